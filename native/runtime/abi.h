@@ -1,0 +1,74 @@
+// What generated code, the guard passes and the runtime agree on.
+#ifndef WEAVEC_ABI_H
+#define WEAVEC_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// One shadow byte describes each 8-byte granule: 255 minus the bytes left in the object from the granule's
+// start, capped. So 0 is untracked (or far from the end) and 255 is dead or a gap.
+#define WEAVEC_SHADOW_OFFSET 0x7fff8000ul
+#define WEAVEC_GRANULE 8
+#define WEAVEC_SHADOW_DEAD 255
+
+// Addresses below this are dead, so a guard near a null pointer is also its null check.
+#define WEAVEC_NULL_PAGES 0x10000ul
+
+// Each heap size class has regions of this size. A table at a fixed address holds, for each region, the
+// complement of its slot size: `offset < ~table[address >> shift]` is always true outside the heap.
+#define WEAVEC_REGION_SHIFT 36
+#define WEAVEC_REGION_TABLE 0x7fff0000ul
+
+// A site travels as its file name and one word: line << 32 | column << 16 | the fields below.
+enum {
+  WEAVEC_SITE_WRITE = 1 << 0,
+  // A load that passes when it is naturally aligned and starts inside its object.
+  WEAVEC_SITE_TOLERATED = 1 << 1,
+  // The prover had discharged this check, so a failure is a failed proof.
+  WEAVEC_SITE_PROVEN = 1 << 2,
+  // Report once and go on, unless WEAVEC_RT_ABORT=1.
+  WEAVEC_SITE_CONTINUE = 1 << 3,
+  // Four bits: the template of a failed check. For a guard, the runtime picks it from what it finds.
+  WEAVEC_SITE_TEMPLATE_SHIFT = 4,
+  // Two bits m, then three bits r: the types promise that the address is r modulo 2^m.
+  WEAVEC_SITE_ALIGNMENT_SHIFT = 8,
+  WEAVEC_SITE_RESIDUE_SHIFT = 10,
+};
+
+enum weavec_template {
+  WEAVEC_OBJECT,
+  WEAVEC_LIVE,
+  WEAVEC_RELEASE,
+  WEAVEC_NONNULL,
+  WEAVEC_INDEX,
+  WEAVEC_SPAN,
+  WEAVEC_LEN,
+  WEAVEC_DISJOINT,
+  WEAVEC_ASSERT,
+  WEAVEC_VIOLATION,
+};
+
+#ifndef __cplusplus
+// Markers. Sema inserts these calls and the guard passes replace them: no library defines them.
+
+// The `size` bytes at `address` lie in one live object, or are untracked. A zero size always passes.
+void __weavec_guard(const volatile void *address, size_t size, const char *file, uint64_t site);
+// If `base` is the start of a live heap block, `address` lies in that block's slot.
+void __weavec_far(const volatile void *base, const volatile void *address, const char *file, uint64_t site);
+// `block` is about to be freed or reallocated: it is null, or the start of a live heap block.
+void __weavec_release(const volatile void *block, const char *file, uint64_t site);
+
+// Failed checks. `got` and `limit` are the index and the count, the byte offset and the object's size, or
+// the bytes needed and the bytes there are.
+_Noreturn void __weavec_stop(const char *file, uint64_t site, uint64_t got, uint64_t limit);
+void __weavec_report(const char *file, uint64_t site, uint64_t got, uint64_t limit);
+
+// For the runtime's own guards.
+
+// How many bytes from `address`, up to `limit`, lie in its live object; `limit` for untracked memory.
+size_t __weavec_bytes_left(const void *address, size_t limit);
+// Reports a bad access as `nonnull`, `live` or `object`. It returns only under WEAVEC_SITE_CONTINUE.
+void __weavec_bad_access(const void *address, size_t size, const char *file, uint64_t site);
+#endif
+
+#endif
