@@ -1,0 +1,73 @@
+// Builds the native parts into build/out and the bundles into dist. `--js` builds the bundles alone.
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { build } from "esbuild";
+import { requireLlvm } from "./llvm.mjs";
+import { isInstalled, main, ROOT, run } from "./process.mjs";
+
+const CMAKE_FOLDER = join(ROOT, "build/cmake");
+const ENTRY_FOLDER = join(ROOT, "lib/entries");
+
+/** Configures once for each LLVM and location: CMake reconfigures by itself when its own files change. */
+function configure(llvm) {
+  const stamp = join(CMAKE_FOLDER, "configured-for");
+  const wanted = `${llvm}\n${ROOT}\n`;
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
+  rmSync(CMAKE_FOLDER, { recursive: true, force: true });
+  run(process.execPath, [
+    createRequire(import.meta.url).resolve("cmake-js/bin/cmake-js"),
+    "configure",
+    "--log-level=error",
+    `--out=${CMAKE_FOLDER}`,
+    `--generator=${isInstalled("ninja") ? "Ninja" : "Unix Makefiles"}`,
+    `--CDCMAKE_C_COMPILER=${llvm}/bin/clang`,
+    `--CDCMAKE_ASM_COMPILER=${llvm}/bin/clang`,
+    `--CDCMAKE_CXX_COMPILER=${llvm}/bin/clang++`,
+    `--CDWEAVEC_LLVM_PREFIX=${llvm}`,
+  ]);
+  writeFileSync(stamp, wanted);
+}
+
+function buildNative() {
+  configure(requireLlvm());
+  run("cmake", ["--build", CMAKE_FOLDER]);
+}
+
+async function bundle() {
+  const entries = existsSync(ENTRY_FOLDER) ? readdirSync(ENTRY_FOLDER) : [];
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: entries.filter((name) => name.endsWith(".ts")).map((name) => join(ENTRY_FOLDER, name)),
+    outdir: "dist",
+    outExtension: { ".js": ".cjs" },
+    bundle: true,
+    platform: "node",
+    format: "cjs",
+    target: "node20",
+    external: ["better-sqlite3", "ffi-napi", "*.node"],
+    logLevel: "warning",
+  });
+}
+
+/** A symbol that the addon lacks only shows at its first call, so the build is not done until one is made. */
+function tryCompiler() {
+  const compiler = join(ROOT, "bin/weavec-cc");
+  if (!existsSync(compiler)) return;
+  const folder = mkdtempSync(join(tmpdir(), "weavec-trial-"));
+  try {
+    writeFileSync(join(folder, "trial.c"), "int at(const int *values, int i) { return values[i]; }\n");
+    run(compiler, ["-O2", "-c", "trial.c"], { cwd: folder, env: { ...process.env, WEAVEC_WORKERS: "0" } });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+await main(async () => {
+  const { values } = parseArgs({ options: { js: { type: "boolean" } } });
+  if (!values.js) buildNative();
+  await bundle();
+  if (!values.js) tryCompiler();
+});
