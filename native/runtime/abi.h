@@ -15,7 +15,7 @@
 #define WEAVEC_NULL_PAGES 0x10000ul
 
 // Each heap size class has regions of this size. A table at a fixed address holds, for each region, the
-// complement of its slot size: `offset < ~table[address >> shift]` is always true outside the heap.
+// 64-bit complement of its slot size: `offset < ~table[address >> shift]` is always true outside the heap.
 #define WEAVEC_REGION_SHIFT 36
 #define WEAVEC_REGION_TABLE 0x7fff0000ul
 
@@ -63,9 +63,24 @@ void __weavec_release(const volatile void *block, const char *file, uint64_t sit
 _Noreturn void __weavec_stop(const char *file, uint64_t site, uint64_t got, uint64_t limit);
 void __weavec_report(const char *file, uint64_t site, uint64_t got, uint64_t limit);
 
+// What `__weavec_release` becomes. Without a WeaveC heap in the process it passes everything.
+void __weavec_check_release(const void *block, const char *file, uint64_t site);
+// The cold path of `__weavec_far`, for when `address - base` is not below the slot size of base's region.
+void __weavec_check_far(const void *base, const void *address, const char *file, uint64_t site);
+
+// Maps the shadow, or joins it. It needs no relocation, so an ifunc resolver can call it before any guard.
+void __weavec_map_shadow(void);
+// Every guarded object refers to this, so that a link without the runtime fails and says why.
+extern const char __weavec_runtime_missing_link_with_weavec_cc;
+
+// Behind WEAVEC_MARK_LIVE and WEAVEC_MARK_DEAD.
+void __weavec_pool_live(const volatile void *address, size_t size);
+void __weavec_pool_dead(const volatile void *address, size_t size);
+
 // For the runtime's own guards.
 
 // How many bytes from `address`, up to `limit`, lie in its live object; `limit` for untracked memory.
+// It takes constant time in the heap, and elsewhere reads the shadow of as many bytes as it returns.
 size_t __weavec_bytes_left(const void *address, size_t limit);
 // Reports a bad access as `nonnull`, `live` or `object`. It returns only under WEAVEC_SITE_CONTINUE.
 void __weavec_bad_access(const void *address, size_t size, const char *file, uint64_t site);

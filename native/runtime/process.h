@@ -1,0 +1,48 @@
+// What the executable's runtime and the stubs in shared libraries share. It lies at a fixed address, since a
+// version script or a plain host would hide a symbol. Libraries outlive releases: only ever append fields.
+#ifndef WEAVEC_PROCESS_H
+#define WEAVEC_PROCESS_H
+
+#include "abi.h"
+
+#include <stdbool.h>
+
+#define WEAVEC_PROCESS_MAGIC 0x3143657661655700ul
+
+enum block_state { BLOCK_UNUSED, BLOCK_LIVE, BLOCK_FREED };
+
+// A heap slot, and the block that it holds or last held.
+struct heap_block {
+  uintptr_t start;
+  size_t size;
+  size_t slot_size;
+  enum block_state state;
+  // A pool has marked parts of it, so only the shadow knows where its objects end.
+  bool pooled;
+};
+
+struct weavec_process {
+  uint64_t magic;
+  // The executable was linked with the runtime, and is not just a host of shared libraries that were.
+  bool has_runtime;
+  // `malloc` is the runtime's, so anything outside the heap is a bad argument for `free`.
+  bool has_heap;
+  // `malloc` comes from a shared library, whose `free` would leave a pool's marks behind.
+  bool has_foreign_heap;
+  // These two are set with `has_heap`, and take addresses in the heap.
+  struct heap_block (*find_block)(uintptr_t address);
+  void (*note_pool)(uintptr_t address);
+  // Set once a bad release has been reported and gone past: `free` then skips the ones listed here.
+  uint32_t excuse_count;
+  uintptr_t excused[256];
+};
+
+// It follows the region table, which has an entry for every region below 2^47.
+#define weavec_process ((struct weavec_process *)(WEAVEC_REGION_TABLE + 0x4000))
+#define weavec_regions ((uint64_t *)WEAVEC_REGION_TABLE)
+
+static inline bool is_heap_address(uintptr_t address) {
+  return address >> 47 == 0 && weavec_regions[address >> WEAVEC_REGION_SHIFT] != 0;
+}
+
+#endif

@@ -1,0 +1,59 @@
+// System calls that bypass libc: they keep `errno`, work before relocation, and cannot reach a wrapper
+// of the program's own that allocates.
+#ifndef WEAVEC_SYSTEM_H
+#define WEAVEC_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define KIB (1ul << 10)
+#define MIB (1ul << 20)
+#define PAGE (4 * KIB)
+
+static inline uintptr_t round_down(uintptr_t value, size_t unit) { return value & -unit; }
+static inline uintptr_t round_up(uintptr_t value, size_t unit) { return (value + unit - 1) & -unit; }
+static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+// Returns the result, or the negated error number.
+static inline long system_call(long number, long a, long b, long c, long d, long e, long f) {
+  register long r10 __asm__("r10") = d;
+  register long r8 __asm__("r8") = e;
+  register long r9 __asm__("r9") = f;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                   : "rcx", "r11", "memory");
+  return number;
+}
+
+static inline long system_map(uintptr_t start, size_t size, int protection, int flags) {
+  return system_call(SYS_mmap, start, size, protection, flags | MAP_ANONYMOUS, -1, 0);
+}
+
+// Puts zeroed memory in place of a range that the runtime has reserved.
+static inline bool system_replace(uintptr_t start, size_t size, int protection, int flags) {
+  return system_map(start, size, protection, flags | MAP_PRIVATE | MAP_FIXED) >= 0;
+}
+
+static inline bool system_advise(uintptr_t start, size_t size, int advice) {
+  return system_call(SYS_madvise, start, size, advice, 0, 0, 0) == 0;
+}
+
+static inline void system_unmap(uintptr_t start, size_t size) {
+  system_call(SYS_munmap, start, size, 0, 0, 0, 0);
+}
+
+// Zeroes whole pages by giving them back. Locked pages cannot be given back.
+static inline void system_discard(uintptr_t start, size_t size) {
+  if (!system_advise(start, size, MADV_DONTNEED))
+    __builtin_memset((void *)start, 0, size);
+}
+
+#endif
