@@ -1,0 +1,35 @@
+// The table's text is embedded at build time. Loading it only finds each row's names: rows are decoded on demand.
+import type { Row } from "./decode";
+import builtins from "./table/builtins.txt?raw";
+import stdio from "./table/stdio.txt?raw";
+import stdlib from "./table/stdlib.txt?raw";
+import string from "./table/string.txt?raw";
+
+const FILES = [builtins, stdio, stdlib, string];
+
+let rowsByName: Map<string, Row[]> | undefined;
+
+function indexRows(): Map<string, Row[]> {
+  const index = new Map<string, Row[]>();
+  let header = "";
+  let defaults = "";
+  for (const line of FILES.join("\n").split("\n")) {
+    if (line === "" || line[0] === "#") continue;
+    if (line[0] === "[") {
+      const close = line.indexOf("]");
+      header = line.slice(1, close);
+      defaults = line.slice(close + 1);
+      continue;
+    }
+    const open = line.indexOf(" (");
+    const row = { text: line.slice(open + 1), header, defaults };
+    for (const name of line.slice(0, open).split(" ")) index.set(name, [...(index.get(name) ?? []), row]);
+  }
+  return index;
+}
+
+/** Every function's rows: more than one where C libraries disagree on its signature. */
+export function allRows(): ReadonlyMap<string, readonly Row[]> {
+  rowsByName ??= indexRows();
+  return rowsByName;
+}
