@@ -1,0 +1,18 @@
+# CMakeLists.txt is the only build definition. This file lets node-gyp, and so npm, start that build.
+{
+  "targets": [
+    {
+      "target_name": "weavec",
+      "type": "none",
+      "actions": [
+        {
+          "action_name": "build",
+          "inputs": [],
+          # Never written, so the action always runs and CMake decides what is out of date.
+          "outputs": ["<(INTERMEDIATE_DIR)/always"],
+          "action": ["node", "scripts/build.mjs"],
+        }
+      ],
+    }
+  ]
+}

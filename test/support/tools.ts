@@ -1,0 +1,19 @@
+// Where the programs under test and their peers are.
+import { join, resolve } from "node:path";
+import { requireLlvm } from "../../scripts/llvm.mjs";
+
+export const ROOT = resolve(__dirname, "../..");
+export const WEAVEC_CC = join(ROOT, "bin/weavec-cc");
+export const WEAVEC_CXX = join(ROOT, "bin/weavec-c++");
+export const WEAVEC = join(ROOT, "bin/weavec");
+
+const LLVM_PREFIX: string = requireLlvm();
+
+export function llvmTool(name: string): string {
+  return join(LLVM_PREFIX, "bin", name);
+}
+
+export const CLANG = llvmTool("clang");
+
+/** What plain Clang needs to read a source as weavec-cc does. */
+export const AS_WEAVEC = ["-D__WEAVEC__=1", "-isystem", join(ROOT, "include")];
