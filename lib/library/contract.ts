@@ -83,6 +83,8 @@ export interface Parameter {
   readonly filled?: Term;
   /** "allowed" for everything that is not a pointer. A null that is allowed lifts every other requirement. */
   readonly null: "forbidden" | "allowed" | { readonly ifZero: Term };
+  /** It is an array of `struct iovec`, as many as the next argument says, whose buffers are read or written. */
+  readonly vectors?: "read" | "write";
   /** A struct member passed here keeps its own bound. */
   readonly memberBound?: boolean;
   /** Absent when the pointer is only borrowed for the call. */

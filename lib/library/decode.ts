@@ -120,6 +120,9 @@ function readParameterFlag(reader: RowReader, parameter: Draft<Parameter>, self:
     case "null-if-zero":
       parameter.null = { ifZero: termIn(reader) };
       return;
+    case "vectors":
+      parameter.vectors = reader.parenthesised(() => ACCESSES[reader.oneOf(["r", "w"])]);
+      return;
     case "member":
       parameter.memberBound = true;
       return;
@@ -156,7 +159,20 @@ function canBeZero(term: Term): boolean {
 }
 
 function readParameter(reader: RowReader, self: number): Parameter {
-  const word = reader.oneOf(["int", "other", "fn", "list", "str", "wstr", "stream", "none", "r", "w", "rw"]);
+  const word = reader.oneOf([
+    "int",
+    "other",
+    "fn",
+    "list",
+    "str",
+    "wstr",
+    "path",
+    "stream",
+    "none",
+    "r",
+    "w",
+    "rw",
+  ]);
   if (word === "int" || word === "other") return { ...PLAIN_INT, type: word };
   const parameter: Draft<Parameter> = { type: "pointer", access: "none", unit: 1, null: "forbidden" };
   if (word === "list") {
@@ -167,6 +183,9 @@ function readParameter(reader: RowReader, self: number): Parameter {
   else if (word === "stream") {
     Object.assign(parameter, { access: "read", bytes: { kind: "constant", value: 1 } });
     parameter.effect = { kind: "use", family: "fclose" };
+  } else if (word === "path") {
+    // The kernel answers a null path with an error, which programs rely on when they clean up.
+    Object.assign(parameter, { access: "read", string: {}, null: "allowed" });
   } else if (word === "str" || word === "wstr") {
     Object.assign(parameter, { access: "read", string: {}, unit: word === "str" ? 1 : 4 });
   } else parameter.access = ACCESSES[word];

@@ -1,11 +1,17 @@
 // The table's text is embedded at build time. Loading it only finds each row's names: rows are decoded on demand.
 import type { Row } from "./decode";
 import builtins from "./table/builtins.txt?raw";
+import files from "./table/files.txt?raw";
+import math from "./table/math.txt?raw";
+import network from "./table/network.txt?raw";
+import process from "./table/process.txt?raw";
 import stdio from "./table/stdio.txt?raw";
 import stdlib from "./table/stdlib.txt?raw";
 import string from "./table/string.txt?raw";
+import threads from "./table/threads.txt?raw";
+import wide from "./table/wide.txt?raw";
 
-const FILES = [builtins, stdio, stdlib, string];
+const FILES = [builtins, files, math, network, process, stdio, stdlib, string, threads, wide];
 
 let rowsByName: Map<string, Row[]> | undefined;
 
