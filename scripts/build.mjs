@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
+import { linkDependencies, refreshCommands } from "./commands.mjs";
 import { requireLlvm } from "./llvm.mjs";
 import { isInstalled, main, ROOT, run } from "./process.mjs";
 
@@ -32,8 +33,10 @@ function configure(llvm) {
 }
 
 function buildNative() {
-  configure(requireLlvm());
+  const llvm = requireLlvm();
+  configure(llvm);
   run("cmake", ["--build", CMAKE_FOLDER]);
+  linkDependencies(llvm);
 }
 
 async function bundle() {
@@ -48,6 +51,8 @@ async function bundle() {
     format: "cjs",
     target: "node20",
     external: ["better-sqlite3", "ffi-napi", "*.node"],
+    // The bundles run from a code cache, where only `require` can load a package.
+    supported: { "dynamic-import": false },
     logLevel: "warning",
   });
 }
@@ -55,7 +60,7 @@ async function bundle() {
 /** A symbol that the addon lacks only shows at its first call, so the build is not done until one is made. */
 function tryCompiler() {
   const compiler = join(ROOT, "bin/weavec-cc");
-  if (!existsSync(compiler)) return;
+  if (!existsSync(join(ROOT, "build/out/weavec.node"))) return;
   const folder = mkdtempSync(join(tmpdir(), "weavec-trial-"));
   try {
     writeFileSync(join(folder, "trial.c"), "int at(const int *values, int i) { return values[i]; }\n");
@@ -69,5 +74,6 @@ await main(async () => {
   const { values } = parseArgs({ options: { js: { type: "boolean" } } });
   if (!values.js) buildNative();
   await bundle();
+  refreshCommands();
   if (!values.js) tryCompiler();
 });

@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+function findPackageRoot(folder: string): string {
+  const parent = dirname(folder);
+  return parent === folder || existsSync(join(folder, "package.json")) ? folder : findPackageRoot(parent);
+}
+
+/** The same folder whether this code runs from a bundle in dist/ or, under test, from lib/. */
+export const PACKAGE_ROOT: string = findPackageRoot(__dirname);
+
+export const BUILD_COMMAND = `node '${join(PACKAGE_ROOT, "scripts/build.mjs")}'`;
+
+/** The path of something that the native build made. */
+export function builtFile(name: string): string {
+  return join(PACKAGE_ROOT, "build/out", name);
+}
+
+/** WeaveC cannot run as it is installed. The message says what mends it. */
+export class InstallationError extends Error {
+  override name = "InstallationError";
+}
+
+export function requireBuiltFile(name: string): string {
+  if (existsSync(builtFile(name))) return builtFile(name);
+  throw new InstallationError(`WeaveC is not built. Build it with: ${BUILD_COMMAND}`);
+}

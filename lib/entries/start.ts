@@ -1,0 +1,40 @@
+// The script that the launcher gives to Node: `start.cjs <command> <argument>...`. It runs the command's
+// bundle from V8's code cache, which spares each run the parsing and the first compilation.
+import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
+
+const BUNDLES: Record<string, string> = {
+  "weavec-cc": "compiler",
+  "weavec-c++": "compiler",
+  worker: "compiler",
+  weavec: "weavec",
+  "weavec-job": "job",
+};
+
+const bundle = join(__dirname, `${BUNDLES[process.argv[2]]}.cjs`);
+const cache = `${bundle}.cache`;
+
+/** V8 compares only the length of the source, so the age of the cache is checked here. */
+function readCache(): Buffer | undefined {
+  const cachedAt = statSync(cache, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return cachedAt > statSync(bundle).mtimeMs ? readFileSync(cache) : undefined;
+}
+
+const script = new Script(
+  `(function (require, module, __filename, __dirname) {${readFileSync(bundle, "utf8")}\n})`,
+  {
+    filename: bundle,
+    cachedData: readCache(),
+  },
+);
+
+// The build sets this for a trial run, after which the cache holds every function that the run used.
+if (process.env.WEAVEC_WRITE_CODE_CACHE) {
+  process.on("exit", () => {
+    writeFileSync(`${cache}.new`, script.createCachedData());
+    renameSync(`${cache}.new`, cache);
+  });
+}
+
+script.runInThisContext()(require, {}, bundle, __dirname);

@@ -1,0 +1,32 @@
+// Makes the commands in bin/ ready after a build.
+import { copyFileSync, existsSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import { join, sep } from "node:path";
+import { ROOT } from "./process.mjs";
+
+const COMMANDS = ["weavec", "weavec-cc", "weavec-c++"];
+const OUTPUT = join(ROOT, "build/out");
+
+function link(name, target) {
+  rmSync(join(OUTPUT, name), { force: true });
+  symlinkSync(target, join(OUTPUT, name));
+}
+
+/** The launcher runs the Node that the modules were built for, and starts a new pool when either changes. */
+export function linkDependencies(llvm) {
+  link("node", process.execPath);
+  link("libclang-cpp", join(llvm, "lib/libclang-cpp.so"));
+}
+
+export function refreshCommands() {
+  // In a checkout the scripts are tracked files, so only an installed package goes without the shell.
+  const isInstalledPackage = ROOT.split(sep).includes("node_modules");
+  for (const name of COMMANDS) {
+    const command = join(ROOT, "bin", name);
+    if (isInstalledPackage && existsSync(join(OUTPUT, name))) {
+      copyFileSync(join(OUTPUT, name), `${command}.new`);
+      renameSync(`${command}.new`, command);
+    }
+    // ccache tells compilers apart by the size and time of this file.
+    utimesSync(command, new Date(), new Date());
+  }
+}
