@@ -1,5 +1,6 @@
 # Everything is hidden and position-independent, so one archive serves executables and shared libraries.
-add_compile_options(-O2 -fPIC -fvisibility=hidden -fno-stack-protector -fno-strict-aliasing
+# Without -fno-builtin the compiler would turn loops into calls to libc, which may not be there or not be ready.
+add_compile_options(-O2 -fPIC -fvisibility=hidden -fno-stack-protector -fno-strict-aliasing -fno-builtin
                     -ffunction-sections -fdata-sections $<$<COMPILE_LANGUAGE:C>:-Wall>)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(.)
@@ -7,4 +8,23 @@ set(CMAKE_C_FLAGS_RELEASE "")
 set(CMAKE_C_STANDARD 11)
 
 file(GLOB GUARD_SOURCES CONFIGURE_DEPENDS guards/*.c guards/*.S library/*.c library/*.S)
-add_library(weavec-runtime STATIC shadow.c ${GUARD_SOURCES})
+file(GLOB INTERPOSER_SOURCES CONFIGURE_DEPENDS guards/*.exe.c library/*.exe.c)
+file(GLOB HEAP_SOURCES CONFIGURE_DEPENDS heap/*.c)
+list(FILTER GUARD_SOURCES EXCLUDE REGEX "\\.exe\\.c$")
+
+# Failure messages alone, for -fno-weavec-runtime.
+add_library(weavec-report-objects OBJECT report/failure.c report/message.c)
+add_library(weavec-report STATIC $<TARGET_OBJECTS:weavec-report-objects>)
+
+# What guarded code calls. The linker takes the members that a module needs.
+add_library(weavec-runtime STATIC access.c pool.c reserve.c shadow.c start_library.c ${GUARD_SOURCES}
+                                  $<TARGET_OBJECTS:weavec-report-objects>)
+
+# What every executable gets. These are objects, since --exclude-libs would hide an archive's `malloc`.
+function(add_relocatable name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES SUFFIX ".o")
+  target_link_options(${name} PRIVATE -r -nostdlib)
+endfunction()
+add_relocatable(weavec-start start_program.c)
+add_relocatable(weavec-heap mappings.c ${HEAP_SOURCES} ${INTERPOSER_SOURCES})

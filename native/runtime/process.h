@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #define WEAVEC_PROCESS_MAGIC 0x3143657661655700ul
+#define WEAVEC_EXCUSES 256
 
 enum block_state { BLOCK_UNUSED, BLOCK_LIVE, BLOCK_FREED };
 
@@ -29,12 +30,16 @@ struct weavec_process {
   bool has_heap;
   // `malloc` comes from a shared library, whose `free` would leave a pool's marks behind.
   bool has_foreign_heap;
-  // These two are set with `has_heap`, and take addresses in the heap.
+  // A pool has marked some heap block.
+  bool has_pools;
+  // The runtime's own `free`. Code whose calls bind to another one has another allocator.
+  void (*free)(void *block);
+  // These two take addresses in the heap.
   struct heap_block (*find_block)(uintptr_t address);
   void (*note_pool)(uintptr_t address);
-  // Set once a bad release has been reported and gone past: `free` then skips the ones listed here.
+  // Bad releases that were reported at their site and gone past, which `free` then skips.
   uint32_t excuse_count;
-  uintptr_t excused[256];
+  uintptr_t excused[WEAVEC_EXCUSES];
 };
 
 // It follows the region table, which has an entry for every region below 2^47.

@@ -21,6 +21,27 @@ void __weavec_shadow_clear(uintptr_t start, size_t size) {
   __builtin_memset((void *)first, 0, end - first);
 }
 
+static void clear_marked(uint8_t *first, uint8_t *end) {
+  uint8_t marks = 0;
+  for (uint8_t *shadow = first; shadow < end; shadow++)
+    marks |= *shadow;
+  if (marks)
+    __builtin_memset(first, 0, end - first);
+}
+
+void __weavec_shadow_forget(uintptr_t start, size_t size) {
+  uint8_t *first = shadow_of(start);
+  uint8_t *end = first + granules_in(start % WEAVEC_GRANULE + size);
+  uintptr_t pages = round_up((uintptr_t)first, PAGE);
+  uintptr_t pages_end = round_down((uintptr_t)end, PAGE);
+  if (pages < pages_end) {
+    clear_marked(first, (uint8_t *)pages);
+    system_discard(pages, pages_end - pages);
+    first = (uint8_t *)pages_end;
+  }
+  clear_marked(first, end);
+}
+
 // The first byte from `address` on that is not live, or else something no less than `end`.
 static uintptr_t end_of_live_bytes(uintptr_t address, uintptr_t end) {
   typedef uint64_t __attribute__((may_alias, aligned(1))) shadow_word;

@@ -32,6 +32,12 @@ static inline void shadow_mark_end(uintptr_t start, size_t size) {
 // Zeroes the shadow of every granule that the range touches. Long ranges give their shadow pages back.
 void __weavec_shadow_clear(uintptr_t start, size_t size);
 
+// The same for a range that most likely has no marks: it never makes a shadow page resident.
+void __weavec_shadow_forget(uintptr_t start, size_t size);
+
+// Replaces whole pages of the shadow with fresh ones, whatever is mapped there.
+void __weavec_shadow_renew(uintptr_t start, size_t size);
+
 static inline void shadow_mark_untracked(uintptr_t start, size_t size) { __weavec_shadow_clear(start, size); }
 
 // Makes the range one live object. The caller keeps a dead granule after it.

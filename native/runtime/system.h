@@ -3,6 +3,7 @@
 #ifndef WEAVEC_SYSTEM_H
 #define WEAVEC_SYSTEM_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,6 +12,9 @@
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define EXPORTED __attribute__((visibility("default")))
+#define READ_WRITE (PROT_READ | PROT_WRITE)
 
 #define KIB (1ul << 10)
 #define MIB (1ul << 20)
@@ -44,6 +48,23 @@ static inline bool system_replace(uintptr_t start, size_t size, int protection, 
 
 static inline bool system_advise(uintptr_t start, size_t size, int advice) {
   return system_call(SYS_madvise, start, size, advice, 0, 0, 0) == 0;
+}
+
+// Keeps a sparse table out of core dumps and off huge pages, either of which would multiply its cost.
+static inline void system_mark_sparse(uintptr_t start, size_t size) {
+  system_advise(start, size, MADV_DONTDUMP);
+  system_advise(start, size, MADV_NOHUGEPAGE);
+}
+
+// Maps a range only if all of it is free. Returns 0, or the negated error number.
+static inline long system_reserve(uintptr_t start, size_t size, int protection) {
+  long result = system_map(start, size, protection, MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED_NOREPLACE);
+  if (result < 0)
+    return result;
+  // Old kernels and Valgrind take the address as a hint.
+  if ((uintptr_t)result != start)
+    system_call(SYS_munmap, result, size, 0, 0, 0, 0);
+  return (uintptr_t)result == start ? 0 : -EEXIST;
 }
 
 static inline void system_unmap(uintptr_t start, size_t size) {

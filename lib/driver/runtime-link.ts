@@ -1,0 +1,70 @@
+import { basename, join } from "node:path";
+
+export interface RuntimeLinkOptions {
+  runtime: boolean;
+  checks: "trap" | "report" | "verify" | "none";
+  /** The folder that holds the runtime's archives and objects. */
+  libraryFolder: string;
+}
+
+const RELOCATABLE_FLAGS = new Set(["-r", "-i", "-Ur", "--relocatable"]);
+const SHARED_FLAGS = new Set(["-shared", "--shared", "-Bshareable"]);
+const LIBC = /^(-lc|-l:libc\.(a|so(\.6)?)|(.*\/)?libc\.(a|so(\.6)?))$/;
+/** The sanitizers that bring an allocator and a shadow of their own. */
+const SANITIZER =
+  /^(libclang_rt\.(a|hwa|t|m|l|df|n|ty|rt)san|libclang_rt\.(memprof|scudo)|-l(a|hwa|t|l)san$)/;
+/** What Clang's driver puts between the user's inputs and libc. */
+const SYSTEM_LIBRARY = /^(-lgcc(_s|_eh)?|-lunwind|-lpthread|--(no-)?as-needed|--start-group)$/;
+const END_FILE = /^crt(end[ST]?|n)\.o$/;
+
+/** Where the user's inputs end: a `malloc` in any of them, even in an archive, must be found before ours. */
+function endOfInputs(linkerArguments: readonly string[]): number {
+  const libc = linkerArguments.findLastIndex((argument) => LIBC.test(argument));
+  const isLast = linkerArguments
+    .slice(libc + 1)
+    .every((argument) => SYSTEM_LIBRARY.test(argument) || argument === "--end-group" || isEndFile(argument));
+  if (libc >= 0 && isLast) return libc;
+  const endFile = linkerArguments.findIndex(isEndFile);
+  return endFile >= 0 ? endFile : linkerArguments.length;
+}
+
+function isEndFile(argument: string): boolean {
+  return END_FILE.test(basename(argument));
+}
+
+/** An archive that gives only the members asked for, even after an unclosed --whole-archive. */
+function onDemand(archive: string): string[] {
+  return ["--push-state", "--no-whole-archive", archive, "--pop-state"];
+}
+
+/**
+ * Adds the runtime to a linker's arguments.
+ *
+ * Build tools drop flags that they do not know when they link, so the default link serves objects of every mode.
+ */
+export function withRuntime(linkerArguments: readonly string[], options: RuntimeLinkOptions): string[] {
+  const has = (flags: Set<string>): boolean => linkerArguments.some((argument) => flags.has(argument));
+  const file = (name: string): string => join(options.libraryFolder, name);
+  const end = endOfInputs(linkerArguments);
+  const adding = (first: string[], last: string[]): string[] => [
+    ...first,
+    ...linkerArguments.slice(0, end),
+    ...last,
+    ...linkerArguments.slice(end),
+  ];
+
+  if (options.checks === "none" || has(RELOCATABLE_FLAGS)) return [...linkerArguments];
+  if (!options.runtime && options.checks === "trap") return [...linkerArguments];
+
+  const shared = has(SHARED_FLAGS);
+  const hasLibc = linkerArguments.some((argument) => LIBC.test(argument));
+  const sanitized = linkerArguments.some((argument) => SANITIZER.test(basename(argument)));
+  // Guarded objects then fail to link, which is better than running beside another shadow, or with none.
+  if (!options.runtime || sanitized || (!shared && !hasLibc))
+    return adding([], onDemand(file("libweavec-report.a")));
+
+  const archive = onDemand(file("libweavec-runtime.a"));
+  if (shared) return adding([], archive);
+  // The start comes first so that it runs before the program's own .preinit_array entries.
+  return adding([file("weavec-start.o")], [file("weavec-heap.o"), ...archive]);
+}

@@ -1,0 +1,26 @@
+// The earliest hook that a module has, for the two files that start one. Include it once in each.
+#ifndef WEAVEC_EARLY_H
+#define WEAVEC_EARLY_H
+
+#include "abi.h"
+
+const char __weavec_runtime_missing_link_with_weavec_cc = 0;
+
+static void nothing(void) {}
+
+static void (*map_while_relocating(void))(void) {
+  __weavec_map_shadow();
+  return nothing;
+}
+
+// A static program's libc calls `malloc` and `memcpy`, which may be the program's own guarded ones, before
+// any constructor. It applies ifunc relocations earlier still.
+static void relocation_hook(void) __attribute__((ifunc("map_while_relocating")));
+
+// Constructors call this, which keeps the relocation alive under --gc-sections.
+static void ensure_shadow(void) {
+  relocation_hook();
+  __weavec_map_shadow();
+}
+
+#endif

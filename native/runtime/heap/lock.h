@@ -1,0 +1,40 @@
+// A mutex of one word. Unlike libc's it works before libc has started, and no program can interpose it.
+#ifndef WEAVEC_LOCK_H
+#define WEAVEC_LOCK_H
+
+#include "system.h"
+
+#include <linux/futex.h>
+
+enum { LOCK_FREE, LOCK_HELD, LOCK_AWAITED, LOCK_SPINS = 200 };
+
+struct lock {
+  uint32_t state;
+};
+
+static inline bool lock_try(struct lock *lock) {
+  uint32_t expected = LOCK_FREE;
+  return __atomic_compare_exchange_n(&lock->state, &expected, LOCK_HELD, false, __ATOMIC_ACQUIRE,
+                                     __ATOMIC_RELAXED);
+}
+
+static inline void lock_acquire(struct lock *lock) {
+  // Holders leave within a microsecond or so, which is less than a sleep costs.
+  for (int spins = 0; spins < LOCK_SPINS; spins++) {
+    if (likely(__atomic_load_n(&lock->state, __ATOMIC_RELAXED) == LOCK_FREE && lock_try(lock)))
+      return;
+    __builtin_ia32_pause();
+  }
+  while (__atomic_exchange_n(&lock->state, LOCK_AWAITED, __ATOMIC_ACQUIRE) != LOCK_FREE)
+    system_call(SYS_futex, (long)&lock->state, FUTEX_WAIT_PRIVATE, LOCK_AWAITED, 0, 0, 0);
+}
+
+static inline void lock_release(struct lock *lock) {
+  if (unlikely(__atomic_exchange_n(&lock->state, LOCK_FREE, __ATOMIC_RELEASE) == LOCK_AWAITED))
+    system_call(SYS_futex, (long)&lock->state, FUTEX_WAKE_PRIVATE, 1, 0, 0, 0);
+}
+
+// Either of the two above, for walking all locks around a fork.
+typedef void lock_action(struct lock *lock);
+
+#endif

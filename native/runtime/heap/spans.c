@@ -1,0 +1,235 @@
+// The shared pool of each small class. Its region is cut into spans, each with a bitmap of free slots.
+// A slot that is not a live block is dead in the shadow, also after its memory has been given back.
+#include "heap.h"
+#include "shadow.h"
+
+enum { SPAN_WORDS = 8, RETAINED_MAX = 1024, RETAINED_MIN = 4 };
+
+#define RETAINED_BYTES (64 * KIB)
+#define HUGE_PAGE (2 * MIB)
+// A class gets huge pages once one more of them is a small share of what it has.
+#define HUGE_PAGES_FROM (4 * MIB)
+
+// Spans are numbered from 1, so 0 ends a list and no slot is numbered 0.
+struct span {
+  uint64_t free[SPAN_WORDS];
+  uint32_t next, previous;
+  uint32_t free_count;
+};
+
+struct list {
+  uint32_t first, last;
+};
+
+struct pool {
+  _Alignas(64) struct lock lock;
+  // Spans with some free slots, empty ones that are resident, and empty ones that were given back.
+  struct list partial, idle, purged;
+  uint32_t span_count;
+  size_t idle_bytes;
+  size_t mapped_bytes;
+  bool wants_huge_pages;
+  uint32_t retained_count, retained_next;
+};
+
+static struct pool pools[SMALL_CLASSES];
+static uint32_t retained[SMALL_CLASSES][RETAINED_MAX];
+
+static struct span *span_at(size_t class, size_t number) {
+  return (struct span *)metadata_of(class) - number;
+}
+static size_t span_slots(size_t class) { return 1ul << __weavec_size_classes[class].span_shift; }
+static size_t span_bytes(size_t class) { return span_slots(class) * slot_size_of(class); }
+static uintptr_t span_address(size_t class, size_t number) {
+  return region_of(class) + number * span_bytes(class);
+}
+
+static void push_last(size_t class, struct list *list, uint32_t number) {
+  struct span *span = span_at(class, number);
+  span->next = 0;
+  span->previous = list->last;
+  *(list->last ? &span_at(class, list->last)->next : &list->first) = number;
+  list->last = number;
+}
+
+static uint32_t take_out(size_t class, struct list *list, uint32_t number) {
+  struct span *span = span_at(class, number);
+  *(span->previous ? &span_at(class, span->previous)->next : &list->first) = span->next;
+  *(span->next ? &span_at(class, span->next)->previous : &list->last) = span->previous;
+  return number;
+}
+
+static bool map_up_to(size_t class, size_t needed) {
+  struct pool *pool = &pools[class];
+  if (needed <= pool->mapped_bytes)
+    return true;
+  size_t end = round_up(needed, needed < HUGE_PAGE ? 512 * KIB : HUGE_PAGE);
+  uintptr_t start = region_of(class) + pool->mapped_bytes;
+  if (end >= REGION_SIZE || !system_replace(start, end - pool->mapped_bytes, READ_WRITE, 0))
+    return false;
+  if (pool->mapped_bytes >= HUGE_PAGES_FROM)
+    pool->wants_huge_pages = system_advise(start, end - pool->mapped_bytes, MADV_HUGEPAGE);
+  pool->mapped_bytes = end;
+  return true;
+}
+
+static uint32_t carve_span(size_t class) {
+  uint32_t number = pools[class].span_count + 1;
+  if (!map_up_to(class, (number + 1) * span_bytes(class) + PAGE))
+    return 0;
+  pools[class].span_count = number;
+  // A page on either side is dead too, for accesses that miss the first or the last block.
+  shadow_mark_dead(span_address(class, number), span_bytes(class) + PAGE);
+  if (number == 1)
+    shadow_mark_dead(span_address(class, number) - PAGE, PAGE);
+
+  // The first span uses every other slot, which gives a small heap wide gaps at little cost.
+  uint64_t pattern = number == 1 ? 0x5555555555555555 : UINT64_MAX;
+  struct span *span = span_at(class, number);
+  size_t slots = span_slots(class);
+  for (size_t word = 0; word * 64 < slots; word++)
+    span->free[word] = slots < 64 ? pattern & ((1ul << slots) - 1) : pattern;
+  span->free_count = number == 1 ? slots / 2 : slots;
+  return number;
+}
+
+// Puts an empty span on the partial list: the most recently used one, whose pages may still be in the cache.
+static bool open_span(size_t class) {
+  struct pool *pool = &pools[class];
+  size_t bytes = span_bytes(class);
+  uint32_t number;
+  if (pool->idle.last) {
+    number = take_out(class, &pool->idle, pool->idle.last);
+    __atomic_store_n(&pool->idle_bytes, pool->idle_bytes - bytes, __ATOMIC_RELAXED);
+    __weavec_count_usage(0, -bytes);
+  } else if (pool->purged.first) {
+    number = take_out(class, &pool->purged, pool->purged.first);
+    __weavec_count_refault(bytes);
+  } else if (!(number = carve_span(class))) {
+    return false;
+  }
+  __weavec_count_usage(bytes, 0);
+  push_last(class, &pool->partial, number);
+  return true;
+}
+
+static size_t take_from_span(size_t class, uint32_t number, uint32_t *slots, size_t count) {
+  struct span *span = span_at(class, number);
+  size_t taken = 0;
+  count = smaller(count, span->free_count);
+  for (size_t word = 0; taken < count; word++) {
+    uint32_t first = number * span_slots(class) + word * 64;
+    uint64_t bits = span->free[word];
+    for (; bits && taken < count; bits &= bits - 1)
+      slots[taken++] = first + __builtin_ctzl(bits);
+    span->free[word] = bits;
+  }
+  if ((span->free_count -= taken) == 0)
+    take_out(class, &pools[class].partial, number);
+  return taken;
+}
+
+size_t __weavec_take_slots(size_t class, uint32_t *slots, size_t count) {
+  struct pool *pool = &pools[class];
+  lock_acquire(&pool->lock);
+  bool opened = !pool->partial.first && open_span(class);
+  size_t taken = 0;
+  while (taken < count && pool->partial.first)
+    taken += take_from_span(class, pool->partial.first, slots + taken, count - taken);
+  lock_release(&pool->lock);
+  if (opened)
+    __weavec_balance_usage();
+  return taken;
+}
+
+void __weavec_return_slots(size_t class, const uint32_t *slots, size_t count) {
+  struct pool *pool = &pools[class];
+  size_t shift = __weavec_size_classes[class].span_shift;
+  size_t capacity = span_slots(class);
+  size_t emptied = 0;
+  lock_acquire(&pool->lock);
+  for (size_t index = 0; index < count; index++) {
+    uint32_t number = slots[index] >> shift;
+    size_t position = slots[index] & (capacity - 1);
+    struct span *span = span_at(class, number);
+    uint64_t bit = 1ul << position % 64;
+    // Two threads that free one block at the same instant can both get here.
+    if (unlikely(span->free[position / 64] & bit))
+      continue;
+    span->free[position / 64] |= bit;
+    if (span->free_count++ == 0)
+      push_last(class, &pool->partial, number);
+    if (span->free_count == capacity) {
+      push_last(class, &pool->idle, take_out(class, &pool->partial, number));
+      emptied += span_bytes(class);
+    }
+  }
+  if (emptied) {
+    __atomic_store_n(&pool->idle_bytes, pool->idle_bytes + emptied, __ATOMIC_RELAXED);
+    __weavec_count_usage(-emptied, emptied);
+  }
+  lock_release(&pool->lock);
+  if (emptied)
+    __weavec_balance_usage();
+}
+
+static size_t retained_limit(size_t class) {
+  return larger(RETAINED_MIN, smaller(RETAINED_BYTES / slot_size_of(class), RETAINED_MAX));
+}
+
+bool __weavec_retains_more(size_t class) {
+  return __atomic_load_n(&pools[class].retained_count, __ATOMIC_RELAXED) < retained_limit(class);
+}
+
+uint32_t __weavec_retain_slot(size_t class, uint32_t slot) {
+  struct pool *pool = &pools[class];
+  lock_acquire(&pool->lock);
+  size_t limit = retained_limit(class);
+  // The room fills from its far end, so that the earliest frees are the last to be replaced.
+  size_t index =
+      pool->retained_count < limit ? limit - 1 - pool->retained_count : pool->retained_next++ % limit;
+  uint32_t replaced = retained[class][index];
+  retained[class][index] = slot;
+  if (!replaced)
+    __atomic_store_n(&pool->retained_count, pool->retained_count + 1, __ATOMIC_RELAXED);
+  lock_release(&pool->lock);
+  return replaced;
+}
+
+size_t __weavec_small_idle(size_t class) {
+  return __atomic_load_n(&pools[class].idle_bytes, __ATOMIC_RELAXED);
+}
+
+void __weavec_purge_small(size_t class, size_t bytes) {
+  struct pool *pool = &pools[class];
+  size_t step = span_bytes(class);
+  size_t purged = 0;
+  lock_acquire(&pool->lock);
+  // Otherwise the kernel would fill the holes again, to make huge pages.
+  if (pool->wants_huge_pages)
+    pool->wants_huge_pages = !system_advise(region_of(class), pool->mapped_bytes, MADV_NOHUGEPAGE);
+  // Spans tend to empty in address order, up or down, so a run of them takes one system call.
+  uintptr_t start = 0, end = 0;
+  for (; purged < bytes && pool->idle.first; purged += step) {
+    uint32_t number = take_out(class, &pool->idle, pool->idle.first);
+    push_last(class, &pool->purged, number);
+    uintptr_t address = span_address(class, number);
+    if (address != end && address + step != start) {
+      if (start)
+        system_advise(start, end - start, MADV_DONTNEED);
+      start = end = address;
+    }
+    start = smaller(start, address);
+    end = larger(end, address + step);
+  }
+  if (start)
+    system_advise(start, end - start, MADV_DONTNEED);
+  __atomic_store_n(&pool->idle_bytes, pool->idle_bytes - purged, __ATOMIC_RELAXED);
+  __weavec_count_usage(0, -purged);
+  lock_release(&pool->lock);
+}
+
+void __weavec_each_small_lock(lock_action *action) {
+  for (size_t class = 0; class < SMALL_CLASSES; class++)
+    action(&pools[class].lock);
+}

@@ -1,0 +1,29 @@
+// An executable's runtime stands in for some functions of libc.
+#ifndef WEAVEC_INTERPOSE_H
+#define WEAVEC_INTERPOSE_H
+
+#include "system.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <sys/auxv.h>
+
+// Weak, so that a program's own definition wins without a link error.
+#define INTERPOSED __attribute__((weak)) EXPORTED
+
+// Weak, so that a static link leaves the dynamic loader out.
+#pragma weak dlsym
+#pragma weak _dl_find_object
+
+static inline bool is_dynamically_linked(void) {
+  const Elf64_Phdr *headers = (const Elf64_Phdr *)getauxval(AT_PHDR);
+  for (size_t index = getauxval(AT_PHNUM); index-- > 0;)
+    if (headers[index].p_type == PT_INTERP)
+      return true;
+  return false;
+}
+
+void __weavec_start_malloc(void);
+void __weavec_start_mappings(void);
+
+#endif

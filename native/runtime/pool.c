@@ -1,0 +1,57 @@
+// Lets a pool allocator mark its own blocks. Where a granule is shared, its bytes stay live.
+#include "process.h"
+#include "shadow.h"
+#include "system.h"
+
+// Marks are made only where something will remove them when the memory is released.
+static bool accepts_marks(uintptr_t start, size_t size) {
+  __weavec_map_shadow();
+  if (size == 0 || start < WEAVEC_NULL_PAGES || start >= WEAVEC_ADDRESS_END ||
+      size > WEAVEC_ADDRESS_END - start)
+    return false;
+  if (!is_heap_address(start))
+    return weavec_process->has_runtime && !weavec_process->has_foreign_heap;
+  // A pool cannot revive a freed block, or a gap.
+  struct heap_block block = weavec_process->find_block(start);
+  if (block.state != BLOCK_LIVE || start < block.start || start + size > block.start + block.size)
+    return false;
+  if (!block.pooled)
+    weavec_process->note_pool(start);
+  return true;
+}
+
+static size_t bytes_left_in(uintptr_t granule) { return WEAVEC_SHADOW_DEAD - *shadow_of(granule); }
+
+void __weavec_pool_live(const volatile void *address, size_t size) {
+  if (!accepts_marks((uintptr_t)address, size))
+    return;
+  uintptr_t start = round_down((uintptr_t)address, WEAVEC_GRANULE);
+  uintptr_t end = (uintptr_t)address + size;
+  uintptr_t last = round_down(end - 1, WEAVEC_GRANULE);
+  // Live bytes that follow in the last granule belong to a neighbour.
+  size_t in_last = larger(end - last, smaller(bytes_left_in(last), WEAVEC_GRANULE));
+  shadow_mark_live(start, last + in_last - start);
+}
+
+// Makes the live granules before `end` tell that their object ends there.
+static void end_object_at(uintptr_t end) {
+  uintptr_t granule = round_down(end - 1, WEAVEC_GRANULE);
+  for (; end - granule < WEAVEC_SHADOW_DEAD && bytes_left_in(granule) > end - granule;
+       granule -= WEAVEC_GRANULE)
+    *shadow_of(granule) = WEAVEC_SHADOW_DEAD - (end - granule);
+}
+
+void __weavec_pool_dead(const volatile void *address, size_t size) {
+  uintptr_t start = (uintptr_t)address;
+  if (!accepts_marks(start, size))
+    return;
+  uintptr_t end = start + size;
+  uintptr_t last = round_down(end, WEAVEC_GRANULE);
+  if (end > last)
+    end = bytes_left_in(last) <= end - last ? last + WEAVEC_GRANULE : last;
+  if (end <= start)
+    return;
+  uintptr_t first = round_up(start, WEAVEC_GRANULE);
+  shadow_mark_dead(first, end - first);
+  end_object_at(start);
+}
