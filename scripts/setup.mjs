@@ -25,7 +25,6 @@ const TEST_TOOLS = {
   git: "git",
   libtool: "libtoolize",
   meson: "meson",
-  time: "/usr/bin/time",
   "xz-utils": "xz",
 };
 

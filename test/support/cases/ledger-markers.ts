@@ -1,4 +1,6 @@
 // Compares the ledgers that a case wrote with its markers.
+import type { FacetRow, Ledger } from "../../../lib/ledger/types";
+import type { Facet } from "../../../lib/ledger/vocabulary";
 import { type Case, type Marker, type MarkerName, samePlace, showPlace } from "./markers";
 
 export const ROW_MARKERS: MarkerName[] = [
@@ -10,19 +12,6 @@ export const ROW_MARKERS: MarkerName[] = [
   "TRUSTED",
 ];
 
-interface Row {
-  outcome: string;
-  reason?: string;
-}
-
-/** The part of the public format that markers speak of. */
-export interface LedgerJson {
-  scope: string;
-  units: {
-    functions: { file: string; sites: { line: number; facets: Record<string, Row | undefined> }[] }[];
-  }[];
-}
-
 const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
   "==": (a, b) => JSON.stringify(a) === JSON.stringify(b),
   "!=": (a, b) => JSON.stringify(a) !== JSON.stringify(b),
@@ -32,16 +21,16 @@ const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
   ">": (a, b) => a > b,
 };
 
-function rowProblems(marker: Marker, ledgers: LedgerJson[]): string[] {
-  const rowsOf = (facet: string): Row[] =>
+function rowProblems(marker: Marker, ledgers: Ledger[]): string[] {
+  const rowsOf = (facet: string): FacetRow[] =>
     ledgers
       .flatMap((ledger) => ledger.units.flatMap((unit) => unit.functions))
       .flatMap(({ file, sites }) => sites.filter(({ line }) => samePlace({ file, line }, marker)))
-      .flatMap((site) => site.facets[facet] ?? []);
+      .flatMap((site) => site.facets[facet as Facet] ?? []);
   return marker.words.flatMap((word) => {
     const [facet, reason] = word.split(":");
     const rows = rowsOf(facet);
-    const isProven = (row: Row): boolean => row.outcome === "proven";
+    const isProven = (row: FacetRow): boolean => row.outcome === "proven";
     const holds =
       marker.name === "NOT-PROVEN"
         ? !rows.some(isProven)
@@ -55,7 +44,7 @@ function rowProblems(marker: Marker, ledgers: LedgerJson[]): string[] {
   });
 }
 
-function valueProblems({ words: [pointer, operator, ...value] }: Marker, ledger: LedgerJson): string[] {
+function valueProblems({ words: [pointer, operator, ...value] }: Marker, ledger: Ledger): string[] {
   const text = value.join(" ");
   const expected = /^([-\d"[{]|true$|false$|null$)/.test(text) ? JSON.parse(text) : text;
   const found = pointer
@@ -66,7 +55,7 @@ function valueProblems({ words: [pointer, operator, ...value] }: Marker, ledger:
   return [`expected ${pointer} ${operator} ${text}, found ${JSON.stringify(found)}`];
 }
 
-export function ledgerProblems(testCase: Case, ledgers: LedgerJson[]): string[] {
+export function ledgerProblems(testCase: Case, ledgers: Ledger[]): string[] {
   if (ledgers.length === 0) return ["no ledger was written"];
   const widest = ledgers.find((ledger) => ledger.scope === "program") ?? ledgers[0];
   return [

@@ -1,0 +1,51 @@
+// What a benchmark run gives, and the ratios that are drawn from it.
+import type { BugCount } from "./bugs";
+import type { CostsByTool } from "./compiling";
+import type { WorkloadResult } from "./workloads";
+
+/** By workload, then by compiler. */
+export type WorkloadResults = Record<string, Record<string, WorkloadResult>>;
+
+export interface Results {
+  machine?: string;
+  workloads?: WorkloadResults;
+  emptyFile?: CostsByTool;
+  configure?: CostsByTool;
+  analysers?: CostsByTool;
+  bugs?: Record<string, BugCount>;
+}
+
+/** The compiler that every ratio is relative to. */
+export const BASELINE = "clang";
+
+const LABELS: Record<string, string> = {
+  clang: "Clang",
+  asan: "AddressSanitizer",
+  weavec: "WeaveC",
+  "no-runtime": "WeaveC, no runtime",
+};
+
+export function label(tool: string): string {
+  return LABELS[tool] ?? tool;
+}
+
+export type Metric = (result: WorkloadResult) => number;
+
+export const runTime: Metric = (result) => result.run.cpu;
+
+export function ratio(byCompiler: Record<string, WorkloadResult>, compiler: string, metric: Metric): number {
+  return metric(byCompiler[compiler]) / metric(byCompiler[BASELINE]);
+}
+
+export function meanRatio(workloads: WorkloadResults, compiler: string, metric: Metric): number {
+  const logs = Object.values(workloads).map((byCompiler) => Math.log(ratio(byCompiler, compiler, metric)));
+  return Math.exp(logs.reduce((sum, value) => sum + value) / logs.length);
+}
+
+/** The compilers that every workload was measured with, less the baseline. */
+export function comparedCompilers(workloads: WorkloadResults): string[] {
+  const all = Object.values(workloads);
+  return Object.keys(all[0]).filter(
+    (name) => name !== BASELINE && all.every((byCompiler) => name in byCompiler),
+  );
+}

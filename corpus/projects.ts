@@ -1,0 +1,62 @@
+// The pinned projects. Their recipes are shell commands, run in the source root with CC, CXX, CFLAGS and WORKLOADS set.
+import { join } from "node:path";
+import extended from "./extended.json";
+import core from "./projects.json";
+
+export interface Project {
+  name: string;
+  /** A Debian source package, or `npm:<name>`. */
+  package: string;
+  version: string;
+  tarball: string;
+  sha256: string;
+  buildSystem: string;
+  /** Debian packages that the recipes need, beyond those of `npm test`. */
+  needs?: string;
+  /** Run before `build`. */
+  configure?: string;
+  /** The files that hold what `configure` found. */
+  configured?: string;
+  build: string;
+  test: string;
+  /** Units that compile alone, for the identity check. `prepare` runs with plain Clang. */
+  units?: { prepare?: string; sources: string; flags: string };
+  bench?: Workload;
+}
+
+export interface Workload {
+  /** Replaces the project's own `configure` and `build`. */
+  build?: string;
+  /** Makes the input, with plain Clang and untimed. */
+  prepare?: string;
+  /** The file whose code is measured. */
+  program: string;
+  run: string;
+  expect: string;
+}
+
+export const CORE: Project[] = core;
+export const EXTENDED: Project[] = extended;
+export const WORKLOADS = join(__dirname, "workloads");
+
+const SETS: Record<string, Project[]> = { core: CORE, extended: EXTENDED, all: [...CORE, ...EXTENDED] };
+
+/** The projects meant by names of projects and of sets. */
+export function selectProjects(names: string[]): Project[] {
+  return names.flatMap((name) => {
+    const chosen = SETS[name] ?? SETS.all.find((project) => project.name === name);
+    if (chosen) return chosen;
+    const known = [...Object.keys(SETS), ...SETS.all.map((project) => project.name)];
+    throw new Error(`unknown project '${name}': choose from ${known.join(", ")}`);
+  });
+}
+
+export interface Compiler {
+  cc: string;
+  cxx: string;
+  flags: string;
+}
+
+export function recipeEnvironment({ cc, cxx, flags }: Compiler): NodeJS.ProcessEnv {
+  return { CC: cc, CXX: cxx, CFLAGS: flags, WORKLOADS, LC_ALL: "C.UTF-8", ASAN_OPTIONS: "detect_leaks=0" };
+}
