@@ -55,6 +55,18 @@ async function bundle() {
     supported: { "dynamic-import": false },
     logLevel: "warning",
   });
+  // What `weavec report` puts into its page.
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: ["main.ts", "style.css"].map((name) => ({
+      in: `lib/ledger/html/page/${name}`,
+      out: "report-page",
+    })),
+    outdir: "dist",
+    bundle: true,
+    minify: true,
+    logLevel: "warning",
+  });
 }
 
 /** A symbol that the addon lacks only shows at its first call, so the build is not done until one is made. */

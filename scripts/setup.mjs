@@ -20,6 +20,7 @@ const TEST_TOOLS = {
   binutils: "objdump",
   bzip2: "bzip2",
   ccache: "ccache",
+  chromium: "chromium",
   distcc: "distcc",
   gdb: "gdb",
   git: "git",

@@ -47,7 +47,7 @@ function buildRow(functionName: string, site: SiteInput, input: RowInput, finger
   return row;
 }
 
-function buildFunction(input: FunctionInput, file: string): LedgerFunction {
+export function buildFunction(input: FunctionInput, file: string): LedgerFunction {
   const { name, line, linkage, overBudget = false, requireSafe = false, setjmp = false } = input;
   const sites = input.sites.map(
     (site, index): Site => ({
@@ -103,6 +103,7 @@ export function buildDiagnostics(inputs: readonly DiagnosticInput[], path: PathM
         line,
         column,
       })),
+      ...(input.baselined && { baselined: true }),
       fingerprint: "",
     }),
   );

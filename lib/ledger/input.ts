@@ -50,6 +50,8 @@ export interface Finding extends Note {
 
 export interface DiagnosticInput extends Finding {
   severity: Severity;
+  /** Goes into the ledger, but is not printed. */
+  baselined?: boolean;
 }
 
 export interface UnitInput {

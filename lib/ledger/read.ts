@@ -28,3 +28,8 @@ export function ledgerFiles(paths: readonly string[]): string[] {
     return names.sort().map((name) => join(path, name));
   });
 }
+
+/** One at a time, since a large project's ledgers need not fit in memory together. */
+export function* readLedgers(paths: readonly string[]): Generator<Ledger> {
+  for (const path of ledgerFiles(paths)) yield readLedger(path);
+}

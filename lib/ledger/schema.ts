@@ -52,6 +52,7 @@ const summary = object(
     overBudget: list(text),
   },
   {
+    baselined: count,
     verifyChecks: count,
     verifyCoverage: object(each(["spatial", "null"], object({ proven: count, checked: count }))),
     a5: object(zeroInitGaps),
@@ -111,18 +112,21 @@ const unit = object({
   suggestions: list(suggestion),
 });
 
-const diagnostic = object({
-  id: oneOf(DIAGNOSTIC_IDS),
-  severity: oneOf(SEVERITIES),
-  certainty: oneOf(CERTAINTIES),
-  message: text,
-  ...position,
-  function: orNull(text),
-  site: orNull(count),
-  facet: oneOf([...FACETS, null]),
-  notes: list(object({ message: text, ...position })),
-  fingerprint,
-});
+const diagnostic = object(
+  {
+    id: oneOf(DIAGNOSTIC_IDS),
+    severity: oneOf(SEVERITIES),
+    certainty: oneOf(CERTAINTIES),
+    message: text,
+    ...position,
+    function: orNull(text),
+    site: orNull(count),
+    facet: oneOf([...FACETS, null]),
+    notes: list(object({ message: text, ...position })),
+    fingerprint,
+  },
+  { baselined: flag },
+);
 
 const assumptions = object({
   A1: object(each(["exportedRequirements", "verified", "reliesOnSingle", "unverifiedCallers"], count)),

@@ -26,7 +26,8 @@ function outcomeClauses(summary: Summary, config: LedgerConfig, enforced: boolea
     outcomes.join(", "),
     `${counted(summary.errors, "error")}, ${counted(summary.warnings, "warning")}`,
   ];
-  const { overBudget } = summary;
+  const { overBudget, baselined } = summary;
+  if (baselined) clauses.push(`${counted(baselined, "finding")} in the baseline`);
   if (overBudget.length > 0)
     clauses.push(`${counted(overBudget.length, "function")} over budget ${listed(overBudget)}`);
   return clauses;

@@ -18,6 +18,15 @@ export function siteOutcome(site: SiteInput): Outcome {
   return outcome;
 }
 
+function needsNothing(row: RowInput | undefined): boolean {
+  return !row || (row.outcome === "proven" && !row.assumes?.length);
+}
+
+/** Proven in every facet, with no assumption. */
+export function isDischarged(site: SiteInput): boolean {
+  return FACETS.every((facet) => needsNothing(site.facets[facet]));
+}
+
 function tableOf<Key extends string, Value>(keys: readonly Key[], value: () => Value): Record<Key, Value> {
   return Object.fromEntries(keys.map((key) => [key, value()])) as Record<Key, Value>;
 }
@@ -45,16 +54,14 @@ class Tally {
   dischargedFacets = 0;
 
   addSite(site: SiteInput): void {
-    let discharged = true;
     for (const facet of FACETS) {
       const row = site.facets[facet];
       if (!row) continue;
       this.addRow(facet, row);
-      if (row.outcome === "proven" && !row.assumes?.length) this.dischargedFacets++;
-      else discharged = false;
+      if (needsNothing(row)) this.dischargedFacets++;
     }
     this.sites[siteOutcome(site)]++;
-    if (discharged) this.dischargedSites++;
+    if (isDischarged(site)) this.dischargedSites++;
   }
 
   private addRow(facet: Facet, { outcome, reason, check }: RowInput): void {
@@ -80,7 +87,8 @@ export function summarise(
   const { facets, verified } = tally;
   const sites = total(tally.sites);
   const spatialNull = total(facets.spatial) + total(facets.null);
-  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+  const shown = diagnostics.filter(({ baselined }) => !baselined);
+  const errors = shown.filter(({ severity }) => severity === "error").length;
   return {
     sites,
     ...tally.sites,
@@ -95,7 +103,8 @@ export function summarise(
     },
     guards: units.reduce((sum, unit) => sum + (unit.guards ?? 0), 0),
     errors,
-    warnings: diagnostics.length - errors,
+    warnings: shown.length - errors,
+    ...(shown.length < diagnostics.length && { baselined: diagnostics.length - shown.length }),
     functions: functions.length,
     overBudget: functions.filter(({ overBudget }) => overBudget).map(({ name }) => name),
     ...(config.checks === "verify" && {

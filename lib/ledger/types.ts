@@ -56,6 +56,8 @@ export interface Summary extends OutcomeCounts {
   guards: number;
   errors: number;
   warnings: number;
+  /** Diagnostics that a baseline accepts, if there are any. */
+  baselined?: number;
   functions: number;
   overBudget: string[];
   /** In `verify` mode: how many proofs are tested at run time. */
@@ -166,6 +168,8 @@ export interface Diagnostic extends Note {
   facet: Facet | null;
   /** The path to the finding, in the order it runs. */
   notes: Note[];
+  /** A baseline accepts it, so it was not printed and is not counted as an error or a warning. */
+  baselined?: boolean;
   fingerprint: string;
 }
 

@@ -12,8 +12,11 @@ const NEVER_ERRORS: readonly DiagnosticId[] = [
   "allocation-failure",
   "unanalyzed-input",
 ];
-/** Short of certainty these get a run-time check, not a message. */
+/** These have no "may" form: what is merely possible gets a run-time check, or is no finding at all. */
 const ONLY_WHEN_DEFINITE: readonly DiagnosticId[] = [
+  "unsafe-operation",
+  "unresolved-operation",
+  "unchecked-operation",
   "null-dereference",
   "use-of-uninitialized",
   "out-of-bounds",
@@ -75,6 +78,11 @@ export class WarningControls {
     if (usual === "error") return "warning";
     if (!this.enabled.has(id)) return null;
     return asError ? "error" : "warning";
+  }
+
+  /** Whether the user asked that `id` never fail the build. */
+  isLowered(id: DiagnosticId): boolean {
+    return this.asError.get(id) === false;
   }
 
   /** The findings that are reported, each with its severity. */

@@ -3,10 +3,13 @@ import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { ReportError } from "./errors";
 import { writeAtomically } from "./files";
+import { formatSarif, formatSarifFindings } from "./sarif";
 import type { Ledger } from "./types";
 import type { LedgerFormat } from "./vocabulary";
 
-export function formatLedger(ledger: Ledger, _format: LedgerFormat): string {
+export function formatLedger(ledger: Ledger, format: LedgerFormat): string {
+  if (format === "sarif") return formatSarif(ledger);
+  if (format === "sarif-findings") return formatSarifFindings(ledger);
   // One site or diagnostic a line keeps grep and diff useful, at a third of the size of indented JSON.
   return `${JSON.stringify(ledger).replace(/\{"(?:ordinal|id)":/g, "\n$&")}\n`;
 }

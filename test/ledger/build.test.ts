@@ -7,12 +7,13 @@ import { buildProgramLedger, buildUnitLedger, composeLedgers } from "../../lib/l
 import { summaryLine } from "../../lib/ledger/summary-line";
 import type { Ledger } from "../../lib/ledger/types";
 import { siteText } from "../../lib/ledger/wording";
-import { config, scratch, sumFunction, sumUnit } from "./sample";
+import { workspace } from "../support";
+import { config, sumFunction, sumUnit } from "./sample";
 
 const fingerprints = (ledger: Ledger) => JSON.stringify(ledger).match(/"fingerprint":"\w+"/g);
 
 test("a site counts under its worst facet, and an assumed proof is not discharged", () => {
-  const { summary } = buildUnitLedger(sumUnit(scratch()), config);
+  const { summary } = buildUnitLedger(sumUnit(workspace().root), config);
   expect(summary).toMatchObject({
     sites: 5,
     proven: 1,
@@ -31,7 +32,7 @@ test("a site counts under its worst facet, and an assumed proof is not discharge
 });
 
 test("a row's fingerprint follows the published recipe, and names its diagnostic", () => {
-  const ledger = buildUnitLedger(sumUnit(scratch()), config);
+  const ledger = buildUnitLedger(sumUnit(workspace().root), config);
   const { sites } = ledger.units[0].functions[0];
   const parts = ["weavec-fp/1", "index/spatial/guarded/unknown-extent", "src/sum.c", "sum", "p[n+0]", "0"];
   expect(sites[1].facets.spatial?.fingerprint).toBe(
@@ -44,16 +45,16 @@ test("a row's fingerprint follows the published recipe, and names its diagnostic
 });
 
 test("fingerprints survive moved lines and another checkout, and tell twins apart", () => {
-  const ledger = buildUnitLedger(sumUnit(scratch()), config);
-  expect(fingerprints(buildUnitLedger(sumUnit(scratch(), 40), config))).toEqual(fingerprints(ledger));
+  const ledger = buildUnitLedger(sumUnit(workspace().root), config);
+  expect(fingerprints(buildUnitLedger(sumUnit(workspace().root, 40), config))).toEqual(fingerprints(ledger));
   const twins = { ...sumFunction(), sites: [...sumFunction().sites, ...sumFunction(10).sites] };
   expect(
-    new Set(fingerprints(buildUnitLedger({ ...sumUnit(scratch()), functions: [twins] }, config))).size,
+    new Set(fingerprints(buildUnitLedger({ ...sumUnit(workspace().root), functions: [twins] }, config))).size,
   ).toBe(15);
 });
 
 test("paths start at the nearest folder with .git, and stay absolute outside it", () => {
-  const root = scratch();
+  const root = workspace().root;
   mkdirSync(join(root, ".git"));
   const functions = [
     sumFunction(),
@@ -66,7 +67,7 @@ test("paths start at the nearest folder with .git, and stay absolute outside it"
 });
 
 test("composing unit ledgers gives the ledger of the program", () => {
-  const directory = scratch();
+  const directory = workspace().root;
   const units = [sumUnit(join(directory, "a")), sumUnit(join(directory, "b"))];
   const program = { directory, output: "bin/prog", config };
   const composed = composeLedgers(
@@ -78,7 +79,7 @@ test("composing unit ledgers gives the ledger of the program", () => {
 });
 
 test("summary lines", () => {
-  const directory = scratch();
+  const directory = workspace().root;
   const unit = sumUnit(directory);
   expect(summaryLine(buildUnitLedger(unit, config))).toBe(
     "weavec: src/sum.c: 5 sites: 1 proven, 1 checked, 1 guarded, 1 unresolved, 1 trusted; 0 errors, 1 warning",

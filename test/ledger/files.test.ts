@@ -4,10 +4,11 @@ import { expect, test } from "vitest";
 import { buildUnitLedger } from "../../lib/ledger/build";
 import { ledgerFiles, readLedger } from "../../lib/ledger/read";
 import { LedgerDestination } from "../../lib/ledger/write";
-import { config, scratch, sumUnit } from "./sample";
+import { workspace } from "../support";
+import { config, sumUnit } from "./sample";
 
 test("a ledger reads back as it was written, even after an editor adds a BOM and CRLF", () => {
-  const folder = scratch();
+  const folder = workspace().root;
   const ledger = buildUnitLedger(sumUnit(folder), config);
   const path = new LedgerDestination("new/l.json", folder).write(ledger);
   expect(readdirSync(join(folder, "new"))).toEqual(["l.json"]);
@@ -17,7 +18,7 @@ test("a ledger reads back as it was written, even after an editor adds a BOM and
 });
 
 test("a folder keeps one ledger for each object, even when their names collide", () => {
-  const folder = scratch();
+  const folder = workspace().root;
   const destination = new LedgerDestination("ledgers/", folder);
   for (const object of ["a/sum.o", "b/sum.o", "a/sum.o", "b/sum.o"]) {
     destination.write(buildUnitLedger({ ...sumUnit(folder), object }, config));
@@ -32,7 +33,7 @@ test("a folder keeps one ledger for each object, even when their names collide",
 });
 
 test("a symbolic link is written through", () => {
-  const folder = scratch();
+  const folder = workspace().root;
   writeFileSync(join(folder, "real"), "");
   symlinkSync("real", join(folder, "link"));
   new LedgerDestination("link", folder).write(buildUnitLedger(sumUnit(folder), config));
@@ -41,7 +42,7 @@ test("a symbolic link is written through", () => {
 });
 
 test("a bad destination names the cause", () => {
-  const folder = scratch();
+  const folder = workspace().root;
   writeFileSync(join(folder, "file"), "");
   expect(() => new LedgerDestination("l.json", folder).expect(2)).toThrow(
     "would write 2 ledgers to 'l.json'",
@@ -62,7 +63,7 @@ test.each([
     "/units/0/functions/0/sites/0/line must be integer",
   ],
 ])("a bad ledger names the cause (%#)", (damage, cause) => {
-  const folder = scratch();
+  const folder = workspace().root;
   const path = new LedgerDestination("l.json", folder).write(buildUnitLedger(sumUnit(folder), config));
   writeFileSync(path, damage(readFileSync(path, "utf8")));
   expect(() => readLedger(path)).toThrow(cause);

@@ -1,7 +1,3 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import type { FunctionInput, UnitInput } from "../../lib/ledger/input";
 import type { LedgerConfig } from "../../lib/ledger/types";
 
@@ -12,12 +8,6 @@ export const config: LedgerConfig = {
   require: "none",
   budget: 1000,
 };
-
-export function scratch() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "weavec-ledger-")));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 export const source = `#include <stdlib.h>
 int sum(int *p, int n, char *q) {

@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import { writeBaseline } from "../ledger/baseline";
+import { counted } from "../ledger/wording";
+
+const EXAMPLE = `
+With a baseline, only new findings and newly unresolved sites fail a run. No check is removed.
+
+Example:
+  weavec --ledger=ledgers/ src/*.c
+  weavec baseline ledgers/
+  weavec --baseline=weavec-baseline.json src/*.c
+  make CC="weavec-cc -fweavec-baseline=$PWD/weavec-baseline.json"`;
+
+async function baseline(paths: string[], { output }: { output: string }): Promise<void> {
+  const { readLedgers } = await import("../ledger/read");
+  console.error(
+    `weavec: wrote ${output}, which accepts ${counted(writeBaseline(output, readLedgers(paths)), "item")}`,
+  );
+}
+
+export function registerBaseline(program: Command): void {
+  program
+    .command("baseline")
+    .description("accept the findings and unresolved sites in ledgers")
+    .argument("<ledgers...>", "JSON ledgers, or folders of them")
+    .option("-o, --output <file>", "the baseline to write", "weavec-baseline.json")
+    .addHelpText("after", EXAMPLE)
+    .action(baseline);
+}
