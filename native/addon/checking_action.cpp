@@ -1,0 +1,78 @@
+#include "checking_action.h"
+
+#include "deferred_consumer.h"
+#include "exported_unit.h"
+#include "guards/guards.h"
+#include "js.h"
+#include "rewriter.h"
+#include "unit_bindings.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+
+using namespace clang;
+
+namespace weavec {
+
+std::unique_ptr<ASTConsumer> CheckingAction::CreateASTConsumer(CompilerInstance &compiler, StringRef file) {
+  // This makes Clang mark scopes at -O0 too. Without the sanitizer it has no other effect.
+  if (wants("guards"))
+    compiler.getCodeGenOpts().SanitizeAddressUseAfterScope = true;
+  auto inner = WrapperFrontendAction::CreateASTConsumer(compiler, file);
+  if (!inner)
+    return nullptr;
+  return std::make_unique<DeferredConsumer>(std::move(inner),
+                                            [this](ArrayRef<Decl *> topLevel) { analyse(topLevel); });
+}
+
+// The prelude goes in here, after a precompiled header has been validated against the predefines, and
+// ahead of them, so that neither -D nor -include can change it.
+void CheckingAction::ExecuteAction() {
+  Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
+  std::string prelude = fromJs(hooks["prelude"]);
+  if (!prelude.empty())
+    preprocessor.setPredefines("# 1 \"<weavec>\" 3\n" + prelude + "\n# 1 \"<built-in>\" 3\n" +
+                               preprocessor.getPredefines());
+  WrapperFrontendAction::ExecuteAction();
+}
+
+// These are set after parsing, so that Clang's warnings and precompiled headers stay as they are.
+void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object result) {
+  CompilerInstance &compiler = getCompilerInstance();
+  LangOptions &language = compiler.getLangOpts();
+  if (wants("wrapArithmetic")) {
+    if (language.getSignedOverflowBehavior() == LangOptions::SOB_Undefined)
+      language.setSignedOverflowBehavior(LangOptions::SOB_Defined);
+    language.PointerOverflowDefined = true;
+  }
+  using Initial = LangOptions::TrivialAutoVarInitKind;
+  if (wants("zeroLocals") && language.getTrivialAutoVarInit() == Initial::Uninitialized) {
+    language.setTrivialAutoVarInit(Initial::Zero);
+    auto exempt = result.Get("unzeroedLocals").As<Napi::Int32Array>();
+    for (int32_t id : ArrayRef(exempt.Data(), exempt.ElementLength()))
+      unit.declarations[id]->addAttr(UninitializedAttr::CreateImplicit(compiler.getASTContext()));
+  }
+  if (compiler.getFrontendOpts().ProgramAction == frontend::ParseSyntaxOnly)
+    return;
+  llvm::Module &module = *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator()->GetModule();
+  if (wants("guards"))
+    requestGuards(module);
+}
+
+void CheckingAction::analyse(ArrayRef<Decl *> topLevel) {
+  CompilerInstance &compiler = getCompilerInstance();
+  DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
+  if (diagnostics.hasErrorOccurred())
+    return;
+  ExportedUnit unit(compiler, topLevel);
+  auto result = callHook(hooks, "analyse", {bindUnit(hooks.Env(), unit)});
+  if (!result)
+    diagnostics.Report(
+        diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "WeaveC could not check this unit"));
+  if (diagnostics.hasErrorOccurred())
+    return;
+  applyRewrites(compiler.getSema(), unit, result->As<Napi::Object>());
+  configureCodeGen(unit, result->As<Napi::Object>());
+}
+
+} // namespace weavec

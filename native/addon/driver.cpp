@@ -1,0 +1,136 @@
+#include "driver.h"
+
+#include "frontend.h"
+#include "js.h"
+
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Driver/Tool.h>
+#include <clang/Driver/ToolChain.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+#include <sysexits.h>
+
+using namespace clang;
+using namespace clang::driver;
+
+namespace weavec {
+
+// The driver finds its resource folder and its tools from this path.
+static constexpr const char *ClangPath = WEAVEC_LLVM_PREFIX "/bin/clang";
+
+static SmallVector<const char *, 64> pointersTo(const std::vector<std::string> &strings) {
+  SmallVector<const char *, 64> pointers;
+  for (const std::string &text : strings)
+    pointers.push_back(text.c_str());
+  return pointers;
+}
+
+Napi::Value expandResponseFiles(const Napi::CallbackInfo &call) {
+  std::vector<std::string> given = listFromJs(call[0]);
+  auto arguments = pointersTo(given);
+  llvm::BumpPtrAllocator storage;
+  if (llvm::Error error = driver::expandResponseFiles(arguments, false, storage))
+    return toJs(call.Env(), llvm::toString(std::move(error)));
+  return listToJs(call.Env(), arguments);
+}
+
+static void initialiseLLVM() {
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
+  // LLVM's general signal handlers go in first, or they would displace those of crash recovery.
+  llvm::sys::SetInterruptFunction(nullptr);
+  llvm::CrashRecoveryContext::Enable();
+}
+
+static bool isFrontendJob(const Command &job) {
+  return !job.getArguments().empty() && StringRef(job.getArguments()[0]) == "-cc1";
+}
+
+static Napi::Object describe(Napi::Env env, const Command &job) {
+  std::vector<std::string> inputs;
+  for (const InputInfo &input : job.getInputInfos())
+    if (input.isFilename())
+      inputs.push_back(input.getFilename());
+  auto description = Napi::Object::New(env);
+  description["kind"] = isFrontendJob(job) ? "frontend" : job.getCreator().isLinkJob() ? "link" : "other";
+  description["target"] = job.getCreator().getToolChain().getTripleString();
+  description["executable"] = toJs(env, job.getExecutable());
+  description["arguments"] = listToJs(env, job.getArguments());
+  description["inputs"] = listToJs(env, inputs);
+  description["outputs"] = listToJs(env, job.getOutputFilenames());
+  return description;
+}
+
+// Shows the jobs to `hooks.plan`, which may change their arguments.
+static bool planJobs(Compilation &compilation, Napi::Object hooks) {
+  auto jobs = Napi::Array::New(hooks.Env());
+  for (Command &job : compilation.getJobs())
+    jobs[jobs.Length()] = describe(hooks.Env(), job);
+  if (!callHook(hooks, "plan", {jobs}))
+    return false;
+  uint32_t index = 0;
+  for (Command &job : compilation.getJobs()) {
+    llvm::opt::ArgStringList arguments;
+    for (const std::string &argument : listFromJs(jobs.Get(index++).As<Napi::Object>()["arguments"]))
+      arguments.push_back(compilation.getArgs().MakeArgString(argument));
+    job.replaceArguments(std::move(arguments));
+    // With several jobs the driver would spawn the real Clang, and the checks would vanish.
+    job.InProcess = isFrontendJob(job);
+  }
+  return true;
+}
+
+static int executeJobs(Driver &driver, Compilation &compilation, Napi::Object hooks, bool &reusable) {
+  compilation.setPostCallback([&](const Command &job, int status) {
+    if (job.InProcess && (status < 0 || status > 128 || status == EX_SOFTWARE || status == EX_IOERR))
+      reusable = false;
+    callHook(hooks, "finished", {describe(hooks.Env(), job), Napi::Number::New(hooks.Env(), status)});
+  });
+  SmallVector<std::pair<int, const Command *>, 4> failures;
+  int status = driver.ExecuteCompilation(compilation, failures);
+  for (auto [failure, job] : failures)
+    if (!status)
+      status = failure;
+  return status < 0 ? 1 : status;
+}
+
+Napi::Value runDriver(const Napi::CallbackInfo &call) {
+  static std::once_flag initialised;
+  std::call_once(initialised, initialiseLLVM);
+  std::vector<std::string> given = listFromJs(call[0]);
+  auto hooks = call[1].As<Napi::Object>();
+  auto arguments = pointersTo(given);
+  arguments.insert(arguments.begin(), ClangPath);
+
+  std::unique_ptr<DiagnosticOptions> options = CreateAndPopulateDiagOpts(arguments);
+  auto *printer = new TextDiagnosticPrinter(llvm::errs(), *options);
+  printer->setPrefix(fromJs(hooks["name"]));
+  DiagnosticsEngine diagnostics(DiagnosticIDs::create(), *options, printer);
+  ProcessWarningOptions(diagnostics, *options, *llvm::vfs::getRealFileSystem(), false);
+
+  bool reusable = true;
+  auto runJob = [&](SmallVectorImpl<const char *> &job) { return runFrontend(job, hooks, reusable); };
+  Driver driver(ClangPath, llvm::sys::getDefaultTargetTriple(), diagnostics);
+  driver.CC1Main = runJob;
+  std::unique_ptr<Compilation> compilation(driver.BuildCompilation(arguments));
+  int status = 1;
+  if (compilation && !compilation->containsError() && planJobs(*compilation, hooks))
+    status = executeJobs(driver, *compilation, hooks, reusable);
+  compilation.reset();
+  llvm::outs().flush();
+  if (call.Env().IsExceptionPending())
+    return {};
+
+  auto result = Napi::Object::New(call.Env());
+  result["status"] = status;
+  result["reusable"] = reusable;
+  return result;
+}
+
+} // namespace weavec

@@ -1,0 +1,412 @@
+// Clang's statements and expressions as flat nodes. A work list takes the place of recursion.
+#include "exported_unit.h"
+
+#include <clang/AST/StmtOpenMP.h>
+#include <clang/Basic/Builtins.h>
+
+using namespace clang;
+
+namespace weavec {
+
+static Operator operatorOf(BinaryOperatorKind kind) {
+  static const std::pair<BinaryOperatorKind, Operator> operators[] = {
+      {BO_Add, Operator::Add},        {BO_Sub, Operator::Subtract},    {BO_Mul, Operator::Multiply},
+      {BO_Div, Operator::Divide},     {BO_Rem, Operator::Remainder},   {BO_Shl, Operator::ShiftLeft},
+      {BO_Shr, Operator::ShiftRight}, {BO_And, Operator::BitAnd},      {BO_Or, Operator::BitOr},
+      {BO_Xor, Operator::BitXor},     {BO_LT, Operator::Less},         {BO_LE, Operator::LessEqual},
+      {BO_GT, Operator::Greater},     {BO_GE, Operator::GreaterEqual}, {BO_EQ, Operator::Equal},
+      {BO_NE, Operator::NotEqual}};
+  for (auto [theirs, ours] : operators)
+    if (theirs == kind)
+      return ours;
+  return Operator::None;
+}
+
+// The child that a wrapper with no meaning of its own stands for.
+static Stmt *wrappedBy(Stmt *statement) {
+  if (isa<ParenExpr, FullExpr>(statement))
+    return *statement->child_begin();
+  if (auto *unary = dyn_cast<UnaryOperator>(statement); unary && unary->getOpcode() == UO_Extension)
+    return unary->getSubExpr();
+  if (auto *selection = dyn_cast<GenericSelectionExpr>(statement))
+    return selection->getResultExpr();
+  if (auto *choice = dyn_cast<ChooseExpr>(statement))
+    return choice->getChosenSubExpr();
+  return nullptr;
+}
+
+static Stmt **slotOf(Stmt *parent, const Stmt *child) {
+  for (Stmt *&slot : parent->children())
+    if (slot == child)
+      return &slot;
+  return nullptr;
+}
+
+class NodeExporter {
+public:
+  explicit NodeExporter(ExportedUnit &unit) : unit(unit), context(unit.context), next(unit.nodes.size()) {}
+
+  int32_t add(Stmt *statement, Stmt **slot, Decl *declaration = nullptr) {
+    while (Stmt *inner = statement ? wrappedBy(statement) : nullptr) {
+      slot = slot ? slotOf(statement, inner) : nullptr;
+      statement = inner;
+    }
+    unit.nodes.emplace_back();
+    unit.origins.push_back({statement, slot, declaration});
+    return unit.nodes.size() - 1;
+  }
+
+  void finish() {
+    for (; next < unit.nodes.size(); next++) {
+      auto [statement, slot, declaration] = unit.origins[next];
+      node = unit.nodes[next];
+      node.firstChild = unit.nodes.size();
+      if (node.kind == Kind::Dimension)
+        add(statement, nullptr);
+      else if (declaration)
+        describeDeclaration(declaration);
+      else if (auto *expression = dyn_cast_or_null<Expr>(statement))
+        describeExpression(expression);
+      else if (statement)
+        describeStatement(statement);
+      node.childCount = unit.nodes.size() - node.firstChild;
+      SourceLocation location = unit.locationOf(next);
+      node.flags |= (slot ? 0 : Pinned) | (location.isMacroID() ? InMacro : 0);
+      auto [file, line, column] = unit.positionOf(location);
+      node.file = file, node.line = line, node.column = column;
+      unit.nodes[next] = node;
+    }
+  }
+
+private:
+  void addChild(Stmt *parent, Stmt *child) { add(child, child ? slotOf(parent, child) : nullptr); }
+
+  void withChildren(Kind kind, Stmt *statement) {
+    node.kind = kind;
+    for (Stmt *&child : statement->children())
+      add(child, &child);
+  }
+
+  void withChildren(Kind kind, Stmt *statement, std::initializer_list<Stmt *> children) {
+    node.kind = kind;
+    for (Stmt *child : children)
+      addChild(statement, child);
+  }
+
+  // The array lengths that naming this type evaluates. Several types share each, so none is replaceable.
+  void addDimensions(QualType type) {
+    while (!type.isNull() && type->isVariablyModifiedType() && !isa<TypedefType>(type)) {
+      const Type *plain = type.getTypePtr();
+      if (auto *array = dyn_cast<VariableArrayType>(plain); array && array->getSizeExpr()) {
+        int32_t id = add(array->getSizeExpr(), nullptr);
+        unit.nodes[id].kind = Kind::Dimension;
+        unit.nodes[id].ref = unit.dimensions.idOf(array->getSizeExpr());
+      }
+      if (auto *array = dyn_cast<ArrayType>(plain))
+        type = array->getElementType();
+      else if (auto *pointer = dyn_cast<clang::PointerType>(plain))
+        type = pointer->getPointeeType();
+      else if (isa<TypeOfExprType>(plain) || type.getSingleStepDesugaredType(context) == type)
+        return;
+      else
+        type = type.getSingleStepDesugaredType(context);
+    }
+  }
+
+  void describeDeclaration(Decl *declaration) {
+    node.kind = Kind::Group;
+    if (auto *function = dyn_cast<FunctionDecl>(declaration)) {
+      for (ParmVarDecl *parameter : function->parameters())
+        addDimensions(parameter->getOriginalType());
+      add(function->getBody(), nullptr);
+    } else if (auto *name = dyn_cast<TypedefNameDecl>(declaration)) {
+      addDimensions(name->getUnderlyingType());
+    } else if (auto *variable = dyn_cast<VarDecl>(declaration)) {
+      addDimensions(variable->getType());
+      if (!variable->hasLocalStorage())
+        return;
+      node.kind = Kind::Declare;
+      node.ref = unit.declarationId(variable);
+      add(variable->getInit(), variable->hasInit() ? variable->getInitAddress() : nullptr);
+    }
+  }
+
+  void describeAttributed(AttributedStmt *statement) {
+    withChildren(Kind::Group, statement);
+    for (const Attr *attribute : statement->getAttrs()) {
+      if (auto *note = dyn_cast<AnnotateAttr>(attribute); note && note->getAnnotation() == "weavec.unsafe")
+        node.kind = Kind::Unsafe;
+      // CodeGen insists on finding the call directly under the return.
+      if (isa<MustTailAttr>(attribute))
+        tailCalls.insert(cast<ReturnStmt>(statement->getSubStmt())->getRetValue()->IgnoreParens());
+    }
+  }
+
+  void describeAsm(AsmStmt *statement) {
+    withChildren(Kind::Asm, statement);
+    node.ref = statement->getNumOutputs();
+    auto *gnu = dyn_cast<GCCAsmStmt>(statement);
+    for (unsigned index = 0; gnu && index < gnu->getNumLabels(); index++)
+      add(gnu->getLabelExpr(index), nullptr);
+  }
+
+  void describeStatement(Stmt *statement) {
+    if (auto *branch = dyn_cast<IfStmt>(statement))
+      return withChildren(Kind::If, branch,
+                          {branch->getInit(), branch->getCond(), branch->getThen(), branch->getElse()});
+    if (auto *loop = dyn_cast<ForStmt>(statement))
+      return withChildren(Kind::For, loop,
+                          {loop->getInit(), loop->getCond(), loop->getInc(), loop->getBody()});
+    if (auto *loop = dyn_cast<WhileStmt>(statement))
+      return withChildren(Kind::While, loop, {loop->getCond(), loop->getBody()});
+    if (auto *loop = dyn_cast<DoStmt>(statement))
+      return withChildren(Kind::Do, loop, {loop->getCond(), loop->getBody()});
+    if (auto *choice = dyn_cast<SwitchStmt>(statement))
+      return withChildren(Kind::Switch, choice, {choice->getInit(), choice->getCond(), choice->getBody()});
+    if (auto *arm = dyn_cast<CaseStmt>(statement)) {
+      node.ref = unit.integers.size();
+      for (Expr *bound : {arm->getLHS(), arm->getRHS() ? arm->getRHS() : arm->getLHS()})
+        unit.integers.push_back(bound->EvaluateKnownConstInt(context).extOrTrunc(64).getZExtValue());
+      return withChildren(Kind::Case, arm, {arm->getSubStmt()});
+    }
+    if (auto *declarations = dyn_cast<DeclStmt>(statement)) {
+      node.kind = Kind::Group;
+      for (Decl *declaration : declarations->decls())
+        if (isa<VarDecl, TypedefNameDecl>(declaration))
+          add(nullptr, nullptr, declaration);
+      return;
+    }
+    if (auto *label = dyn_cast<LabelStmt>(statement)) {
+      node.ref = unit.labels.idOf(label->getDecl());
+      return withChildren(Kind::Label, label);
+    }
+    if (auto *jump = dyn_cast<GotoStmt>(statement)) {
+      node.ref = unit.labels.idOf(jump->getLabel());
+      return withChildren(Kind::Goto, jump);
+    }
+    if (auto *jump = dyn_cast<LoopControlStmt>(statement)) {
+      node.ref = jump->hasLabelTarget() ? unit.labels.idOf(jump->getLabelDecl()) : -1;
+      return withChildren(isa<BreakStmt>(jump) ? Kind::Break : Kind::Continue, jump);
+    }
+    if (auto *attributed = dyn_cast<AttributedStmt>(statement))
+      return describeAttributed(attributed);
+    if (auto *assembly = dyn_cast<AsmStmt>(statement))
+      return describeAsm(assembly);
+    if (auto *captured = dyn_cast<CapturedStmt>(statement)) {
+      node.kind = Kind::Foreign;
+      add(captured->getCapturedStmt(), nullptr);
+      return;
+    }
+    withChildren(isa<CompoundStmt>(statement)       ? Kind::Block
+                 : isa<DefaultStmt>(statement)      ? Kind::Default
+                 : isa<ReturnStmt>(statement)       ? Kind::Return
+                 : isa<IndirectGotoStmt>(statement) ? Kind::IndirectGoto
+                 : isa<NullStmt>(statement)         ? Kind::Empty
+                                                    : Kind::Foreign,
+                 statement);
+  }
+
+  bool foldInteger(Expr *expression) {
+    Expr::EvalResult result;
+    if (!expression->getType()->isIntegerType() || !expression->EvaluateAsInt(result, context) ||
+        result.Val.getInt().getBitWidth() > 64)
+      return false;
+    node.kind = Kind::Integer;
+    node.ref = unit.integers.size();
+    unit.integers.push_back(result.Val.getInt().extOrTrunc(64).getZExtValue());
+    return true;
+  }
+
+  void noteAlignment(QualType type) {
+    if (!type.isCanonical() && !type->isIncompleteType() && !type->isFunctionType() &&
+        context.getTypeAlign(type) < context.getTypeAlign(type.getCanonicalType()))
+      node.flags |= Underaligned;
+  }
+
+  void describeUnary(UnaryOperator *unary) {
+    UnaryOperatorKind kind = unary->getOpcode();
+    if (unary->isIncrementDecrementOp()) {
+      node.op = unary->isIncrementOp() ? Operator::Add : Operator::Subtract;
+      node.flags |= unary->isPostfix() ? Postfix : 0;
+      return withChildren(Kind::Step, unary);
+    }
+    if (kind == UO_Deref)
+      noteAlignment(unary->getType());
+    node.op = kind == UO_Minus  ? Operator::Negate
+              : kind == UO_Not  ? Operator::Complement
+              : kind == UO_LNot ? Operator::Not
+                                : Operator::None;
+    withChildren(kind == UO_Deref            ? Kind::Deref
+                 : kind == UO_AddrOf         ? Kind::AddressOf
+                 : kind == UO_Plus           ? Kind::Cast
+                 : node.op != Operator::None ? Kind::Unary
+                                             : Kind::Part,
+                 unary);
+  }
+
+  void describeBinary(BinaryOperator *binary) {
+    BinaryOperatorKind kind = binary->getOpcode();
+    if (auto *update = dyn_cast<CompoundAssignOperator>(binary)) {
+      node.op = operatorOf(BinaryOperator::getOpForCompoundAssignment(kind));
+      node.ref = unit.typeId(update->getComputationResultType());
+      return withChildren(Kind::Update, binary);
+    }
+    node.op = operatorOf(kind);
+    bool vector = binary->getType()->isVectorType();
+    withChildren(kind == BO_Assign  ? Kind::Assign
+                 : kind == BO_Comma ? Kind::Comma
+                 : vector           ? Kind::Opaque
+                 : kind == BO_LAnd  ? Kind::And
+                 : kind == BO_LOr   ? Kind::Or
+                                    : Kind::Binary,
+                 binary);
+  }
+
+  void describeCast(CastExpr *conversion) {
+    CastKind kind = conversion->getCastKind();
+    if (auto *written = dyn_cast<ExplicitCastExpr>(conversion)) {
+      node.flags |= Explicit;
+      addDimensions(written->getTypeAsWritten());
+    }
+    withChildren(kind == CK_LValueToRValue                                          ? Kind::Load
+                 : kind == CK_ArrayToPointerDecay                                   ? Kind::Decay
+                 : kind == CK_FunctionToPointerDecay || kind == CK_BuiltinFnToFnPtr ? Kind::AddressOf
+                                                                                    : Kind::Cast,
+                 conversion);
+  }
+
+  void describeCall(CallExpr *call) {
+    node.kind = Kind::Opaque;
+    unsigned builtin = call->getBuiltinCallee();
+    if (call->isUnevaluatedBuiltinCall(context) || builtin == Builtin::BI__builtin_assume)
+      return;
+    if (tailCalls.contains(call))
+      node.flags |= Pinned;
+    withChildren(Kind::Call, call);
+  }
+
+  void describeList(InitListExpr *list) {
+    // A large table of constants holds no operation, and would cost a node for each entry.
+    constexpr unsigned LargestTable = 64;
+    node.kind = Kind::Opaque;
+    if (list->getNumInits() > LargestTable && !holdsPointers(list->getType()) &&
+        list->isConstantInitializer(context, false))
+      return;
+    if (FieldDecl *member = list->getInitializedFieldInUnion())
+      node.ref = unit.declarationId(member);
+    bool embeds =
+        llvm::any_of(list->inits(), [](Expr *e) { return e && isa<EmbedExpr>(e->IgnoreParenImpCasts()); });
+    withChildren(embeds ? Kind::Opaque : list->isTransparent() ? Kind::Cast : Kind::List, list);
+  }
+
+  void describeSizeOf(UnaryExprOrTypeTraitExpr *size) {
+    node.kind = Kind::Opaque;
+    if (foldInteger(size) || size->getKind() != UETT_SizeOf)
+      return;
+    node.kind = Kind::SizeOf;
+    node.ref = unit.typeId(size->getTypeOfArgument());
+    if (size->isArgumentType())
+      addDimensions(size->getArgumentType());
+    else
+      addChild(size, size->getArgumentExpr());
+  }
+
+  void describeAtomic(AtomicExpr *atomic) {
+    withChildren(Kind::Atomic, atomic);
+    StringRef name = atomic->getOpAsString();
+    node.flags |= name.ends_with("_load") || name.ends_with("_load_n") ? 0 : Writes;
+  }
+
+  void describeExpression(Expr *expression) {
+    node.type = unit.typeId(expression->getType());
+    node.flags |= expression->isGLValue() ? Lvalue : 0;
+    if (auto *conversion = dyn_cast<CastExpr>(expression))
+      return describeCast(conversion);
+    if (auto *name = dyn_cast<DeclRefExpr>(expression)) {
+      node.kind = isa<VarDecl, FunctionDecl>(name->getDecl()) ? Kind::Name : Kind::Opaque;
+      if (node.kind == Kind::Name)
+        node.ref = unit.declarationId(name->getDecl());
+      else
+        foldInteger(name);
+      return;
+    }
+    if (auto *member = dyn_cast<MemberExpr>(expression)) {
+      node.ref = unit.declarationId(member->getMemberDecl());
+      if (member->isArrow()) {
+        node.flags |= Arrow;
+        noteAlignment(member->getBase()->getType()->getPointeeType());
+      }
+      return withChildren(Kind::Member, member);
+    }
+    if (auto *binary = dyn_cast<BinaryOperator>(expression))
+      return describeBinary(binary);
+    if (auto *unary = dyn_cast<UnaryOperator>(expression))
+      return describeUnary(unary);
+    if (auto *call = dyn_cast<CallExpr>(expression))
+      return describeCall(call);
+    if (auto *subscript = dyn_cast<ArraySubscriptExpr>(expression)) {
+      if (!subscript->getBase()->getType()->isPointerType())
+        return withChildren(Kind::Part, subscript, {subscript->getBase(), subscript->getIdx()});
+      node.flags |= subscript->getBase() == subscript->getLHS() ? 0 : Swapped;
+      noteAlignment(subscript->getType());
+      return withChildren(Kind::Subscript, subscript);
+    }
+    if (auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expression))
+      return describeSizeOf(size);
+    if (auto *list = dyn_cast<InitListExpr>(expression))
+      return describeList(list);
+    if (auto *atomic = dyn_cast<AtomicExpr>(expression))
+      return describeAtomic(atomic);
+    if (auto *elvis = dyn_cast<BinaryConditionalOperator>(expression))
+      return withChildren(Kind::Elvis, elvis, {elvis->getCommon(), elvis->getFalseExpr()});
+    if (auto *label = dyn_cast<AddrLabelExpr>(expression)) {
+      node.ref = unit.labels.idOf(label->getLabel());
+      return withChildren(Kind::LabelAddress, label);
+    }
+    if (auto *block = dyn_cast<BlockExpr>(expression)) {
+      node.kind = Kind::Foreign;
+      add(block->getBody(), nullptr);
+      return;
+    }
+    if (isa<IntegerLiteral, CharacterLiteral, OffsetOfExpr, TypeTraitExpr, CXXBoolLiteralExpr, SourceLocExpr>(
+            expression) &&
+        foldInteger(expression))
+      return;
+    if (isa<StringLiteral, PredefinedExpr>(expression))
+      return withChildren(Kind::Text, expression, {});
+    if (isa<EmbedExpr, PseudoObjectExpr, NoInitExpr>(expression))
+      return withChildren(Kind::Opaque, expression, {});
+    bool selects = isa<ConditionalOperator>(expression) &&
+                   !cast<ConditionalOperator>(expression)->getCond()->getType()->isVectorType();
+    withChildren(selects                                                         ? Kind::Conditional
+                 : isa<ImplicitValueInitExpr, CXXNullPtrLiteralExpr>(expression) ? Kind::Zero
+                 : isa<CompoundLiteralExpr>(expression)                          ? Kind::Literal
+                 : isa<StmtExpr>(expression)                                     ? Kind::StatementValue
+                 : isa<VAArgExpr>(expression)                                    ? Kind::VaArg
+                 : isa<ExtVectorElementExpr, MatrixSubscriptExpr>(expression)    ? Kind::Part
+                                                                                 : Kind::Opaque,
+                 expression);
+  }
+
+  ExportedUnit &unit;
+  ASTContext &context;
+  size_t next;
+  Node node;
+  llvm::SmallPtrSet<const Expr *, 4> tailCalls;
+};
+
+int32_t ExportedUnit::exportFunction(FunctionDecl &function) {
+  NodeExporter exporter(*this);
+  int32_t root = exporter.add(nullptr, nullptr, &function);
+  exporter.finish();
+  return root;
+}
+
+int32_t ExportedUnit::exportInitialiser(VarDecl &variable) {
+  NodeExporter exporter(*this);
+  int32_t root = exporter.add(variable.getInit(), nullptr);
+  exporter.finish();
+  return root;
+}
+
+} // namespace weavec

@@ -1,0 +1,284 @@
+#include "rewriter.h"
+
+#include "exported_unit.h"
+#include "js.h"
+
+#include <clang/Basic/Builtins.h>
+
+using namespace clang;
+
+namespace weavec {
+namespace {
+
+// clang-format off
+enum class Code {
+  Node, Bind, Sequence, Integer, Text, Function, Call, AddressOf, Deref, Variable, Temporary, Assign,
+  ElementCount, CastLike, Conditional, Prepend, Declare,
+};
+enum TemporaryType { IntegerTemporary = -1, PointerTemporary = -2 };
+// clang-format on
+
+class Rewriter {
+public:
+  Rewriter(Sema &sema, ExportedUnit &unit, Napi::Object plan)
+      : sema(sema), context(unit.context), unit(unit), texts(listFromJs(plan["texts"])),
+        helpers(texts.size()) {
+    auto code = plan.Get("code").As<Napi::Int32Array>();
+    cursor = code.Data();
+    end = cursor + code.ElementLength();
+  }
+
+  // Returns the node whose rewrite failed, or -1.
+  int32_t run() {
+    while (cursor < end) {
+      function = cast<FunctionDecl>(unit.declarations[next()])->getDefinition();
+      Sema::ContextRAII inFunction(sema, function);
+      Sema::FunctionScopeRAII leaveScope(sema);
+      sema.PushFunctionScope();
+      temporaries.clear();
+      for (int32_t count = next(); count > 0; count--)
+        temporaries.push_back(createTemporary(next()));
+      for (int32_t count = next(); count > 0; count--)
+        if (int32_t node = next(); !rewrite(node))
+          return node;
+    }
+    return -1;
+  }
+
+private:
+  int32_t next() { return *cursor++; }
+
+  Stmt *&current(int32_t node) {
+    auto &origin = unit.origins[node];
+    return origin.slot ? *origin.slot : origin.statement;
+  }
+
+  QualType typeOf(int32_t node) { return cast<Expr>(unit.origins[node].statement)->getType(); }
+
+  bool rewrite(int32_t node) {
+    location = unit.locationOf(node);
+    if (Code(*cursor) == Code::Prepend)
+      return prepend(node);
+    Expr *built = build();
+    if (failed || !unit.origins[node].slot)
+      return false;
+    current(node) = built;
+    return true;
+  }
+
+  bool prepend(int32_t node) {
+    auto *block = cast<CompoundStmt>(current(node));
+    location = block->getLBracLoc();
+    SmallVector<Stmt *> statements;
+    next();
+    for (int32_t count = next(); count > 0; count--) {
+      if (Code(*cursor) != Code::Declare) {
+        statements.push_back(build());
+        continue;
+      }
+      next();
+      statements.push_back(new (context) DeclStmt(DeclGroupRef(temporaries[next()]), location, location));
+    }
+    if (failed)
+      return false;
+    llvm::append_range(statements, block->body());
+    auto *longer = CompoundStmt::Create(context, statements, block->getStoredFPFeaturesOrDefault(),
+                                        block->getLBracLoc(), block->getRBracLoc());
+    if (block == function->getBody())
+      function->setBody(longer);
+    else if (unit.origins[node].slot)
+      current(node) = longer;
+    else
+      return false;
+    return true;
+  }
+
+  VarDecl *createTemporary(int32_t like) {
+    Qualifiers dropped;
+    QualType type = like == IntegerTemporary   ? context.UnsignedLongLongTy
+                    : like == PointerTemporary ? context.VoidPtrTy
+                                               : context.getUnqualifiedArrayType(typeOf(like), dropped);
+    auto *variable =
+        VarDecl::Create(context, function, {}, function->getLocation(), &context.Idents.get("__weavec"), type,
+                        context.getTrivialTypeSourceInfo(type), SC_None);
+    variable->setImplicit();
+    variable->setIsUsed();
+    variable->addAttr(NoDebugAttr::CreateImplicit(context));
+    variable->addAttr(UninitializedAttr::CreateImplicit(context));
+    return variable;
+  }
+
+  // A failure is remembered and stands in as a zero, so that no caller has to test for it.
+  Expr *checked(ExprResult result) {
+    if (result.isUsable() && !result.get()->containsErrors())
+      return result.get();
+    failed = true;
+    return integer(0);
+  }
+
+  Expr *integer(uint64_t value) {
+    return IntegerLiteral::Create(context, llvm::APInt(64, value), context.UnsignedLongLongTy, location);
+  }
+
+  Expr *text(StringRef bytes) {
+    return StringLiteral::Create(context, bytes, StringLiteralKind::Ordinary, false,
+                                 context.getStringLiteralArrayType(context.CharTy, bytes.size()), {location});
+  }
+
+  Expr *reference(ValueDecl *decl) {
+    return DeclRefExpr::Create(context, {}, {}, decl, false, location, decl->getType(),
+                               isa<FunctionDecl>(decl) ? VK_PRValue : VK_LValue);
+  }
+
+  Expr *convert(Expr *value, QualType type) {
+    if (value->isPRValue() && context.hasSameType(value->getType(), type))
+      return value;
+    return checked(
+        sema.BuildCStyleCastExpr(location, context.getTrivialTypeSourceInfo(type), location, value));
+  }
+
+  FunctionDecl *findFunction(StringRef name) {
+    IdentifierInfo &identifier = context.Idents.get(name);
+    for (auto found = sema.IdResolver.begin(&identifier); found != sema.IdResolver.end(); ++found)
+      if (auto *declared = dyn_cast<FunctionDecl>(*found))
+        return declared;
+    // Sema declares a builtin at its first use, but only while the parser has a scope open.
+    unsigned builtin = identifier.getBuiltinID();
+    ASTContext::GetBuiltinTypeError error;
+    QualType type = builtin ? context.GetBuiltinType(builtin, error) : QualType();
+    return type.isNull() ? nullptr : sema.CreateBuiltin(&identifier, type, builtin, location);
+  }
+
+  Expr *namedFunction(int32_t name) {
+    if (!helpers[name])
+      helpers[name] = findFunction(texts[name]);
+    return helpers[name] ? reference(helpers[name]) : checked(ExprError());
+  }
+
+  Expr *call() {
+    Expr *callee = build();
+    auto *prototype = callee->getType()->getAs<FunctionProtoType>();
+    SmallVector<Expr *, 6> arguments;
+    for (int32_t index = 0, count = next(); index < count; index++) {
+      Expr *argument = build();
+      bool declared = prototype && unsigned(index) < prototype->getNumParams();
+      arguments.push_back(declared ? convert(argument, prototype->getParamType(index)) : argument);
+    }
+    return checked(sema.BuildCallExpr(nullptr, callee, location, arguments, location));
+  }
+
+  // From here on the node's place holds its value, so each use shares one evaluation.
+  Expr *bind(int32_t node) {
+    auto *source = cast<Expr>(current(node));
+    failed |= !unit.origins[node].slot;
+    auto *value = new (context)
+        OpaqueValueExpr(location, source->getType(), source->getValueKind(), source->getObjectKind(), source);
+    current(node) = value;
+    return value;
+  }
+
+  // CodeGen keeps an lvalue's alignment, aliasing type and bit-field layout through a pseudo-object.
+  Expr *sequence() {
+    SmallVector<Expr *, 6> steps;
+    for (int32_t count = next(); count > 0; count--)
+      steps.push_back(build());
+    return PseudoObjectExpr::Create(context, parenthesised(steps.back()), steps, steps.size() - 1);
+  }
+
+  Expr *parenthesised(Expr *inner) { return new (context) ParenExpr(location, location, inner); }
+
+  // A bare opaque value in a sequence would be taken for its binding.
+  Expr *use(int32_t node) {
+    auto *expression = cast<Expr>(current(node));
+    return isa<OpaqueValueExpr>(expression) ? parenthesised(expression) : expression;
+  }
+
+  // CodeGen remembers the value that each array length had, so this evaluates nothing again.
+  Expr *elementCount(int32_t node) {
+    const VariableArrayType *array = context.getAsVariableArrayType(typeOf(node));
+    QualType bytes =
+        context.getVariableArrayType(context.CharTy, array->getSizeExpr(), ArraySizeModifier::Normal, 0);
+    return new (context) UnaryExprOrTypeTraitExpr(UETT_SizeOf, context.getTrivialTypeSourceInfo(bytes),
+                                                  context.getSizeType(), location, location);
+  }
+
+  Expr *addressOf(Expr *place) {
+    return UnaryOperator::Create(context, place, UO_AddrOf, context.getPointerType(place->getType()),
+                                 VK_PRValue, OK_Ordinary, location, false, {});
+  }
+
+  Expr *build() {
+    switch (Code(next())) {
+    case Code::Node:
+      return use(next());
+    case Code::Bind:
+      return bind(next());
+    case Code::Sequence:
+      return sequence();
+    case Code::Integer: {
+      uint64_t low = uint32_t(next());
+      return integer(uint64_t(next()) << 32 | low);
+    }
+    case Code::Text:
+      return text(texts[next()]);
+    case Code::Function:
+      return namedFunction(next());
+    case Code::Call:
+      return call();
+    case Code::AddressOf:
+      return addressOf(build());
+    case Code::Deref:
+      return checked(sema.CreateBuiltinUnaryOp(location, UO_Deref, build()));
+    case Code::Variable:
+      return reference(cast<ValueDecl>(unit.declarations[next()]));
+    case Code::Temporary:
+      return reference(temporaries[next()]);
+    case Code::Assign: {
+      Expr *place = build();
+      return checked(sema.CreateBuiltinBinOp(location, BO_Assign, place, convert(build(), place->getType())));
+    }
+    case Code::ElementCount:
+      return elementCount(next());
+    case Code::CastLike: {
+      QualType type = typeOf(next());
+      bool pointerTo = next();
+      return convert(build(), pointerTo ? context.getPointerType(type) : type);
+    }
+    case Code::Conditional: {
+      Expr *condition = build(), *yes = build(), *no = build();
+      return checked(sema.ActOnConditionalOp(location, location, condition, yes, no));
+    }
+    default:
+      return checked(ExprError());
+    }
+  }
+
+  Sema &sema;
+  ASTContext &context;
+  ExportedUnit &unit;
+  std::vector<std::string> texts;
+  std::vector<FunctionDecl *> helpers;
+  const int32_t *cursor, *end;
+  FunctionDecl *function = nullptr;
+  std::vector<VarDecl *> temporaries;
+  SourceLocation location;
+  bool failed = false;
+};
+
+} // namespace
+
+void applyRewrites(Sema &sema, ExportedUnit &unit, Napi::Object plan) {
+  DiagnosticsEngine &diagnostics = sema.getDiagnostics();
+  bool suppressed = diagnostics.getSuppressAllDiagnostics();
+  diagnostics.setSuppressAllDiagnostics(true);
+  int32_t failure = Rewriter(sema, unit, plan).run();
+  diagnostics.setSuppressAllDiagnostics(suppressed);
+  if (failure >= 0)
+    diagnostics.Report(
+        unit.locationOf(failure),
+        diagnostics.getCustomDiagID(DiagnosticsEngine::Error,
+                                    "WeaveC internal error: could not insert this check; build "
+                                    "this file with -fweavec-checks=none to go on without checks"));
+}
+
+} // namespace weavec
