@@ -1,0 +1,57 @@
+/* Annotations for WeaveC. With any other compiler they do nothing. */
+#ifndef WEAVEC_H
+#define WEAVEC_H
+
+#ifdef __WEAVEC__
+#define WEAVEC_ENABLED 1
+#define WEAVEC_ANNOTATE_(text) __attribute__((annotate(text)))
+#else
+#define WEAVEC_ENABLED 0
+#define WEAVEC_ANNOTATE_(text)
+#endif
+
+/* These follow the `*` of a parameter, field, variable or result. */
+
+/* The sole owner, released once. A parameter consumes its argument, and a result is fresh. */
+#define WEAVEC_OWNED WEAVEC_ANNOTATE_("weavec.owned")
+/* The same, released by the function `releaser`. */
+#define WEAVEC_OWNED_BY(releaser) WEAVEC_ANNOTATE_("weavec.owned_by." #releaser)
+/* A read-only loan, and a writable one. */
+#define WEAVEC_BORROWED WEAVEC_ANNOTATE_("weavec.borrowed")
+#define WEAVEC_MUT WEAVEC_ANNOTATE_("weavec.mut")
+/* No guarantees, nor for what is loaded through it: use it only inside WEAVEC_UNSAFE. */
+#define WEAVEC_RAW WEAVEC_ANNOTATE_("weavec.raw")
+/* May be null; is never null, which calls check. */
+#define WEAVEC_NULLABLE WEAVEC_ANNOTATE_("weavec.nullable")
+#define WEAVEC_NONNULL WEAVEC_ANNOTATE_("weavec.nonnull")
+/* The call adds one share of the argument, or drops one. */
+#define WEAVEC_RETAINS WEAVEC_ANNOTATE_("weavec.retains")
+#define WEAVEC_RELEASES WEAVEC_ANNOTATE_("weavec.releases")
+/* At least `count` elements (bytes, for void) are accessible. It names a sibling parameter or field. */
+#define WEAVEC_COUNTED_BY(count) WEAVEC_ANNOTATE_("weavec.counted_by." #count)
+/* Another name for WEAVEC_COUNTED_BY: unlike Clang's sized_by, it counts elements. */
+#define WEAVEC_SIZED_BY(count) WEAVEC_ANNOTATE_("weavec.sized_by." #count)
+/* Everything from here up to the sibling pointer `end` lies in one object. */
+#define WEAVEC_ENDED_BY(end) WEAVEC_ANNOTATE_("weavec.ended_by." #end)
+/* A terminator follows within the object. */
+#define WEAVEC_STRING WEAVEC_ANNOTATE_("weavec.string")
+
+/* On the integer field that counts an object's shares. */
+#define WEAVEC_REFCOUNT WEAVEC_ANNOTATE_("weavec.refcount")
+
+/* Before a function or a block: its accesses are trusted, and get no checks. */
+#define WEAVEC_UNSAFE WEAVEC_ANNOTATE_("weavec.unsafe")
+/* Before a function: it is held to -fweavec-require=checked. */
+#define WEAVEC_REQUIRE_SAFE WEAVEC_ANNOTATE_("weavec.require_safe")
+
+/* States a fact. WeaveC proves it, or checks it at run time; one that is never true is an error. */
+#define WEAVEC_ASSUME(condition) weavec_assume_((condition) != 0)
+
+#ifdef __GNUC__
+#define WEAVEC_INLINE_ __inline__ __attribute__((__unused__))
+#else
+#define WEAVEC_INLINE_
+#endif
+WEAVEC_ANNOTATE_("weavec.assume") static WEAVEC_INLINE_ void weavec_assume_(int holds) { (void)holds; }
+
+#endif

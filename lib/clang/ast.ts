@@ -1,0 +1,119 @@
+import { type Declaration, linkTables, type Type } from "./declarations";
+import type { Flag, Kind, NodeId, Operator } from "./nodes";
+
+/** A parsed unit as the addon hands it over. Its methods work only during `analyse`. */
+export interface ExportedUnit {
+  readonly nodes: Int32Array;
+  readonly integers: BigInt64Array;
+  readonly tables: string;
+  readonly files: readonly string[];
+  readonly mappedFiles: readonly string[];
+  readonly pointerBits: number;
+  readonly flexibleArrayLevel: number;
+  text(node: NodeId): string;
+  literal(node: NodeId): string;
+  macro(name: string): string | undefined;
+  /** Prints a diagnostic at a node or, if that is -1, at a declaration. */
+  report(level: "error" | "warning" | "note", message: string, node: NodeId, declaration: number): void;
+}
+
+const STRIDE = 8;
+
+/** Typed access to the flat AST. A node's children are consecutive and come after it. */
+export class Ast {
+  readonly types: readonly Type[];
+  readonly declarations: readonly Declaration[];
+  /** As Clang saw them. */
+  readonly files: readonly string[];
+  /** After -ffile-prefix-map: the names that may reach an object. */
+  readonly mappedFiles: readonly string[];
+  readonly pointerBits: number;
+  /** The value of -fstrict-flex-arrays. */
+  readonly flexibleArrayLevel: number;
+  private readonly nodes: Int32Array;
+  private readonly parents: Int32Array;
+
+  constructor(private readonly unit: ExportedUnit) {
+    ({ types: this.types, declarations: this.declarations } = linkTables(unit.tables));
+    this.files = unit.files;
+    this.mappedFiles = unit.mappedFiles;
+    this.pointerBits = unit.pointerBits;
+    this.flexibleArrayLevel = unit.flexibleArrayLevel;
+    this.nodes = unit.nodes;
+    this.parents = new Int32Array(this.nodeCount).fill(-1);
+    for (let node = 0; node < this.parents.length; node++) {
+      const first = this.child(node, 0);
+      for (let child = first + this.childCount(node) - 1; child >= first; child--) this.parents[child] = node;
+    }
+  }
+
+  get nodeCount(): number {
+    return this.nodes.length / STRIDE;
+  }
+  kind(node: NodeId): Kind {
+    return this.nodes[node * STRIDE] & 0xff;
+  }
+  operator(node: NodeId): Operator {
+    return (this.nodes[node * STRIDE] >> 8) & 0xff;
+  }
+  has(node: NodeId, flag: Flag): boolean {
+    return ((this.nodes[node * STRIDE] >> 16) & flag) !== 0;
+  }
+  isExpression(node: NodeId): boolean {
+    return this.nodes[node * STRIDE + 1] >= 0;
+  }
+  type(node: NodeId): Type {
+    return this.types[this.nodes[node * STRIDE + 1]];
+  }
+  ref(node: NodeId): number {
+    return this.nodes[node * STRIDE + 2];
+  }
+  declaration<Wanted extends Declaration = Declaration>(node: NodeId): Wanted {
+    return this.declarations[this.ref(node)] as Wanted;
+  }
+  /** The low 64 bits, as a signed number. */
+  integer(node: NodeId, index = 0): bigint {
+    return this.unit.integers[this.ref(node) + index];
+  }
+  child(node: NodeId, index: number): NodeId {
+    return this.nodes[node * STRIDE + 3] + index;
+  }
+  childCount(node: NodeId): number {
+    return this.nodes[node * STRIDE + 4];
+  }
+  lastChild(node: NodeId): NodeId {
+    return this.child(node, this.childCount(node) - 1);
+  }
+  parent(node: NodeId): NodeId {
+    return this.parents[node];
+  }
+  file(node: NodeId): number {
+    return this.nodes[node * STRIDE + 5];
+  }
+  line(node: NodeId): number {
+    return this.nodes[node * STRIDE + 6];
+  }
+  column(node: NodeId): number {
+    return this.nodes[node * STRIDE + 7];
+  }
+
+  /** The tree of a function body or an initialiser is the nodes from its root up to this one. */
+  treeEnd(root: NodeId): NodeId {
+    let end = root + 1;
+    for (let node = root; node < end; node++) end = Math.max(end, this.child(node, this.childCount(node)));
+    return end;
+  }
+
+  /** The source text, cut at 240 bytes. Slow: for messages. */
+  text(node: NodeId): string {
+    return this.unit.text(node).replace(/\s+/g, " ");
+  }
+  /** A string literal's code units, without the terminator. */
+  literal(node: NodeId): string {
+    return this.unit.literal(node);
+  }
+  /** The text of a macro's body at the end of the unit. */
+  macro(name: string): string | undefined {
+    return this.unit.macro(name);
+  }
+}

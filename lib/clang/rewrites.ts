@@ -1,0 +1,96 @@
+// The expressions that the addon can build through Sema, and their encoding.
+import type { Declaration, FunctionDeclaration } from "./declarations";
+import type { NodeId } from "./nodes";
+
+/** As in native/addon/rewriter.cpp. */
+const enum Code {
+  Node,
+  Bind,
+  Sequence,
+  Integer,
+  Text,
+  Function,
+  Call,
+  AddressOf,
+  Deref,
+  Variable,
+  Temporary,
+  Assign,
+  ElementCount,
+  CastLike,
+  Conditional,
+  Prepend,
+  Declare,
+}
+
+/** An expression in prefix form. Strings are interned when it is encoded. */
+export type Built = readonly (number | string | Built)[];
+
+export const build = {
+  /** What stands at the node now. Unless the node is bound, this moves it: use it once. */
+  node: (node: NodeId): Built => [Code.Node, node],
+  /** Only as a step of a sequence: evaluates the node, whose later uses share the value or the place. */
+  bind: (node: NodeId): Built => [Code.Bind, node],
+  /** Runs the steps in order and has the last one's value, or is its place. */
+  sequence: (steps: readonly Built[]): Built => [Code.Sequence, steps.length, steps],
+  /** An `unsigned long long`. */
+  integer: (value: number | bigint): Built =>
+    typeof value === "number"
+      ? build.words(Math.floor(value / 2 ** 32), value)
+      : build.words(Number(BigInt.asIntN(32, value >> 32n)), Number(BigInt.asIntN(32, value))),
+  words: (high: number, low: number): Built => [Code.Integer, low | 0, high | 0],
+  text: (text: string): Built => [Code.Text, text],
+  /** A function of the prelude or the unit, or a builtin. */
+  function: (name: string): Built => [Code.Function, name],
+  /** Arguments are cast to the parameters' types. */
+  call: (name: string, ...args: Built[]): Built => [Code.Call, Code.Function, name, args.length, args],
+  addressOf: (place: Built): Built => [Code.AddressOf, place],
+  deref: (pointer: Built): Built => [Code.Deref, pointer],
+  variable: (declaration: Declaration): Built => [Code.Variable, declaration.id],
+  temporary: (index: number): Built => [Code.Temporary, index],
+  assign: (place: Built, value: Built): Built => [Code.Assign, place, value],
+  /** The length of the variable-length array at the node. */
+  elementCount: (node: NodeId): Built => [Code.ElementCount, node],
+  castLike: (node: NodeId, value: Built): Built => [Code.CastLike, node, 0, value],
+  castToPointerTo: (node: NodeId, value: Built): Built => [Code.CastLike, node, 1, value],
+  conditional: (test: Built, yes: Built, no: Built): Built => [Code.Conditional, test, yes, no],
+  /** As the whole rewrite of a block: puts the steps before its statements. */
+  prepend: (steps: readonly Built[]): Built => [Code.Prepend, steps.length, steps],
+  /** Only as a step of `prepend`. */
+  declare: (temporary: number): Built => [Code.Declare, temporary],
+};
+
+/** A temporary has one of these types, or that of a node. */
+export const INTEGER_TEMPORARY = -1;
+export const POINTER_TEMPORARY = -2;
+
+export interface FunctionRewrites {
+  readonly function: FunctionDeclaration;
+  readonly temporaries: readonly number[];
+  /** What takes each node's place. */
+  readonly replacements: ReadonlyMap<NodeId, Built>;
+}
+
+export interface EncodedRewrites {
+  readonly code: Int32Array;
+  readonly texts: readonly string[];
+}
+
+export function encodeRewrites(functions: Iterable<FunctionRewrites>): EncodedRewrites {
+  const code: number[] = [];
+  const texts = new Map<string, number>();
+  const write = (built: Built): void => {
+    for (const part of built) {
+      if (typeof part === "number") code.push(part);
+      else if (typeof part !== "string") write(part);
+      else code.push(texts.get(part) ?? texts.set(part, texts.size).size - 1);
+    }
+  };
+  for (const { function: owner, temporaries, replacements } of functions) {
+    write([owner.id, temporaries.length, temporaries, replacements.size]);
+    // Children have higher numbers, and must be finished before their parents take hold of them.
+    for (const node of Int32Array.from(replacements.keys()).sort().reverse())
+      write([node, replacements.get(node) as Built]);
+  }
+  return { code: Int32Array.from(code), texts: [...texts.keys()] };
+}

@@ -1,0 +1,77 @@
+// The values that a check may use. Any expression that runs before the check will do: the planner saves it.
+import type { Field, Variable } from "../clang/declarations";
+import type { NodeId } from "../clang/nodes";
+
+export type Term =
+  | { readonly kind: "integer"; readonly value: bigint }
+  /** The value that the node had when it was last evaluated, or the address that it had. */
+  | { readonly kind: "value" | "address"; readonly node: NodeId }
+  /** The length of the variable-length array at the node. */
+  | { readonly kind: "length"; readonly node: NodeId }
+  /** What `field` held when the node, a member of the same struct, was evaluated. */
+  | { readonly kind: "sibling"; readonly node: NodeId; readonly field: Field }
+  /** A parameter's value on entry; the address of a variable that is in scope. */
+  | { readonly kind: "entry" | "storage"; readonly variable: Variable }
+  /** A helper's result. With `located`, it also gets the site's file and word. */
+  | {
+      readonly kind: "call";
+      readonly helper: string;
+      readonly operands: readonly Term[];
+      readonly located?: boolean;
+    };
+
+const LARGEST = 2n ** 64n - 1n;
+
+export function integerTerm(value: bigint | number): Term {
+  return { kind: "integer", value: BigInt(value) };
+}
+
+export function valueTerm(node: NodeId): Term {
+  return { kind: "value", node };
+}
+
+export function helperTerm(helper: string, ...operands: Term[]): Term {
+  return { kind: "call", helper, operands };
+}
+
+/** A negative number counts as zero. */
+export function sizeTerm(term: Term, signed: boolean): Term {
+  if (term.kind === "integer") return term.value < 0n ? integerTerm(0) : term;
+  return signed ? helperTerm("__weavec_size", term) : term;
+}
+
+/** Arithmetic that overflows fails closed: what is needed becomes the largest size, and what there is zero. */
+export type Side = "need" | "have";
+
+function saturated(value: bigint, side: Side): Term {
+  return integerTerm(value <= LARGEST ? value : side === "need" ? LARGEST : 0n);
+}
+
+export function productTerm(side: Side, a: Term, b: Term): Term {
+  if (a.kind === "integer" && b.kind === "integer") return saturated(a.value * b.value, side);
+  if (a.kind === "integer") return productTerm(side, b, a);
+  return b.kind === "integer" && b.value === 1n ? a : helperTerm(`__weavec_${side}_product`, a, b);
+}
+
+export function sumTerm(side: Side, a: Term, b: Term): Term {
+  if (b.kind === "integer" && b.value < 0n) return differenceTerm(a, integerTerm(-b.value));
+  if (a.kind === "integer" && b.kind === "integer") return saturated(a.value + b.value, side);
+  return b.kind === "integer" && b.value === 0n ? a : helperTerm(`__weavec_${side}_sum`, a, b);
+}
+
+/** It stops at zero. */
+export function differenceTerm(a: Term, b: Term): Term {
+  if (a.kind === "integer" && b.kind === "integer")
+    return integerTerm(a.value > b.value ? a.value - b.value : 0n);
+  return b.kind === "integer" && b.value === 0n ? a : helperTerm("__weavec_difference", a, b);
+}
+
+export function minimumTerm(a: Term, b: Term): Term {
+  if (a.kind === "integer" && b.kind === "integer") return a.value < b.value ? a : b;
+  return helperTerm("__weavec_minimum", a, b);
+}
+
+/** The pointer `bytes` further on. */
+export function offsetTerm(pointer: Term, bytes: bigint): Term {
+  return bytes === 0n ? pointer : helperTerm("__weavec_offset", pointer, integerTerm(bytes));
+}

@@ -1,0 +1,79 @@
+// Declarations of locals, compound literals, and what initialises them.
+import { type Field, fieldsOf, isAggregate, type Type, type Variable } from "../clang/declarations";
+import { Kind, type NodeId } from "../clang/nodes";
+import type { Builder } from "./builder";
+import { POINTER, SIZE, VOID } from "./integers";
+import { lowerChildren, lowerValue } from "./lower-expressions";
+import { fieldAddress, Place, placeOfVariable, store } from "./lower-places";
+import { Op, type Storage, type Value } from "./model";
+
+function initialiseMembers(builder: Builder, place: Place, type: Type, list: NodeId): void {
+  const { ast } = builder;
+  const chosen = type.union && ast.ref(list) >= 0 ? ast.declaration<Field>(list) : undefined;
+  for (let index = 0; index < ast.childCount(list); index++) {
+    const child = ast.child(list, index);
+    if (ast.kind(child) === Kind.Zero || ast.kind(child) === Kind.Empty) continue;
+    const field = type.shape === "record" ? (chosen ?? fieldsOf(type)[index]) : undefined;
+    const member = new Place(
+      field
+        ? fieldAddress(builder, place.address, field, child)
+        : builder.element(place.address, builder.constant(BigInt(index), SIZE), type.inner, 1, child),
+    );
+    member.slot = field ?? place.slot;
+    const memberType = field?.type ?? type.inner;
+    if (ast.kind(child) === Kind.List && isAggregate(memberType))
+      initialiseMembers(builder, member, memberType, child);
+    else initialise(builder, member, memberType, child);
+  }
+}
+
+export function initialise(builder: Builder, place: Place, type: Type, node: NodeId): void {
+  const kind = builder.ast.kind(node);
+  if (isAggregate(type) && (kind === Kind.List || kind === Kind.Zero || kind === Kind.Text)) {
+    builder.effect(Op.Clear, type, node, place.address).declaration = place.slot;
+    if (kind === Kind.List) initialiseMembers(builder, place, type, node);
+    if (kind !== Kind.Text) return;
+  }
+  // A string fills only its own length of the array.
+  const copied = kind === Kind.Text ? builder.ast.type(node) : type;
+  store(builder, place, lowerValue(builder, node), copied, node);
+}
+
+export function beginLifetime(builder: Builder, address: Value, node: NodeId): void {
+  const storage = address.storage as Storage;
+  storage.scope = builder.scope;
+  storage.scopeStart = builder.effect(Op.Enter, VOID, node, address).id;
+  builder.live = { address, outer: builder.live };
+}
+
+export function lowerCompoundLiteral(builder: Builder, node: NodeId): Value {
+  const type = builder.ast.type(node);
+  const local = builder.scope >= 0;
+  const address = builder.addressOfStorage(builder.newStorage(local ? "literal" : "static", type, node));
+  if (local) beginLifetime(builder, address, node);
+  initialise(builder, new Place(address), type, builder.ast.child(node, 0));
+  return address;
+}
+
+export function lowerDeclaration(builder: Builder, node: NodeId): void {
+  const { ast } = builder;
+  const variable = ast.declaration<Variable>(node);
+  const initialiser = ast.lastChild(node);
+  const given = ast.kind(initialiser) !== Kind.Empty;
+  lowerChildren(builder, node, ast.childCount(node) - 1);
+  if (variable.type.shape === "array" && variable.size < 0) {
+    const address = builder.emit(Op.Allocate, POINTER, node, builder.sizeOf(variable.type));
+    address.storage = builder.newStorage("local", variable.type, node, variable);
+    builder.setAddress(variable, address);
+  }
+  const place = placeOfVariable(builder, variable, node);
+  if (place.register) {
+    // Written even before an initialiser, which may read the variable or branch.
+    const unset = given
+      ? builder.create(Op.Unknown, variable.type, node)
+      : builder.emit(Op.Unset, variable.type, node);
+    unset.declaration = variable;
+    place.register.write(builder.block, unset);
+  } else beginLifetime(builder, place.address, node);
+  if (given) initialise(builder, place, variable.type, initialiser);
+}

@@ -1,0 +1,318 @@
+// Lvalues: their addresses, and the sites at which they touch memory.
+import type { Ast } from "../clang/ast";
+import {
+  type Field,
+  type FunctionDeclaration,
+  fieldsOf,
+  isAggregate,
+  isInteger,
+  type Type,
+  type Variable,
+} from "../clang/declarations";
+import { Flag, Kind, NO_NODE, type NodeId, Operator } from "../clang/nodes";
+import type { Builder } from "./builder";
+import { POINTER, SIZE, VOID } from "./integers";
+import { lowerChildren, lowerValue } from "./lower-expressions";
+import { lowerCompoundLiteral } from "./lower-initialisers";
+import { Op, type Value } from "./model";
+import type { Register } from "./ssa";
+import { isRegister } from "./survey";
+
+export const enum Use {
+  /** Only its address is wanted, which is never checked. */
+  Address = 0,
+  Read = 1,
+  Write = 2,
+  Update = 3,
+}
+
+export class Place {
+  register: Register | undefined = undefined;
+  /** The field or variable that holds it, or the array that it is an element of. */
+  slot: Field | Variable | undefined = undefined;
+  /** It is a lane of a vector or half of a complex number, and stands for the whole. */
+  whole: Type | undefined = undefined;
+  /** The last step that no declaration keeps in bounds, if there is one. */
+  unbounded: NodeId = NO_NODE;
+  indexed = false;
+  pointerNode: NodeId = NO_NODE;
+  element: Value | undefined = undefined;
+  indexNode: NodeId = NO_NODE;
+  alignment = 1;
+  residue = 0;
+
+  constructor(public address: Value) {}
+}
+
+/**
+ * The pointer value that an address is computed from, looking through casts, arithmetic and `&p->f`. There is
+ * none if it comes from a variable's own storage or a literal.
+ */
+export function pointerBehind(ast: Ast, start: NodeId): NodeId {
+  for (let node = start; ; ) {
+    const first = ast.child(node, 0);
+    switch (ast.kind(node)) {
+      case Kind.Cast:
+        if (ast.type(ast.lastChild(node)).shape !== "pointer") return node;
+        node = ast.lastChild(node);
+        break;
+      case Kind.Binary:
+      case Kind.Subscript:
+        node = ast.type(first).shape === "pointer" ? first : first + 1;
+        // Adding to a literal null is a way to make a pointer from an integer.
+        if (ast.kind(node) === Kind.Cast && isInteger(ast.type(ast.lastChild(node)))) return ast.parent(node);
+        break;
+      case Kind.Member:
+        if (!ast.has(node, Flag.Lvalue)) return ast.type(node).shape === "pointer" ? node : NO_NODE;
+        node = first;
+        break;
+      case Kind.AddressOf:
+      case Kind.Decay:
+      case Kind.Deref:
+        node = first;
+        break;
+      default:
+        return ast.has(node, Flag.Lvalue) || ast.type(node).shape !== "pointer" ? NO_NODE : node;
+    }
+  }
+}
+
+/** Whether a trailing array may go on past its declared length. */
+export function isFlexible(ast: Ast, field: Field): boolean {
+  const { count } = field.type;
+  if (field.type.shape !== "array") return false;
+  if (count <= 0) return count < 0 || ast.flexibleArrayLevel < 3;
+  if (ast.flexibleArrayLevel > (count === 1 ? 1 : 0)) return false;
+  const siblings = fieldsOf(field.record);
+  let last = siblings.length - 1;
+  while (siblings[last] !== field && siblings[last].type.size <= 0) last--;
+  return field.record.union || siblings[last] === field;
+}
+
+function hasOwnLength(ast: Ast, array: NodeId): boolean {
+  const type = ast.type(array);
+  if (type.count <= 0) return type.dimension >= 0;
+  if (ast.kind(array) === Kind.Member) return !isFlexible(ast, ast.declaration<Field>(array));
+  // One element is how a linker symbol, or an array of unknown length, is often declared.
+  const named = ast.kind(array) === Kind.Name;
+  return type.count > 1 || (named ? ast.declaration<Variable>(array).size >= 0 : false);
+}
+
+function step(place: Place, element: Value): void {
+  const index = element.b as Value;
+  const known = index.op === Op.Constant;
+  const bytes = Number(BigInt.asUintN(3, known ? index.constant * element.constant : element.constant));
+  if (!known && bytes !== 0) place.alignment = Math.min(place.alignment, bytes & -bytes);
+  place.residue = (place.residue + (known ? bytes : 0)) % place.alignment;
+  place.address = element;
+}
+
+/** The place that the pointer expression `operand` points at, on behalf of the lvalue `node`. */
+export function placeAt(builder: Builder, node: NodeId, operand: NodeId, pointer: Value): Place {
+  const { ast } = builder;
+  const place = new Place(pointer);
+  const pointee = ast.type(operand).inner;
+  place.unbounded = node;
+  place.pointerNode = pointerBehind(ast, operand);
+  // Bytes cast to a wider type are often not aligned for it.
+  const source = ast.has(operand, Flag.Explicit) ? ast.type(ast.lastChild(operand)) : undefined;
+  const fromBytes = source && source.inner.align === 1 && (source.inner.size === 1 || !isAggregate(pointee));
+  if (!fromBytes && !ast.has(node, Flag.Underaligned)) place.alignment = Math.min(pointee.align, 8);
+  if (ast.kind(operand) === Kind.Binary && pointer.op === Op.Element && ast.kind(node) === Kind.Deref) {
+    place.indexed = true;
+    const plain = ast.operator(operand) === Operator.Add && pointee.size > 0;
+    if (plain && ast.type(ast.child(operand, 0)).shape === "pointer") {
+      place.element = pointer;
+      place.indexNode = ast.child(operand, 1);
+    }
+  }
+  return place;
+}
+
+function lowerMember(builder: Builder, node: NodeId, use: Use): Place {
+  const { ast } = builder;
+  const base = ast.child(node, 0);
+  const field = ast.declaration<Field>(node);
+  const place = ast.has(node, Flag.Arrow)
+    ? placeAt(builder, node, base, lowerValue(builder, base))
+    : lowerPlace(builder, base, use);
+  const offset = Math.floor(field.bitOffset / 8);
+  place.address = fieldAddress(builder, place.address, field, node);
+  place.residue = (place.residue + offset) % place.alignment;
+  place.slot = field;
+  return place;
+}
+
+export function fieldAddress(builder: Builder, record: Value, field: Field, node: NodeId): Value {
+  const address = builder.emit(Op.Field, POINTER, node, record);
+  address.declaration = field;
+  address.constant = BigInt(Math.floor(field.bitOffset / 8));
+  return address;
+}
+
+function emitBound(
+  builder: Builder,
+  node: NodeId,
+  array: NodeId,
+  indexNode: NodeId,
+  index: Value,
+  count: Value,
+  use: Use,
+): void {
+  const site = builder.addSite("index", node, builder.emit(Op.Bound, VOID, node));
+  site.arrayNode = array;
+  site.indexNode = indexNode;
+  site.index = index;
+  site.count = count;
+  site.writes = use >= Use.Write;
+}
+
+function lowerSubscript(builder: Builder, node: NodeId, use: Use): Place {
+  const { ast } = builder;
+  const swapped = ast.has(node, Flag.Swapped);
+  const base = ast.child(node, swapped ? 1 : 0);
+  const indexNode = ast.child(node, swapped ? 0 : 1);
+  const array = ast.kind(base) === Kind.Decay ? ast.child(base, 0) : NO_NODE;
+  const early = swapped ? lowerValue(builder, indexNode) : undefined;
+  const place =
+    array === NO_NODE
+      ? placeAt(builder, node, base, lowerValue(builder, base))
+      : lowerPlace(builder, array, use);
+  const index = early ?? lowerValue(builder, indexNode);
+  const bounded = array !== NO_NODE && hasOwnLength(ast, array);
+  if (bounded && use !== Use.Address)
+    emitBound(builder, node, array, indexNode, index, builder.lengthOf(ast.type(array)), use);
+  const element = builder.element(place.address, index, ast.type(node), 1, node);
+  step(place, element);
+  if (!bounded) {
+    place.unbounded = node;
+    place.indexed = array !== NO_NODE || index.op !== Op.Constant || index.constant !== 0n;
+    place.element = swapped || ast.type(node).size <= 0 ? undefined : element;
+    place.indexNode = indexNode;
+  }
+  return place;
+}
+
+function lowerPart(builder: Builder, node: NodeId, use: Use): Place {
+  const { ast } = builder;
+  const base = ast.child(node, 0);
+  const place = lowerPlace(builder, base, use);
+  place.whole ??= ast.type(base);
+  if (ast.childCount(node) === 2) {
+    const lanes = BigInt(Math.ceil(ast.type(base).size / ast.type(node).size));
+    const index = lowerValue(builder, base + 1);
+    if (ast.type(node).shape !== "bool")
+      emitBound(builder, node, base, base + 1, index, builder.constant(lanes, SIZE), use);
+  } else for (let child = base + 1; child <= ast.lastChild(node); child++) lowerValue(builder, child);
+  return place;
+}
+
+export function placeOfVariable(
+  builder: Builder,
+  named: Variable | FunctionDeclaration,
+  node: NodeId,
+): Place {
+  if (named.kind === "variable" && isRegister(named, builder.survey)) {
+    const place = new Place(builder.nowhere);
+    place.register = builder.registerOf(named);
+    return place;
+  }
+  const place = new Place(builder.addressOf(named, node));
+  if (named.kind === "variable") place.slot = named;
+  place.alignment = Math.min(named.type.align, 8);
+  return place;
+}
+
+/** Evaluates an lvalue, or a struct value, as far as its address. */
+export function lowerPlace(builder: Builder, node: NodeId, use: Use): Place {
+  const { ast } = builder;
+  switch (ast.kind(node)) {
+    case Kind.Name:
+      return placeOfVariable(builder, ast.declaration<Variable | FunctionDeclaration>(node), node);
+    case Kind.Member:
+      return lowerMember(builder, node, use);
+    case Kind.Subscript:
+      return lowerSubscript(builder, node, use);
+    case Kind.Deref:
+      return placeAt(builder, node, ast.child(node, 0), lowerValue(builder, ast.child(node, 0)));
+    case Kind.Part:
+      return lowerPart(builder, node, use);
+    case Kind.Text:
+      return new Place(builder.addressOfStorage(builder.newStorage("text", ast.type(node), node)));
+    case Kind.Literal:
+      return new Place(lowerCompoundLiteral(builder, node));
+    default:
+      if (!ast.has(node, Flag.Lvalue) && isAggregate(ast.type(node)))
+        return new Place(lowerValue(builder, node));
+      if (ast.has(node, Flag.Lvalue)) lowerChildren(builder, node);
+      else lowerValue(builder, node);
+      return new Place(builder.unknown(POINTER, node));
+  }
+}
+
+function bitFieldOf(place: Place): Field | undefined {
+  return place.slot?.kind === "field" && place.slot.bitWidth > 0 ? place.slot : undefined;
+}
+
+/** Records the access that the lvalue or pointer `anchor` is about to make to `place`. */
+export function touch(builder: Builder, place: Place, anchor: NodeId, type: Type, use: Use): void {
+  const { ast } = builder;
+  const bits = bitFieldOf(place);
+  const size = bits ? Math.ceil(((bits.bitOffset % 8) + bits.bitWidth) / 8) : (place.whole ?? type).size;
+  if (place.unbounded === NO_NODE || size <= 0) return;
+  const access = builder.observe(Op.Access, type, anchor);
+  const site = builder.addSite(place.indexed ? "index" : "deref", place.unbounded, access);
+  access.declaration = place.slot;
+  site.pointerNode = place.pointerNode;
+  site.pointer = builder.pointers.get(place.pointerNode);
+  site.address = place.address;
+  site.size = size;
+  site.reads = (use & Use.Read) !== 0;
+  site.writes = use >= Use.Write;
+  site.alignment = place.alignment;
+  site.residue = place.residue;
+  site.element = place.element;
+  site.index = place.element?.b;
+  site.indexNode = place.element ? place.indexNode : NO_NODE;
+  // Bit-fields and lanes have no address of their own.
+  site.anchor = bits ? ast.child(anchor, 0) : anchor;
+  site.anchorOffset = bits ? Math.floor(bits.bitOffset / 8) : 0;
+  while (place.whole && ast.kind(site.anchor) === Kind.Part) site.anchor = ast.child(site.anchor, 0);
+}
+
+/** Evaluates an lvalue that is about to be read or written. */
+export function accessPlace(builder: Builder, node: NodeId, use: Use): Place {
+  const place = lowerPlace(builder, node, use);
+  if (!place.register) touch(builder, place, node, builder.ast.type(node), use);
+  return place;
+}
+
+export function load(builder: Builder, place: Place, type: Type, node: NodeId): Value {
+  if (place.register) return builder.read(place.register);
+  if (isAggregate(type)) return place.address;
+  if (place.whole) return builder.unknown(type, node);
+  const value = (type.atomic ? builder.effect : builder.observe).call(
+    builder,
+    Op.Load,
+    type,
+    node,
+    place.address,
+  );
+  value.declaration = place.slot;
+  return value;
+}
+
+/** Returns the value that the place has afterwards. */
+export function store(builder: Builder, place: Place, value: Value, type: Type, node: NodeId): Value {
+  if (place.register) {
+    place.register.write(builder.block, value);
+    if (type.shape === "pointer")
+      builder.emit(Op.Define, type, node, value).declaration = place.register.variable;
+    return value;
+  }
+  const stored = place.whole ? builder.unknown(place.whole, node) : value;
+  const op = isAggregate(type) ? Op.Copy : Op.Store;
+  builder.effect(op, place.whole ?? type, node, place.address, stored).declaration = place.slot;
+  if (op === Op.Copy) return place.address;
+  return bitFieldOf(place) ? builder.unknown(type, node) : value;
+}

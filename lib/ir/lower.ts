@@ -1,0 +1,75 @@
+// From the flat AST to the IR of a whole unit.
+import type { Ast } from "../clang/ast";
+import { type FunctionDeclaration, hasAnnotation, type Variable } from "../clang/declarations";
+import { NO_NODE } from "../clang/nodes";
+import { Builder } from "./builder";
+import { orderBlocks } from "./dominators";
+import { lowerChildren } from "./lower-expressions";
+import { initialise } from "./lower-initialisers";
+import { placeOfVariable, store } from "./lower-places";
+import { lowerReturn } from "./lower-statements";
+import { type IrFunction, type IrUnit, Op, type Value } from "./model";
+import { contractLookup } from "./signatures";
+import { constructSsa } from "./ssa";
+import { surveyTree } from "./survey";
+
+function lowerParameter(builder: Builder, variable: Variable, index: number): Value {
+  const parameter = builder.emit(Op.Parameter, variable.type, NO_NODE);
+  parameter.declaration = variable;
+  parameter.constant = BigInt(index);
+  const place = placeOfVariable(builder, variable, NO_NODE);
+  if (place.register) place.register.write(builder.block, parameter);
+  else store(builder, place, parameter, variable.type, NO_NODE);
+  return parameter;
+}
+
+function lowerFunction(
+  ast: Ast,
+  declaration: FunctionDeclaration,
+  contractOf: IrUnit["contractOf"],
+): IrFunction {
+  const root = declaration.body;
+  const body = ast.lastChild(root);
+  const survey = surveyTree(ast, root, contractOf);
+  const builder = new Builder(ast, survey, contractOf);
+  builder.unsafe = hasAnnotation(declaration, "unsafe");
+  builder.scope = body;
+  const parameters = declaration.parameters.map((variable, index) =>
+    lowerParameter(builder, variable, index),
+  );
+  lowerChildren(builder, root, ast.childCount(root) - 1);
+  lowerChildren(builder, body);
+  lowerReturn(builder, body, undefined);
+  if (builder.dispatch)
+    for (const label of survey.computedTargets) builder.link(builder.dispatch, builder.labelBlock(label));
+
+  const blocks = orderBlocks(builder.entry);
+  // The end of the body is a site only if control can get there.
+  if (builder.sites.at(-1)?.instruction.block.index === -1) builder.sites.pop();
+  constructSsa(blocks, builder.registers, builder.sites, builder);
+  const { sites, locals, valueCount } = builder;
+  const { returnsTwice, irregular } = survey;
+  return { declaration, blocks, parameters, valueCount, sites, locals, returnsTwice, irregular };
+}
+
+function lowerInitialiser(ast: Ast, variable: Variable, contractOf: IrUnit["contractOf"]): Value[] {
+  const builder = new Builder(ast, surveyTree(ast, variable.initialiser, contractOf), contractOf);
+  initialise(builder, placeOfVariable(builder, variable, NO_NODE), variable.type, variable.initialiser);
+  const blocks = orderBlocks(builder.entry);
+  constructSsa(blocks, builder.registers, [], builder);
+  return blocks.flatMap((block) => block.instructions);
+}
+
+export function lowerUnit(ast: Ast): IrUnit {
+  const contractOf = contractLookup();
+  const functions: IrFunction[] = [];
+  const initialisers: Value[][] = [];
+  for (const declaration of ast.declarations) {
+    if (declaration.kind === "function" && declaration.body !== NO_NODE)
+      functions.push(lowerFunction(ast, declaration, contractOf));
+    else if (declaration.kind === "variable" && declaration.initialiser !== NO_NODE)
+      initialisers.push(lowerInitialiser(ast, declaration, contractOf));
+  }
+  const bodyOf = new Map(functions.map((body) => [body.declaration, body]));
+  return { ast, functions, bodyOf, initialisers: initialisers.flat(), contractOf };
+}

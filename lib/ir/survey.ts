@@ -1,0 +1,83 @@
+// What lowering must know about a function before it starts.
+import type { Ast } from "../clang/ast";
+import { type FunctionDeclaration, hasAttribute, isAggregate, type Variable } from "../clang/declarations";
+import { Kind, type NodeId } from "../clang/nodes";
+import type { Contract } from "../library/contract";
+
+export interface Survey {
+  readonly addressTaken: ReadonlySet<Variable>;
+  readonly labelNodes: ReadonlyMap<number, NodeId>;
+  readonly computedTargets: ReadonlySet<number>;
+  readonly hasCleanups: boolean;
+  readonly returnsTwice: boolean;
+  readonly irregular: boolean;
+}
+
+function usesValueOnly(ast: Ast, name: NodeId): boolean {
+  const parent = ast.parent(name);
+  switch (ast.kind(parent)) {
+    case Kind.Load:
+    case Kind.Step:
+    case Kind.Cast:
+    case Kind.Assign:
+    case Kind.Update:
+    case Kind.SizeOf:
+      return true;
+    default:
+      return false;
+  }
+}
+
+/** In a loop's own condition or step, which loop a jump means differs between compilers. */
+function leavesHeader(ast: Ast, jump: NodeId): boolean {
+  for (let node = jump; ast.parent(node) >= 0; node = ast.parent(node)) {
+    const kind = ast.kind(ast.parent(node));
+    const target =
+      kind === Kind.Switch ? ast.kind(jump) === Kind.Break : kind >= Kind.While && kind <= Kind.For;
+    if (target) return node !== ast.lastChild(ast.parent(node));
+  }
+  return false;
+}
+
+export function surveyTree(
+  ast: Ast,
+  root: NodeId,
+  contractOf: (callee: FunctionDeclaration) => Contract | undefined,
+): Survey {
+  const addressTaken = new Set<Variable>();
+  const labelNodes = new Map<number, NodeId>();
+  const computedTargets = new Set<number>();
+  let returnsTwice = false;
+  let foreign = false;
+  let hasCleanups = false;
+  for (let node = root, end = ast.treeEnd(root); node < end; node++) {
+    const kind = ast.kind(node);
+    if (kind === Kind.Name) {
+      const named = ast.declaration<Variable | FunctionDeclaration>(node);
+      if (named.kind === "function")
+        returnsTwice ||= named.returnsTwice || contractOf(named)?.control === "returns-twice";
+      else if (!usesValueOnly(ast, node)) addressTaken.add(named);
+    } else if (kind === Kind.Label) labelNodes.set(ast.ref(node), node);
+    else if (kind === Kind.LabelAddress) computedTargets.add(ast.ref(node));
+    else if (kind === Kind.Declare) hasCleanups ||= ast.declaration<Variable>(node).cleanup !== undefined;
+    else if (kind === Kind.Break || kind === Kind.Continue) foreign ||= leavesHeader(ast, node);
+    else if (kind === Kind.Foreign) foreign = true;
+  }
+  const irregular = returnsTwice || foreign;
+  return { addressTaken, labelNodes, computedTargets, hasCleanups, returnsTwice, irregular };
+}
+
+/** Whether the variable needs no memory, so that SSA values can stand for it. */
+export function isRegister(variable: Variable, survey: Survey): boolean {
+  const { type } = variable;
+  return (
+    variable.storage !== "static" &&
+    !survey.irregular &&
+    !isAggregate(type) &&
+    !type.volatile &&
+    !type.atomic &&
+    !variable.cleanup &&
+    !survey.addressTaken.has(variable) &&
+    !(variable.attributes.length > 0 && hasAttribute(variable, "asm"))
+  );
+}
