@@ -5,8 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
-import { linkDependencies, refreshCommands } from "./commands.mjs";
-import { requireLlvm } from "./llvm.mjs";
+import { IS_CHECKOUT, linkDependencies, refreshCommands } from "./commands.mjs";
+import { findLlvm, requireLlvm } from "./llvm.mjs";
+import { buildNativeModules } from "./native-modules.mjs";
 import { isInstalled, main, ROOT, run } from "./process.mjs";
 
 const CMAKE_FOLDER = join(ROOT, "build/cmake");
@@ -34,6 +35,8 @@ function configure(llvm) {
 
 function buildNative() {
   const llvm = requireLlvm();
+  if (!isInstalled("cmake"))
+    throw new Error("CMake was not found. Install it with\n  sudo apt-get install cmake");
   configure(llvm);
   run("cmake", ["--build", CMAKE_FOLDER]);
   linkDependencies(llvm);
@@ -83,8 +86,12 @@ function tryCompiler() {
 }
 
 await main(async () => {
-  const { values } = parseArgs({ options: { js: { type: "boolean" } } });
+  const { values } = parseArgs({ options: { js: { type: "boolean" }, "from-npm": { type: "boolean" } } });
+  // In a checkout, `npm install` may come before the set-up script that installs LLVM.
+  if (values["from-npm"] && IS_CHECKOUT && !findLlvm()) return;
   if (!values.js) buildNative();
+  // npm builds them itself, perhaps at this very moment.
+  if (!values["from-npm"] && !IS_CHECKOUT) buildNativeModules();
   await bundle();
   refreshCommands();
   if (!values.js) tryCompiler();

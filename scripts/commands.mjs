@@ -6,6 +6,8 @@ import { ROOT } from "./process.mjs";
 const COMMANDS = ["weavec", "weavec-cc", "weavec-c++"];
 const OUTPUT = join(ROOT, "build/out");
 
+export const IS_CHECKOUT = !ROOT.split(sep).includes("node_modules");
+
 function link(name, target) {
   rmSync(join(OUTPUT, name), { force: true });
   symlinkSync(target, join(OUTPUT, name));
@@ -15,14 +17,14 @@ function link(name, target) {
 export function linkDependencies(llvm) {
   link("node", process.execPath);
   link("libclang-cpp", join(llvm, "lib/libclang-cpp.so"));
+  for (const tool of ["llvm-ar", "llvm-ranlib"]) link(tool, join(llvm, "bin", tool));
 }
 
 export function refreshCommands() {
-  // In a checkout the scripts are tracked files, so only an installed package goes without the shell.
-  const isInstalledPackage = ROOT.split(sep).includes("node_modules");
   for (const name of COMMANDS) {
     const command = join(ROOT, "bin", name);
-    if (isInstalledPackage && existsSync(join(OUTPUT, name))) {
+    // In a checkout the scripts are tracked files, so only an installed package goes without the shell.
+    if (!IS_CHECKOUT && existsSync(join(OUTPUT, name))) {
       copyFileSync(join(OUTPUT, name), `${command}.new`);
       renameSync(`${command}.new`, command);
     }

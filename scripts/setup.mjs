@@ -4,6 +4,7 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { findLlvm, LLVM_MAJOR, LLVM_PACKAGES } from "./llvm.mjs";
+import { buildNativeModules } from "./native-modules.mjs";
 import { isInstalled, main, ROOT, run } from "./process.mjs";
 
 /** Debian packages, each with a program that shows it is there. */
@@ -34,13 +35,6 @@ const TEST_LLVM_PARTS = {
   [`lld-${LLVM_MAJOR}`]: "bin/ld.lld",
   [`libclang-rt-${LLVM_MAJOR}-dev`]: `lib/clang/${LLVM_MAJOR}/include/sanitizer/asan_interface.h`,
   [`llvm-${LLVM_MAJOR}-linker-tools`]: "lib/LLVMgold.so",
-};
-
-/** npm packages with native code, each with an expression that loads it. */
-const NATIVE_MODULES = {
-  "better-sqlite3": 'require("better-sqlite3")(":memory:")',
-  "@2060.io/ref-napi": 'require("@2060.io/ref-napi")',
-  "ffi-napi": 'require("ffi-napi")',
 };
 
 function missingSystemPackages(forTests) {
@@ -87,15 +81,7 @@ function installNpmPackages() {
     console.log("Installing the npm packages of package-lock.json");
     run("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"]);
   }
-  for (const [name, load] of Object.entries(NATIVE_MODULES)) {
-    if (spawnSync(process.execPath, ["-e", load], { cwd: ROOT }).status === 0) continue;
-    console.log(`Building the npm package ${name}`);
-    run("npm", ["run", "--silent", "install"], {
-      cwd: join(ROOT, "node_modules", name),
-      env: { ...process.env, JOBS: "max" },
-      stdio: ["ignore", "ignore", "inherit"],
-    });
-  }
+  buildNativeModules();
 }
 
 await main(() => {
