@@ -14,6 +14,7 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 #define EXPORTED __attribute__((visibility("default")))
+#define HIDDEN __attribute__((visibility("hidden")))
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 
 #define KIB (1ul << 10)

@@ -1,16 +1,6 @@
 // Allocating, finding, resizing and releasing a block of any size.
 #include "small.h"
 
-#define MARK(left)                                                                                           \
-  ((left) <= 0 ? WEAVEC_SHADOW_DEAD : (left) >= WEAVEC_SHADOW_DEAD ? 0 : WEAVEC_SHADOW_DEAD - (left))
-#define MARKS_2(left) MARK(left), MARK((left) - 8)
-#define MARKS_8(left) MARKS_2(left), MARKS_2((left) - 16), MARKS_2((left) - 32), MARKS_2((left) - 48)
-#define MARKS_24(left) MARKS_8(left), MARKS_8((left) - 64), MARKS_8((left) - 128)
-#define ROW(left) {MARKS_24(left), MARKS_24((left) - 192), MARKS_24((left) - 384)}
-
-const uint8_t __weavec_tiny_shadows[WEAVEC_GRANULE][72] = {ROW(256), ROW(257), ROW(258), ROW(259),
-                                                           ROW(260), ROW(261), ROW(262), ROW(263)};
-
 struct heap_block __weavec_find_block(uintptr_t address) {
   if (!is_small_address(address))
     return is_large_address(address) ? __weavec_find_large(address) : (struct heap_block){0};
@@ -40,15 +30,8 @@ void __weavec_note_pool(uintptr_t address) {
 
 // Marks the first `size` bytes of a slot live. What follows them is dead already.
 static void mark_small_block(uintptr_t address, size_t size) {
-  size_t whole = size / WEAVEC_GRANULE;
-  if (whole < SHADOW_TAIL) {
-    shadow_mark_end(address, size);
-    return;
-  }
-  uint8_t *shadow = shadow_of(address);
-  __builtin_memset(shadow, 0, whole - SHADOW_TAIL + 1);
-  __builtin_memcpy(shadow + whole - SHADOW_TAIL + 1, __weavec_tiny_shadows[size % WEAVEC_GRANULE] + 1,
-                   SHADOW_TAIL);
+  __builtin_memset(shadow_of(address), 0, size / WEAVEC_GRANULE);
+  mark_block_end(address, size);
 }
 
 // Leaves the first `kept` bytes as they are, for a caller that will fill them.

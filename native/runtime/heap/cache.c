@@ -33,7 +33,10 @@ static uint32_t batch_of(const struct bin *bin) { return smaller(waiting_limit(b
 
 // Later caches are smaller, which keeps the quarantine of a thousand threads within bounds.
 static size_t ring_length(size_t class, size_t ordinal) {
-  size_t bytes = ordinal < 4 ? 64 * KIB : ordinal < 32 ? 16 * KIB : 4 * KIB;
+  size_t bytes = (ordinal == 0   ? 32 * KIB
+                  : ordinal < 32 ? 16 * KIB
+                                 : 4 * KIB) *
+                 (class < TINY_CLASSES / 2 ? 2 : 1);
   size_t waiting = larger(smaller(bytes / slot_size_of(class), WAITING_MAX), ordinal < 4 ? 4 : 2);
   return 2ul << (63 - __builtin_clzl(waiting));
 }

@@ -1,7 +1,7 @@
 // What medium and huge blocks have in common: finding, zeroing, marking and resizing them.
 #include "large.h"
 
-#include "shadow.h"
+#include "marks.h"
 
 // Below this, writing zeroes costs less than asking which pages need it.
 #define ASK_FROM (128 * KIB)
@@ -58,11 +58,12 @@ static void zero_from(struct large_slot *slot, size_t offset) {
   __builtin_memset((void *)start, 0, end - start);
 }
 
-// Accounts for the block's pages, and gives back those beyond it unless they are few.
+// Accounts for the block's pages, and gives back those beyond it unless they are few. A medium slot's next
+// block may well need them.
 static void fit_pages(struct large_slot *slot) {
   size_t extent = extent_of(slot);
   size_t dirty = larger(slot->dirty, extent);
-  if (dirty - extent > extent / 4) {
+  if (dirty - extent > (class_of(slot) < MEDIUM_CLASSES ? extent : extent / 8)) {
     system_discard(start_of(slot) + extent, dirty - extent);
     dirty = extent;
   }
@@ -78,9 +79,13 @@ static size_t tail_of(const struct large_slot *slot) {
                  large_slot_size(class_of(slot)) - lead_of(slot) - round_up(slot->size, WEAVEC_GRANULE));
 }
 
-static void mark_end(struct large_slot *slot) {
-  shadow_mark_end(block_of(slot), slot->size);
-  shadow_mark_dead(block_of(slot) + round_up(slot->size, WEAVEC_GRANULE), tail_of(slot));
+// The bytes before offset `dead_until` that follow the block are dead already.
+static void mark_end(struct large_slot *slot, size_t dead_until) {
+  size_t end = round_up(slot->size, WEAVEC_GRANULE);
+  size_t tail_end = end + tail_of(slot);
+  size_t from = larger(end, dead_until);
+  mark_block_end(block_of(slot), slot->size);
+  shadow_mark_dead(block_of(slot) + from, tail_end - from);
 }
 
 static void *open_block(struct large_slot *slot, size_t size, size_t lead) {
@@ -90,7 +95,7 @@ static void *open_block(struct large_slot *slot, size_t size, size_t lead) {
   if (slot->marked)
     shadow_mark_untracked(block_of(slot), size);
   shadow_mark_dead(block_of(slot) - PAGE, PAGE);
-  mark_end(slot);
+  mark_end(slot, 0);
   slot->marked = true;
   slot->state = BLOCK_LIVE;
   return (void *)block_of(slot);
@@ -149,8 +154,9 @@ static void resize_in_place(struct large_slot *slot, size_t size) {
   size_t nearer = smaller(size, old_size);
   size_t from = round_down(nearer - smaller(nearer, WEAVEC_SHADOW_DEAD), WEAVEC_GRANULE);
   shadow_mark_untracked(block_of(slot) + from, larger(size, old_size) - from);
+  size_t dead_until = size > old_size ? round_up(old_size, WEAVEC_GRANULE) + tail_of(slot) : 0;
   slot->size = size;
-  mark_end(slot);
+  mark_end(slot, dead_until);
   if (size > old_size)
     zero_from(slot, old_size);
   fit_pages(slot);

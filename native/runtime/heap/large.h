@@ -40,6 +40,13 @@ static inline void queue_push(struct large_queue *queue, struct large_slot *slot
   queue->last = slot;
 }
 
+static inline void queue_push_first(struct large_queue *queue, struct large_slot *slot) {
+  slot->next = queue->first;
+  queue->first = slot;
+  if (queue->length++ == 0)
+    queue->last = slot;
+}
+
 static inline struct large_slot *queue_pop(struct large_queue *queue) {
   struct large_slot *slot = queue->first;
   queue->first = slot->next;

@@ -41,7 +41,7 @@ struct size_class {
   uint32_t span_shift;
 };
 
-extern const struct size_class __weavec_size_classes[SMALL_CLASSES];
+extern HIDDEN const struct size_class __weavec_size_classes[SMALL_CLASSES];
 
 static inline size_t slot_size_of(size_t class) { return __weavec_size_classes[class].slot_size; }
 
@@ -75,9 +75,11 @@ static inline uintptr_t slot_address(size_t class, size_t slot) {
   return region_of(class) + slot * slot_size_of(class);
 }
 
-// Tables grow both ways from here, so that a class in light use needs few page tables.
+// Tables grow both ways from here, so that a class in light use needs few page tables. The stride is uneven
+// to spread the classes over the TLB and the cache.
 static inline void *metadata_of(size_t class) {
-  return (void *)(METADATA_BASE + (class << METADATA_SHIFT) + (1ul << (METADATA_SHIFT - 1)) - MIB);
+  size_t stride = (1ul << METADATA_SHIFT) + 2 * MIB + 45 * PAGE + 320;
+  return (void *)(METADATA_BASE + class * stride + (1ul << (METADATA_SHIFT - 2)) + MIB);
 }
 
 // A small slot's state is these flags and its slack, the bytes that the block leaves unused. 0 is never used.

@@ -1,22 +1,24 @@
 // Where the slots of freed medium blocks wait. A slot passes through these queues, or leaves one for reuse:
 //
 //   warm    resident, and dead in the shadow
-//   cold    given back, and still dead: this costs an eighth, so it can wait far longer
+//   cold    given back, and still dead, which costs an eighth of its size
 //   blank   its shadow given back too
 #include "large.h"
 
 #include "shadow.h"
 
-// One freed slot in this many goes cold at once, after the first ones have filled that queue.
+// As with small slots, the first ones freed and then one in this many are retained for long, without their
+// pages.
 enum { SAMPLE_PERIOD = 256 };
 
-#define WARM_BYTES (2 * MIB)
-#define COLD_BYTES (8 * MIB)
-#define COLD_BYTES_MAX (64 * MIB)
+// A queue holds this much before its oldest slot is used again.
+#define WAITING_BYTES (1 * MIB)
+#define COLD_BYTES (64 * MIB)
+#define RETAINED_BYTES (4 * MIB)
 
 struct pool {
   _Alignas(64) struct lock lock;
-  struct large_queue warm, cold, blank;
+  struct large_queue warm, cold, blank, retained;
   size_t idle_bytes;
   size_t slot_count;
   size_t release_count;
@@ -24,8 +26,7 @@ struct pool {
 
 static struct pool pools[MEDIUM_CLASSES];
 
-// How many slots must be waiting in a queue before its oldest is used again.
-static size_t delay(size_t class, size_t bytes) { return larger(bytes / large_slot_size(class), 1); }
+static size_t slots_in(size_t class, size_t bytes) { return larger(bytes / large_slot_size(class), 1); }
 
 static struct large_slot *map_slot(size_t class) {
   struct pool *pool = &pools[class];
@@ -48,9 +49,9 @@ struct large_slot *__weavec_take_medium(size_t class) {
   struct pool *pool = &pools[class];
   struct large_slot *slot;
   lock_acquire(&pool->lock);
-  if (pool->warm.length > delay(class, WARM_BYTES)) {
+  if (pool->warm.length > slots_in(class, WAITING_BYTES)) {
     slot = pop_warm(pool);
-  } else if (pool->cold.length > delay(class, COLD_BYTES)) {
+  } else if (pool->cold.length > slots_in(class, WAITING_BYTES)) {
     slot = queue_pop(&pool->cold);
     __weavec_count_refault(extent_of(slot));
   } else {
@@ -60,12 +61,15 @@ struct large_slot *__weavec_take_medium(size_t class) {
   return slot;
 }
 
-static void make_cold(struct pool *pool, size_t class, struct large_slot *slot) {
+static void give_back_pages(struct large_slot *slot) {
   system_discard(start_of(slot), slot->dirty);
   __weavec_count_usage(-slot->dirty, 0);
   slot->dirty = 0;
+}
+
+static void push_cold(struct pool *pool, size_t class, struct large_slot *slot) {
   queue_push(&pool->cold, slot);
-  if (pool->cold.length <= delay(class, COLD_BYTES_MAX))
+  if (pool->cold.length <= slots_in(class, COLD_BYTES))
     return;
   struct large_slot *oldest = queue_pop(&pool->cold);
   __weavec_shadow_forget(start_of(oldest), large_slot_size(class));
@@ -81,9 +85,14 @@ void __weavec_give_medium(struct large_slot *slot) {
   if (slot->page_aligned)
     system_call(SYS_mprotect, start_of(slot), large_slot_size(class), READ_WRITE, 0, 0, 0);
   lock_acquire(&pool->lock);
-  size_t turn = pool->release_count++;
-  if (turn < delay(class, COLD_BYTES) || turn % SAMPLE_PERIOD == 0) {
-    make_cold(pool, class, slot);
+  if (pool->retained.length < slots_in(class, RETAINED_BYTES)) {
+    give_back_pages(slot);
+    // The queue fills from its far end, so that the earliest frees are the last to leave.
+    queue_push_first(&pool->retained, slot);
+  } else if (++pool->release_count % SAMPLE_PERIOD == 0) {
+    give_back_pages(slot);
+    queue_push(&pool->retained, slot);
+    push_cold(pool, class, queue_pop(&pool->retained));
   } else {
     queue_push(&pool->warm, slot);
     __atomic_store_n(&pool->idle_bytes, pool->idle_bytes + slot->dirty, __ATOMIC_RELAXED);
@@ -102,7 +111,8 @@ void __weavec_purge_large(size_t class, size_t bytes) {
   for (size_t purged = 0; purged < bytes && pool->warm.length;) {
     struct large_slot *slot = pop_warm(pool);
     purged += slot->dirty;
-    make_cold(pool, class, slot);
+    give_back_pages(slot);
+    push_cold(pool, class, slot);
   }
   lock_release(&pool->lock);
 }

@@ -6,11 +6,14 @@
 enum { SPAN_WORDS = 8, RETAINED_MAX = 1024, RETAINED_MIN = 4 };
 
 #define RETAINED_BYTES (64 * KIB)
+// Each class starts this much further into its region than the last. Addresses that differ only in their high
+// bits compete for the same entries of the TLB and of the cache.
+#define STAGGER (3 * MIB + 292 * KIB)
 #define HUGE_PAGE (2 * MIB)
 // A class gets huge pages once one more of them is a small share of what it has.
 #define HUGE_PAGES_FROM (4 * MIB)
 
-// Spans are numbered from 1, so 0 ends a list and no slot is numbered 0.
+// Span 0 is never used, so 0 ends a list and no slot is numbered 0.
 struct span {
   uint64_t free[SPAN_WORDS];
   uint32_t next, previous;
@@ -25,9 +28,10 @@ struct pool {
   _Alignas(64) struct lock lock;
   // Spans with some free slots, empty ones that are resident, and empty ones that were given back.
   struct list partial, idle, purged;
-  uint32_t span_count;
+  uint32_t last_span;
   size_t idle_bytes;
-  size_t mapped_bytes;
+  // The offsets in the region between which it is mapped.
+  size_t mapped_from, mapped_to;
   bool wants_huge_pages;
   uint32_t retained_count, retained_next;
 };
@@ -61,35 +65,39 @@ static uint32_t take_out(size_t class, struct list *list, uint32_t number) {
 
 static bool map_up_to(size_t class, size_t needed) {
   struct pool *pool = &pools[class];
-  if (needed <= pool->mapped_bytes)
+  if (needed <= pool->mapped_to)
     return true;
-  size_t end = round_up(needed, needed < HUGE_PAGE ? 512 * KIB : HUGE_PAGE);
-  uintptr_t start = region_of(class) + pool->mapped_bytes;
-  if (end >= REGION_SIZE || !system_replace(start, end - pool->mapped_bytes, READ_WRITE, 0))
+  size_t end = round_up(needed, needed - pool->mapped_from < HUGE_PAGE ? 512 * KIB : HUGE_PAGE);
+  uintptr_t start = region_of(class) + pool->mapped_to;
+  if (end >= REGION_SIZE || !system_replace(start, end - pool->mapped_to, READ_WRITE, 0))
     return false;
-  if (pool->mapped_bytes >= HUGE_PAGES_FROM)
-    pool->wants_huge_pages = system_advise(start, end - pool->mapped_bytes, MADV_HUGEPAGE);
-  pool->mapped_bytes = end;
+  if (pool->mapped_to - pool->mapped_from >= HUGE_PAGES_FROM)
+    pool->wants_huge_pages = system_advise(start, end - pool->mapped_to, MADV_HUGEPAGE);
+  pool->mapped_to = end;
   return true;
 }
 
 static uint32_t carve_span(size_t class) {
-  uint32_t number = pools[class].span_count + 1;
+  struct pool *pool = &pools[class];
+  bool first = pool->last_span == 0;
+  uint32_t number = first ? (class + 1) * STAGGER / span_bytes(class) : pool->last_span + 1;
+  if (first)
+    pool->mapped_from = pool->mapped_to = round_down(number * span_bytes(class) - PAGE, PAGE);
   if (!map_up_to(class, (number + 1) * span_bytes(class) + PAGE))
     return 0;
-  pools[class].span_count = number;
+  pool->last_span = number;
   // A page on either side is dead too, for accesses that miss the first or the last block.
   shadow_mark_dead(span_address(class, number), span_bytes(class) + PAGE);
-  if (number == 1)
+  if (first)
     shadow_mark_dead(span_address(class, number) - PAGE, PAGE);
 
   // The first span uses every other slot, which gives a small heap wide gaps at little cost.
-  uint64_t pattern = number == 1 ? 0x5555555555555555 : UINT64_MAX;
+  uint64_t pattern = first ? 0x5555555555555555 : UINT64_MAX;
   struct span *span = span_at(class, number);
   size_t slots = span_slots(class);
   for (size_t word = 0; word * 64 < slots; word++)
     span->free[word] = slots < 64 ? pattern & ((1ul << slots) - 1) : pattern;
-  span->free_count = number == 1 ? slots / 2 : slots;
+  span->free_count = first ? slots / 2 : slots;
   return number;
 }
 
@@ -207,7 +215,8 @@ void __weavec_purge_small(size_t class, size_t bytes) {
   lock_acquire(&pool->lock);
   // Otherwise the kernel would fill the holes again, to make huge pages.
   if (pool->wants_huge_pages)
-    pool->wants_huge_pages = !system_advise(region_of(class), pool->mapped_bytes, MADV_NOHUGEPAGE);
+    pool->wants_huge_pages = !system_advise(region_of(class) + pool->mapped_from,
+                                            pool->mapped_to - pool->mapped_from, MADV_NOHUGEPAGE);
   // Spans tend to empty in address order, up or down, so a run of them takes one system call.
   uintptr_t start = 0, end = 0;
   for (; purged < bytes && pool->idle.first; purged += step) {

@@ -2,10 +2,10 @@
 // freed serves another only by this route. No clock is involved: a run repeats exactly.
 #include "heap.h"
 
-#define ALWAYS_KEPT (4 * MIB)
+#define ALWAYS_KEPT (2 * MIB)
 #define LEARNED_MAX (64 * MIB)
 // Purging overshoots by this much, so that it happens in few calls.
-#define PURGE_STEP (1 * MIB)
+#define PURGE_STEP (512 * KIB)
 
 // The counters are approximate between threads, which only moves a purge a little.
 static struct heap_usage usage;
@@ -52,7 +52,8 @@ void __weavec_balance_usage(void) {
   struct heap_usage now = __weavec_usage();
   size_t peak = larger(load(&peak_used), now.used);
   // Idle memory may not raise the peak by much, nor dwarf what is in use.
-  size_t budget = ALWAYS_KEPT + smaller(peak + peak / 16 - now.used, now.used + load(&learned));
+  size_t headroom = peak / 16 + load(&learned) / 8;
+  size_t budget = ALWAYS_KEPT + smaller(peak + headroom - now.used, now.used + load(&learned));
   if (now.idle > budget)
     __weavec_purge_down_to(budget - PURGE_STEP);
 }
