@@ -7,6 +7,8 @@
 #define ASK_FROM (128 * KIB)
 // No system refuses less than this for lack of memory.
 #define REFUSABLE (64 * MIB)
+#define STAGGER_MAX (256 * KIB)
+#define CACHE_LINE 64
 #define LARGE_MAX (1ul << LARGE_AREA_SHIFT)
 
 static struct large_slot *slot_for(uintptr_t address) {
@@ -14,7 +16,7 @@ static struct large_slot *slot_for(uintptr_t address) {
   return large_slots(class) + (address % LARGE_MAX >> (LARGE_FIRST_SHIFT + class));
 }
 
-static uintptr_t block_of(const struct large_slot *slot) { return start_of(slot) + lead_of(slot); }
+static uintptr_t block_of(const struct large_slot *slot) { return start_of(slot) + slot->lead; }
 
 static size_t class_for(size_t lead, size_t size) {
   size_t shift = 64 - __builtin_clzl(lead + size + SMALL_GAP - 1);
@@ -76,7 +78,7 @@ static void fit_pages(struct large_slot *slot) {
 
 static size_t tail_of(const struct large_slot *slot) {
   return smaller(LARGE_TAIL,
-                 large_slot_size(class_of(slot)) - lead_of(slot) - round_up(slot->size, WEAVEC_GRANULE));
+                 large_slot_size(class_of(slot)) - slot->lead - round_up(slot->size, WEAVEC_GRANULE));
 }
 
 // The bytes before offset `dead_until` that follow the block are dead already.
@@ -90,7 +92,7 @@ static void mark_end(struct large_slot *slot, size_t dead_until) {
 
 static void *open_block(struct large_slot *slot, size_t size, size_t lead) {
   slot->size = size;
-  slot->lead_shift = __builtin_ctzl(lead);
+  slot->lead = lead;
   slot->pooled = false;
   if (slot->marked)
     shadow_mark_untracked(block_of(slot), size);
@@ -119,6 +121,15 @@ static struct large_slot *take_slot(size_t class) {
   return slot;
 }
 
+// Slots are aligned to their size, so a loop over several arrays would have them all compete for the same
+// entries of the cache. This much of the slot's spare room sets each block apart.
+static size_t stagger_of(const struct large_slot *slot, size_t needed) {
+  size_t slot_size = large_slot_size(class_of(slot));
+  size_t room = smaller(slot_size - needed - SMALL_GAP, smaller(slot_size / 16, STAGGER_MAX));
+  size_t fraction = start_of(slot) / (64 * KIB) * 0x9e3779b97f4a7c15 >> 48;
+  return round_down(room * fraction >> 16, CACHE_LINE);
+}
+
 void *__weavec_allocate_large(size_t size, size_t alignment) {
   size_t lead = larger(alignment, PAGE);
   if (size >= LARGE_MAX || lead >= LARGE_MAX || !can_commit(size))
@@ -126,7 +137,7 @@ void *__weavec_allocate_large(size_t size, size_t alignment) {
   struct large_slot *slot = take_slot(class_for(lead, size));
   if (!slot)
     return NULL;
-  void *block = open_block(slot, size, lead);
+  void *block = open_block(slot, size, lead + round_down(stagger_of(slot, lead + size), alignment));
   slot->page_aligned = alignment >= PAGE;
   zero_from(slot, 0);
   fit_pages(slot);
@@ -166,7 +177,7 @@ static void *move_pages(struct large_slot *slot, size_t class, size_t size) {
   struct large_slot *target = take_slot(class);
   if (!target)
     return NULL;
-  void *block = open_block(target, size, lead_of(slot));
+  void *block = open_block(target, size, slot->lead);
   if (!__weavec_move_huge(slot, target)) {
     __weavec_release_large((uintptr_t)block);
     return NULL;
@@ -184,7 +195,7 @@ void *__weavec_resize_large(uintptr_t address, size_t size) {
   if (size <= SMALL_MAX || size >= LARGE_MAX ||
       (size / REFUSABLE > slot->size / REFUSABLE && !can_commit(size)))
     return NULL;
-  size_t class = class_for(lead_of(slot), size);
+  size_t class = class_for(slot->lead, size);
   size_t current = class_of(slot);
   if (class > current)
     return current >= MEDIUM_CLASSES ? move_pages(slot, class, size) : NULL;

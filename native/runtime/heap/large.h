@@ -12,16 +12,16 @@
 // Slots of up to 4 MiB.
 enum { MEDIUM_CLASSES = 7 };
 
-#define LARGE_TAIL (16 * KIB)
+#define LARGE_TAIL (64 * KIB)
 
 struct large_slot {
   size_t size;
   // The bytes from the slot's start that may be resident, in whole pages. The rest is zero.
   size_t dirty;
   struct large_slot *next;
+  // The block starts this far into the slot.
+  size_t lead;
   uint8_t state;
-  // The block starts 2^lead_shift bytes into the slot.
-  uint8_t lead_shift;
   bool pooled;
   // The slot's shadow may hold marks.
   bool marked;
@@ -69,11 +69,9 @@ static inline uintptr_t start_of(const struct large_slot *slot) {
   return LARGE_BASE + (class << LARGE_AREA_SHIFT) + (slot - large_slots(class)) * large_slot_size(class);
 }
 
-static inline size_t lead_of(const struct large_slot *slot) { return 1ul << slot->lead_shift; }
-
 // The pages from the slot's start to the block's end.
 static inline size_t extent_of(const struct large_slot *slot) {
-  return round_up(lead_of(slot) + slot->size, PAGE);
+  return round_up(slot->lead + slot->size, PAGE);
 }
 
 // medium.c and huge.c. Taking gives a mapped slot, or null. Giving takes a slot whose block was just freed.

@@ -80,7 +80,7 @@ static void push_cold(struct pool *pool, size_t class, struct large_slot *slot) 
 void __weavec_give_medium(struct large_slot *slot) {
   size_t class = class_of(slot);
   struct pool *pool = &pools[class];
-  shadow_mark_dead(start_of(slot) + lead_of(slot), slot->size);
+  shadow_mark_dead(start_of(slot) + slot->lead, slot->size);
   // Under libc such a block is unmapped, so programs free it with its guard page still in place.
   if (slot->page_aligned)
     system_call(SYS_mprotect, start_of(slot), large_slot_size(class), READ_WRITE, 0, 0, 0);
