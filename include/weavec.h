@@ -47,6 +47,24 @@
 /* States a fact. WeaveC proves it, or checks it at run time; one that is never true is an error. */
 #define WEAVEC_ASSUME(condition) weavec_assume_((condition) != 0)
 
+/* For a pool allocator: the `size` bytes at `address` become one live object, or become dead. Guards then stop
+   an access to the dead ones. Without the runtime these only evaluate their arguments. */
+#ifdef __WEAVEC_RUNTIME__
+#ifdef __cplusplus
+extern "C" {
+#endif
+void __weavec_pool_live(const volatile void *, __SIZE_TYPE__);
+void __weavec_pool_dead(const volatile void *, __SIZE_TYPE__);
+#ifdef __cplusplus
+}
+#endif
+#define WEAVEC_MARK_LIVE(address, size) __weavec_pool_live(address, size)
+#define WEAVEC_MARK_DEAD(address, size) __weavec_pool_dead(address, size)
+#else
+#define WEAVEC_MARK_LIVE(address, size) ((void)(address), (void)(size))
+#define WEAVEC_MARK_DEAD(address, size) ((void)(address), (void)(size))
+#endif
+
 #ifdef __GNUC__
 #define WEAVEC_INLINE_ __inline__ __attribute__((__unused__))
 #else
