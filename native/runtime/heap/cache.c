@@ -50,6 +50,7 @@ static struct cache *create_cache(size_t ordinal) {
   if (start < 0)
     return NULL;
   struct cache *cache = (struct cache *)start;
+  cache->shard = ordinal % SHARDS;
   uint32_t *ring = cache->rings;
   for (size_t class = 0; class < SMALL_CLASSES; class++) {
     struct bin *bin = &cache->bins[class];
@@ -123,9 +124,9 @@ static void end_borrow(struct cache *cache) {
   errno = saved;
 }
 
-static void refill(struct bin *bin, size_t class) {
+static void refill(struct bin *bin, size_t class, size_t shard) {
   uint32_t slots[BATCH_MAX];
-  size_t count = __weavec_take_slots(class, slots, batch_of(bin));
+  size_t count = __weavec_take_slots(class, shard, slots, batch_of(bin));
   while (count)
     bin->ring[--bin->head & bin->mask] = slots[--count];
 }
@@ -134,12 +135,12 @@ uint32_t __weavec_take_slot(size_t class) {
   struct cache *cache = borrow_cache();
   uint32_t slot = 0;
   if (!cache) {
-    __weavec_take_slots(class, &slot, 1);
+    __weavec_take_slots(class, 0, &slot, 1);
     return slot;
   }
   struct bin *bin = &cache->bins[class];
   if (!bin_has_ready(bin))
-    refill(bin, class);
+    refill(bin, class, cache->shard);
   if (bin_has_ready(bin))
     slot = bin_take(bin);
   end_borrow(cache);
@@ -156,8 +157,8 @@ void __weavec_give_slot(size_t class, uint32_t slot) {
   end_borrow(cache);
 }
 
-// A plain queue forgets everything older than its length. Retaining the first slots to leave it, and a
-// sample of the later ones, keeps some stale pointers of every age dead.
+// Trades slots that have just ripened for retained ones. With none in return, the first ready slot fills the
+// hole.
 static void retain_some(struct bin *bin, size_t class, uint32_t ripened) {
   bin->unsampled += ripened;
   for (; ripened && (bin->unsampled >= SAMPLE_PERIOD || __weavec_retains_more(class)); ripened--) {
@@ -184,4 +185,15 @@ void __weavec_tend_bin(struct bin *bin, size_t class) {
   bin->tend_at = bin->tail + step_of(bin);
 }
 
-void __weavec_each_cache_lock(lock_action *action) { action(&lock); }
+// Stays the same while `lock` is held. Leaving the other shards alone saves a fork from copying their pages.
+static size_t shards_in_use(void) { return smaller(larger(cache_count, 1), SHARDS); }
+
+void __weavec_lock_small(void) {
+  lock_acquire(&lock);
+  __weavec_each_span_lock(lock_acquire, shards_in_use());
+}
+
+void __weavec_unlock_small(void) {
+  __weavec_each_span_lock(lock_release, shards_in_use());
+  lock_release(&lock);
+}

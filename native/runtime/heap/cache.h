@@ -21,6 +21,7 @@ struct bin {
 struct cache {
   struct bin bins[SMALL_CLASSES];
   struct cache *next;
+  size_t shard;
   uint32_t rings[];
 };
 
@@ -32,7 +33,8 @@ uint32_t __weavec_take_slot(size_t class);
 void __weavec_give_slot(size_t class, uint32_t slot);
 
 void __weavec_tend_bin(struct bin *bin, size_t class);
-void __weavec_each_cache_lock(lock_action *action);
+void __weavec_lock_small(void);
+void __weavec_unlock_small(void);
 
 static inline bool bin_has_ready(const struct bin *bin) { return bin->head != bin->ripe; }
 static inline uint32_t bin_take(struct bin *bin) { return bin->ring[bin->head++ & bin->mask]; }

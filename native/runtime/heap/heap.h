@@ -13,16 +13,21 @@ void __weavec_reserve_heap(void);
 
 // spans.c: the free small slots that no thread holds.
 
+enum { SHARDS = 16 };
+
 // Takes up to `count` slots, in address order where it can. Returns 0 when memory is exhausted.
-size_t __weavec_take_slots(size_t class, uint32_t *slots, size_t count);
+size_t __weavec_take_slots(size_t class, size_t shard, uint32_t *slots, size_t count);
 void __weavec_return_slots(size_t class, const uint32_t *slots, size_t count);
-// Keeps a freed slot for a long time. Returns the one whose time is over, or 0.
-uint32_t __weavec_retain_slot(size_t class, uint32_t slot);
-bool __weavec_retains_more(size_t class);
 // The bytes in the class's empty spans, and giving some back.
 size_t __weavec_small_idle(size_t class);
 void __weavec_purge_small(size_t class, size_t bytes);
-void __weavec_each_small_lock(lock_action *action);
+void __weavec_each_span_lock(lock_action *action, size_t shard_count);
+
+// retained.c
+
+// Keeps a freed slot for a long time. Returns the one whose time is over, or 0.
+uint32_t __weavec_retain_slot(size_t class, uint32_t slot);
+bool __weavec_retains_more(size_t class);
 
 // large.c
 

@@ -145,14 +145,15 @@ INTERPOSED size_t malloc_usable_size(void *address) {
   return block.state == BLOCK_LIVE && block.start == (uintptr_t)address ? block.size : 0;
 }
 
-static void each_lock(lock_action *action) {
-  __weavec_each_cache_lock(action);
-  __weavec_each_small_lock(action);
-  __weavec_each_large_lock(action);
+static void before_fork(void) {
+  __weavec_lock_small();
+  __weavec_each_large_lock(lock_acquire);
 }
 
-static void before_fork(void) { each_lock(lock_acquire); }
-static void after_fork(void) { each_lock(lock_release); }
+static void after_fork(void) {
+  __weavec_each_large_lock(lock_release);
+  __weavec_unlock_small();
+}
 
 // False when the program defines one of these itself, or when a version script hides ours from libc.
 static bool serves_every_caller(void) {

@@ -3,9 +3,8 @@
 #include "heap.h"
 #include "shadow.h"
 
-enum { SPAN_WORDS = 8, RETAINED_MAX = 1024, RETAINED_MIN = 4 };
+enum { SPAN_WORDS = 8 };
 
-#define RETAINED_BYTES (64 * KIB)
 // Each class starts this much further into its region than the last. Addresses that differ only in their high
 // bits compete for the same entries of the TLB and of the cache.
 #define STAGGER (3 * MIB + 292 * KIB)
@@ -18,26 +17,34 @@ struct span {
   uint64_t free[SPAN_WORDS];
   uint32_t next, previous;
   uint32_t free_count;
+  uint32_t shard;
 };
 
 struct list {
   uint32_t first, last;
 };
 
+// The spans in use are shared out among threads, which so contend neither for a lock nor for the cache lines
+// of the shadow. A shard's lock comes before its pool's.
+struct shard {
+  struct lock lock;
+  // Spans with some free slots.
+  struct list partial;
+};
+
 struct pool {
   _Alignas(64) struct lock lock;
-  // Spans with some free slots, empty ones that are resident, and empty ones that were given back.
-  struct list partial, idle, purged;
+  // Empty spans that are resident, and those that were given back.
+  struct list idle, purged;
   uint32_t last_span;
   size_t idle_bytes;
   // The offsets in the region between which it is mapped.
   size_t mapped_from, mapped_to;
   bool wants_huge_pages;
-  uint32_t retained_count, retained_next;
 };
 
 static struct pool pools[SMALL_CLASSES];
-static uint32_t retained[SMALL_CLASSES][RETAINED_MAX];
+static struct shard shards[SHARDS][SMALL_CLASSES];
 
 static struct span *span_at(size_t class, size_t number) {
   return (struct span *)metadata_of(class) - number;
@@ -101,11 +108,12 @@ static uint32_t carve_span(size_t class) {
   return number;
 }
 
-// Puts an empty span on the partial list: the most recently used one, whose pages may still be in the cache.
-static bool open_span(size_t class) {
+// Gives the most recently used empty span, whose pages may still be in the cache, or 0.
+static uint32_t open_span(size_t class) {
   struct pool *pool = &pools[class];
   size_t bytes = span_bytes(class);
   uint32_t number;
+  lock_acquire(&pool->lock);
   if (pool->idle.last) {
     number = take_out(class, &pool->idle, pool->idle.last);
     __atomic_store_n(&pool->idle_bytes, pool->idle_bytes - bytes, __ATOMIC_RELAXED);
@@ -113,15 +121,26 @@ static bool open_span(size_t class) {
   } else if (pool->purged.first) {
     number = take_out(class, &pool->purged, pool->purged.first);
     __weavec_count_refault(bytes);
-  } else if (!(number = carve_span(class))) {
-    return false;
+  } else {
+    number = carve_span(class);
   }
-  __weavec_count_usage(bytes, 0);
-  push_last(class, &pool->partial, number);
-  return true;
+  __weavec_count_usage(number ? bytes : 0, 0);
+  lock_release(&pool->lock);
+  return number;
 }
 
-static size_t take_from_span(size_t class, uint32_t number, uint32_t *slots, size_t count) {
+static void close_span(size_t class, uint32_t number) {
+  struct pool *pool = &pools[class];
+  size_t bytes = span_bytes(class);
+  lock_acquire(&pool->lock);
+  push_last(class, &pool->idle, number);
+  __atomic_store_n(&pool->idle_bytes, pool->idle_bytes + bytes, __ATOMIC_RELAXED);
+  __weavec_count_usage(-bytes, bytes);
+  lock_release(&pool->lock);
+}
+
+static size_t take_from_first_span(size_t class, struct list *partial, uint32_t *slots, size_t count) {
+  uint32_t number = partial->first;
   struct span *span = span_at(class, number);
   size_t taken = 0;
   count = smaller(count, span->free_count);
@@ -133,75 +152,57 @@ static size_t take_from_span(size_t class, uint32_t number, uint32_t *slots, siz
     span->free[word] = bits;
   }
   if ((span->free_count -= taken) == 0)
-    take_out(class, &pools[class].partial, number);
+    take_out(class, partial, number);
   return taken;
 }
 
-size_t __weavec_take_slots(size_t class, uint32_t *slots, size_t count) {
-  struct pool *pool = &pools[class];
-  lock_acquire(&pool->lock);
-  bool opened = !pool->partial.first && open_span(class);
+size_t __weavec_take_slots(size_t class, size_t shard_number, uint32_t *slots, size_t count) {
+  struct shard *shard = &shards[shard_number][class];
+  lock_acquire(&shard->lock);
+  uint32_t opened = shard->partial.first ? 0 : open_span(class);
+  if (opened) {
+    span_at(class, opened)->shard = shard_number;
+    push_last(class, &shard->partial, opened);
+  }
   size_t taken = 0;
-  while (taken < count && pool->partial.first)
-    taken += take_from_span(class, pool->partial.first, slots + taken, count - taken);
-  lock_release(&pool->lock);
+  while (taken < count && shard->partial.first)
+    taken += take_from_first_span(class, &shard->partial, slots + taken, count - taken);
+  lock_release(&shard->lock);
   if (opened)
     __weavec_balance_usage();
   return taken;
 }
 
+// Returns true when that empties the span.
+static bool return_slot(size_t class, struct shard *shard, uint32_t number, size_t position) {
+  struct span *span = span_at(class, number);
+  uint64_t bit = 1ul << position % 64;
+  // Two threads that free one block at the same instant can both get here.
+  if (unlikely(span->free[position / 64] & bit))
+    return false;
+  span->free[position / 64] |= bit;
+  if (span->free_count++ == 0)
+    push_last(class, &shard->partial, number);
+  if (likely(span->free_count < span_slots(class)))
+    return false;
+  close_span(class, take_out(class, &shard->partial, number));
+  return true;
+}
+
 void __weavec_return_slots(size_t class, const uint32_t *slots, size_t count) {
-  struct pool *pool = &pools[class];
   size_t shift = __weavec_size_classes[class].span_shift;
-  size_t capacity = span_slots(class);
-  size_t emptied = 0;
-  lock_acquire(&pool->lock);
-  for (size_t index = 0; index < count; index++) {
-    uint32_t number = slots[index] >> shift;
-    size_t position = slots[index] & (capacity - 1);
-    struct span *span = span_at(class, number);
-    uint64_t bit = 1ul << position % 64;
-    // Two threads that free one block at the same instant can both get here.
-    if (unlikely(span->free[position / 64] & bit))
-      continue;
-    span->free[position / 64] |= bit;
-    if (span->free_count++ == 0)
-      push_last(class, &pool->partial, number);
-    if (span->free_count == capacity) {
-      push_last(class, &pool->idle, take_out(class, &pool->partial, number));
-      emptied += span_bytes(class);
-    }
+  bool emptied = false;
+  for (size_t index = 0; index < count;) {
+    // A span stays with its shard for as long as any of its slots is out.
+    size_t shard_number = span_at(class, slots[index] >> shift)->shard;
+    struct shard *shard = &shards[shard_number][class];
+    lock_acquire(&shard->lock);
+    for (; index < count && span_at(class, slots[index] >> shift)->shard == shard_number; index++)
+      emptied |= return_slot(class, shard, slots[index] >> shift, slots[index] & (span_slots(class) - 1));
+    lock_release(&shard->lock);
   }
-  if (emptied) {
-    __atomic_store_n(&pool->idle_bytes, pool->idle_bytes + emptied, __ATOMIC_RELAXED);
-    __weavec_count_usage(-emptied, emptied);
-  }
-  lock_release(&pool->lock);
   if (emptied)
     __weavec_balance_usage();
-}
-
-static size_t retained_limit(size_t class) {
-  return larger(RETAINED_MIN, smaller(RETAINED_BYTES / slot_size_of(class), RETAINED_MAX));
-}
-
-bool __weavec_retains_more(size_t class) {
-  return __atomic_load_n(&pools[class].retained_count, __ATOMIC_RELAXED) < retained_limit(class);
-}
-
-uint32_t __weavec_retain_slot(size_t class, uint32_t slot) {
-  struct pool *pool = &pools[class];
-  lock_acquire(&pool->lock);
-  size_t limit = retained_limit(class);
-  // The room fills from its far end, so that the earliest frees are the last to be replaced.
-  size_t index =
-      pool->retained_count < limit ? limit - 1 - pool->retained_count : pool->retained_next++ % limit;
-  uint32_t replaced = retained[class][index];
-  retained[class][index] = slot;
-  if (!replaced)
-    __atomic_store_n(&pool->retained_count, pool->retained_count + 1, __ATOMIC_RELAXED);
-  lock_release(&pool->lock);
-  return replaced;
 }
 
 size_t __weavec_small_idle(size_t class) {
@@ -238,7 +239,10 @@ void __weavec_purge_small(size_t class, size_t bytes) {
   lock_release(&pool->lock);
 }
 
-void __weavec_each_small_lock(lock_action *action) {
+void __weavec_each_span_lock(lock_action *action, size_t shard_count) {
+  for (size_t shard = 0; shard < shard_count; shard++)
+    for (size_t class = 0; class < SMALL_CLASSES; class++)
+      action(&shards[shard][class].lock);
   for (size_t class = 0; class < SMALL_CLASSES; class++)
     action(&pools[class].lock);
 }
