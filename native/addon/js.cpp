@@ -8,7 +8,7 @@ namespace weavec {
 
 constexpr char16_t StrayByte = 0xdc00;
 
-Napi::String toJs(Napi::Env env, StringRef bytes) {
+Napi::Value toJs(Napi::Env env, StringRef bytes) {
   std::u16string text(bytes.size(), 0);
   const UTF8 *from = bytes.bytes_begin();
   auto *start = reinterpret_cast<UTF16 *>(text.data()), *to = start;

@@ -9,7 +9,8 @@
 namespace weavec {
 
 // Arguments and paths need not be UTF-8. A stray byte travels as a lone surrogate, so that it comes back.
-Napi::String toJs(Napi::Env env, llvm::StringRef bytes);
+// The result is not a Napi::String, which assignment to a property would pass through UTF-8.
+Napi::Value toJs(Napi::Env env, llvm::StringRef bytes);
 std::string fromJs(Napi::Value text);
 std::vector<std::string> listFromJs(Napi::Value list);
 
