@@ -1,5 +1,6 @@
 #include "driver.h"
 
+#include "capture.h"
 #include "frontend.h"
 #include "js.h"
 
@@ -112,11 +113,13 @@ Napi::Value runDriver(const Napi::CallbackInfo &call) {
   auto *printer = new TextDiagnosticPrinter(llvm::errs(), *options);
   printer->setPrefix(fromJs(hooks["name"]));
   DiagnosticsEngine diagnostics(DiagnosticIDs::create(), *options, printer);
+  captureDiagnostics(diagnostics);
   ProcessWarningOptions(diagnostics, *options, *llvm::vfs::getRealFileSystem(), false);
 
   bool reusable = true;
   auto runJob = [&](SmallVectorImpl<const char *> &job) { return runFrontend(job, hooks, reusable); };
-  Driver driver(ClangPath, llvm::sys::getDefaultTargetTriple(), diagnostics);
+  Driver driver(ClangPath, llvm::sys::getDefaultTargetTriple(), diagnostics, "clang LLVM compiler",
+                sourceFileSystem());
   driver.CC1Main = runJob;
   std::unique_ptr<Compilation> compilation(driver.BuildCompilation(arguments));
   int status = 1;

@@ -1,5 +1,6 @@
 #include "frontend.h"
 
+#include "capture.h"
 #include "checking_action.h"
 #include "guards/guards.h"
 #include "js.h"
@@ -89,7 +90,7 @@ static void writeTimeTrace(const std::string &path) {
 }
 
 int runFrontend(ArrayRef<const char *> command, Napi::Object hooks, bool &reusable) {
-  Napi::HandleScope scope(hooks.Env());
+  // No handle scope here: recovery from a crash would skip its end, and Node aborts on that.
   llvm::cl::ResetAllOptionOccurrences();
   auto containers = std::make_shared<PCHContainerOperations>();
   containers->registerWriter(std::make_unique<ObjectFilePCHContainerWriter>());
@@ -103,8 +104,9 @@ int runFrontend(ArrayRef<const char *> command, Napi::Object hooks, bool &reusab
   bool valid =
       CompilerInvocation::CreateFromArgs(*invocation, command.slice(1), earlyDiagnostics, command[0]);
   CompilerInstance compiler(std::move(invocation), std::move(containers));
-  compiler.createVirtualFileSystem(llvm::vfs::getRealFileSystem(), early);
+  compiler.createVirtualFileSystem(sourceFileSystem(), early);
   compiler.createDiagnostics();
+  captureDiagnostics(compiler.getDiagnostics());
   early->FlushDiagnostics(compiler.getDiagnostics());
   if (!valid)
     return 1;

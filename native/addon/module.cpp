@@ -1,3 +1,4 @@
+#include "capture.h"
 #include "driver.h"
 #include "js.h"
 
@@ -13,6 +14,8 @@ static Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports["decodeBytes"] = Napi::Function::New(env, decodeBytes);
   exports["expandResponseFiles"] = Napi::Function::New(env, expandResponseFiles);
   exports["runDriver"] = Napi::Function::New(env, runDriver);
+  exports["beginCapture"] = Napi::Function::New(env, beginCapture);
+  exports["endCapture"] = Napi::Function::New(env, endCapture);
   return exports;
 }
 
