@@ -1,0 +1,81 @@
+// The guards that run before a call into the C library. They keep `errno`, and stop only a call that would
+// touch bad memory. Limits count characters, and WEAVEC_NO_LIMIT stands for none.
+#ifndef WEAVEC_LIBRARY_H
+#define WEAVEC_LIBRARY_H
+
+#include "abi.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/uio.h>
+
+#define WEAVEC_NO_LIMIT SIZE_MAX
+
+// Where a scan ends, besides at the terminator and the limit. The planner has the same numbers.
+enum weavec_scan {
+  SCAN_TERMINATOR,
+  // `operand` is a character.
+  SCAN_CHARACTER,
+  // The same, but a zero is a character like any other.
+  SCAN_MEMORY,
+  // `operand` is a string that has been guarded.
+  SCAN_OUTSIDE_SET,
+  SCAN_INSIDE_SET,
+  SCAN_SUBSTRING,
+  // `operand` is the base.
+  SCAN_INTEGER,
+  SCAN_REAL,
+  // Only for comparisons.
+  SCAN_DIFFERENCE,
+  SCAN_FOLDED_DIFFERENCE,
+  SCAN_KIND = 15,
+  // Added for wide characters.
+  SCAN_WIDE = 16,
+};
+
+void __weavec_guard_string(const char *string, const char *file, uint64_t site);
+void __weavec_guard_scan(const void *string, size_t limit, unsigned scan, uintptr_t operand, const char *file,
+                         uint64_t site);
+void __weavec_guard_compare(const void *first, const void *second, size_t limit, unsigned scan,
+                            const char *file, uint64_t site);
+// Guards a string and measures it. `scan` is zero or SCAN_WIDE.
+size_t __weavec_guard_length(const void *string, size_t limit, unsigned scan, const char *file,
+                             uint64_t site);
+
+// The string that `strtok` was last given is still live, unless `string` replaces it.
+void __weavec_guard_retained(const void *string, const char *file, uint64_t site);
+void __weavec_guard_stream(FILE *stream, const char *file, uint64_t site);
+// `descriptor` picks the standard stream.
+void __weavec_guard_standard(int descriptor, const char *file, uint64_t site);
+void __weavec_guard_vectors(const struct iovec *vectors, int count, const char *file, uint64_t site);
+
+// For a call that stores at most `capacity` bytes, of which `have` are known to be its limit. Returns the
+// buffer to pass: a stand-in when the capacity exceeds the room, since only the call can tell how much it
+// needs. Unless the bytes stored will be `counted`, the stand-in starts as a copy.
+void *__weavec_output_begin(void *buffer, size_t capacity, size_t have, int counted, const char *file,
+                            uint64_t site);
+// Moves what a stand-in received into the buffer. `filled` is the bytes stored, or WEAVEC_NO_LIMIT if
+// unknown.
+// Returns `result`, moved into the buffer if it pointed into the stand-in.
+void *__weavec_output_end(void *buffer, void *stand_in, size_t filled, void *result, const char *file,
+                          uint64_t site);
+
+// `types` has a letter for each variadic argument: 'p' for one that can hold a pointer. `buffer` is null
+// unless the output goes to memory. `scan` is zero or SCAN_WIDE.
+void __weavec_guard_printf(const char *file, uint64_t site, unsigned scan, void *buffer, size_t capacity,
+                           size_t have, const char *types, const void *format, ...);
+void __weavec_guard_vprintf(const char *file, uint64_t site, unsigned scan, void *buffer, size_t capacity,
+                            size_t have, const void *format, va_list list);
+
+enum { SCANF_STRING = 1, SCANF_STDIN = 2 };
+// These replace the call, because only its input tells which conversions run and how much each stores.
+// `source` is a stream unless `how`, which may also have SCAN_WIDE, says otherwise.
+int __weavec_scanf(const char *file, uint64_t site, unsigned how, void *source, const char *types,
+                   const void *format, ...);
+int __weavec_vscanf(const char *file, uint64_t site, unsigned how, void *source, const void *format,
+                    va_list list);
+
+// A list has been started or copied to, so whatever consumed it before no longer counts.
+void __weavec_list_started(const void *list);
+
+#endif

@@ -1,0 +1,258 @@
+// Formatted input. A conversion whose output might not fit is sent to storage of the guard's own, and the
+// call is stopped only if that conversion ran and did not fit.
+#include "format.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum target_kind {
+  TARGET_FITS,
+  // Its size is fixed, and too large.
+  TARGET_BAD,
+  // A string of unknown length, which the C library is told to allocate.
+  TARGET_TEXT,
+};
+
+struct conversion {
+  // Where it starts, where its flags start, where its length modifier starts, and where it ends.
+  const char *start, *flags, *modifier, *end;
+  // Counts from 1; 0 if nothing is stored.
+  size_t position;
+  uint32_t letter;
+  // The bytes stored, or at most stored if it is text, whose characters have `text_unit` bytes.
+  size_t size, text_unit;
+};
+
+struct target {
+  enum target_kind kind;
+  struct conversion conversion;
+  void *pointer, *stand_in;
+  // The characters read before and after a text, which may itself hold zeros.
+  int before, after;
+};
+
+struct call {
+  struct site site;
+  unsigned how;
+  void *source;
+  struct format format;
+  const char *types;
+  // The characters in the input, if it is a string and has been measured.
+  size_t input_length;
+};
+
+static bool size_conversion(struct conversion *conversion, const struct format *format, size_t width,
+                            enum length length) {
+  uint32_t letter = conversion->letter;
+  bool wide = letter == 'S' || letter == 'C' || length >= LENGTH_LONG;
+  // A wide character of input may become several bytes.
+  size_t character = wide ? sizeof(wchar_t) : format->unit == 1 ? 1 : MB_CUR_MAX;
+  if ((letter | 32) == 's' || letter == '[') {
+    conversion->text_unit = wide ? sizeof(wchar_t) : 1;
+    conversion->size = width && width <= INT_MAX ? (width + 1) * character : WEAVEC_NO_LIMIT;
+  } else if ((letter | 32) == 'c') {
+    conversion->size = (width ? width : 1) * (wide ? sizeof(wchar_t) : 1);
+  } else if (is_real_conversion(letter)) {
+    // Only ten bytes of a `long double` are stored.
+    conversion->size = length == LENGTH_LONGEST ? 10 : length == LENGTH_LONG ? sizeof(double) : sizeof(float);
+  } else if (letter != 0 && letter < 128 && strchr("diouxXbnp", letter)) {
+    conversion->size = letter == 'p' ? sizeof(void *) : integer_size(length);
+  } else {
+    return letter == '%';
+  }
+  return true;
+}
+
+// Reads the next conversion that stores. False at the format's end, and where the C library would give up.
+static bool next_conversion(struct format *format, struct conversion *conversion, size_t *used) {
+  for (uint32_t character; (character = take(format)) != 0;) {
+    if (character != '%')
+      continue;
+    *conversion = (struct conversion){.start = format->at - format->unit};
+    conversion->position = take_position(format);
+    conversion->flags = format->at;
+    bool suppressed = false;
+    while (peek(format) == '*' || peek(format) == '\'' || peek(format) == 'I')
+      suppressed |= take(format) == '*';
+    size_t width = take_number(format);
+    conversion->modifier = format->at;
+    bool allocates = accept(format, 'm');
+    enum length length = take_length(format);
+    conversion->letter = take(format);
+    if (conversion->letter == '[') {
+      accept(format, '^');
+      accept(format, ']');
+      while ((character = take(format)) != ']') {
+        if (character == 0)
+          return false;
+      }
+    }
+    conversion->end = format->at;
+    if (!size_conversion(conversion, format, width, length))
+      return false;
+    if (suppressed || conversion->letter == '%')
+      continue;
+    if (allocates && (conversion->text_unit || (conversion->letter | 32) == 'c')) {
+      conversion->size = sizeof(void *);
+      conversion->text_unit = 0;
+    }
+    if (conversion->position == 0)
+      conversion->position = ++*used;
+    return true;
+  }
+  return false;
+}
+
+static int run(const struct call *call, const void *format, va_list list) {
+  void *source = call->how & SCANF_STDIN ? stdin : call->source;
+  if (call->how & SCAN_WIDE)
+    return call->how & SCANF_STRING ? vswscanf(source, format, list) : vfwscanf(source, format, list);
+  return call->how & SCANF_STRING ? vsscanf(source, format, list) : vfscanf(source, format, list);
+}
+
+static void *pointer_at(va_list list, size_t position) {
+  // Every argument is a pointer, so they lie in the saved registers and then on the stack.
+  size_t offset = list->gp_offset + (position - 1) * sizeof(void *), registers = 6 * sizeof(void *);
+  return *(void **)(offset < registers ? list->reg_save_area + offset
+                                       : list->overflow_arg_area + offset - registers);
+}
+
+static struct target classify(struct call *call, const struct conversion *conversion, va_list list) {
+  struct target target = {TARGET_BAD, *conversion};
+  if (!may_be_pointer(call->types, call->types ? strlen(call->types) : 0, conversion->position - 1))
+    return target;
+  target.pointer = pointer_at(list, conversion->position);
+  size_t size = conversion->size;
+  if (conversion->text_unit && call->how == SCANF_STRING) {
+    if (call->input_length == WEAVEC_NO_LIMIT)
+      call->input_length = strlen(call->source);
+    size = smaller(size, (call->input_length + 1) * conversion->text_unit);
+  }
+  if (size <= MIB && room_for(target.pointer, size) == size)
+    target.kind = TARGET_FITS;
+  else if (conversion->text_unit)
+    target.kind = TARGET_TEXT;
+  else if (room_for(target.pointer, size) == size)
+    target.kind = TARGET_FITS;
+  return target;
+}
+
+static char *append(char *out, const char *from, const char *to) { return mempcpy(out, from, to - from); }
+
+static char *append_ascii(char *out, const char *text, size_t unit) {
+  for (; *text; text++)
+    out = mempcpy(out, &(wchar_t){*text}, unit);
+  return out;
+}
+
+// Writes the format again without positions, and the arguments that go with it.
+static void rewrite(const struct call *call, struct target *targets, size_t count, char *out,
+                    void **arguments) {
+  const char *copied = call->format.at;
+  size_t unit = call->format.unit;
+  for (struct target *target = targets; target < targets + count; target++) {
+    const struct conversion *conversion = &target->conversion;
+    out = append(out, copied, conversion->start);
+    copied = conversion->end;
+    if (target->kind != TARGET_TEXT) {
+      out = append(append_ascii(out, "%", unit), conversion->flags, conversion->end);
+      *arguments++ = target->kind == TARGET_FITS ? target->pointer : target->stand_in;
+      continue;
+    }
+    out = append_ascii(out, conversion->letter == '[' ? "%n%" : " %n%", unit);
+    out = append(out, conversion->flags, conversion->modifier);
+    out = append_ascii(out, conversion->text_unit == 1 || conversion->letter == 'S' ? "m" : "ml", unit);
+    struct format letter = {conversion->modifier, unit};
+    take_length(&letter);
+    out = append_ascii(append(out, letter.at, conversion->end), "%n", unit);
+    *arguments++ = &target->before;
+    *arguments++ = &target->stand_in;
+    *arguments++ = &target->after;
+  }
+  for (struct format rest = {copied, unit}; (out = mempcpy(out, rest.at, unit), take(&rest));)
+    continue;
+}
+
+static void deliver(const struct call *call, struct target *target, bool assigned) {
+  const struct conversion *conversion = &target->conversion;
+  if (target->kind == TARGET_BAD) {
+    if (conversion->letter == 'n' ? *(char *)target->stand_in != -1 : assigned)
+      __weavec_bad_access(target->pointer, conversion->size, call->site.file, writing(call->site).word);
+  } else if (target->kind == TARGET_TEXT && assigned && target->stand_in) {
+    size_t length = target->after - target->before;
+    if (conversion->text_unit != call->format.unit)
+      length = conversion->text_unit == 1 ? strlen(target->stand_in) : wcslen(target->stand_in);
+    size_t size = (length + 1) * conversion->text_unit;
+    if (guard_bytes(target->pointer, size, writing(call->site)))
+      memcpy(target->pointer, target->stand_in, size);
+  }
+}
+
+__attribute__((noinline)) static int run_diverted(struct call *call, size_t count, va_list list) {
+  size_t unit = call->format.unit, used = 0;
+  size_t length = unit == 1 ? strlen(call->format.at) : wcslen((const wchar_t *)call->format.at);
+  size_t each = sizeof(struct target) + 3 * sizeof(void *) + sizeof " %nml%n" * unit;
+  int saved = errno, result = EOF;
+  struct target *targets = calloc(1, count * each + (length + 1) * unit);
+  if (!targets)
+    return EOF;
+  void **arguments = (void **)(targets + count);
+  char *rewritten = (char *)(arguments + 3 * count);
+
+  struct format format = call->format;
+  bool ready = true;
+  for (struct target *target = targets; target < targets + count; target++) {
+    struct conversion conversion;
+    next_conversion(&format, &conversion, &used);
+    *target = classify(call, &conversion, list);
+    if (target->kind == TARGET_BAD && conversion.text_unit)
+      target->kind = TARGET_TEXT;
+    if (target->kind == TARGET_BAD && (ready &= !!(target->stand_in = malloc(conversion.size + 16))))
+      *(char *)target->stand_in = -1;
+  }
+  if (ready) {
+    rewrite(call, targets, count, rewritten, arguments);
+    // A list whose registers are used up takes its arguments from memory.
+    va_list diverted = {{.gp_offset = 48, .fp_offset = 176, .overflow_arg_area = arguments}};
+    errno = saved;
+    result = run(call, rewritten, diverted);
+  }
+  saved = errno;
+  int assignments = 0;
+  for (struct target *target = targets; target < targets + count; target++) {
+    if (ready)
+      deliver(call, target, target->conversion.letter != 'n' && assignments++ < result);
+    free(target->stand_in);
+  }
+  free(targets);
+  errno = saved;
+  return result;
+}
+
+static int scan(struct call *call, va_list list) {
+  size_t count = 0, used = 0;
+  bool fits = true;
+  struct conversion conversion;
+  call->input_length = WEAVEC_NO_LIMIT;
+  for (struct format format = call->format; next_conversion(&format, &conversion, &used); count++)
+    fits = fits && classify(call, &conversion, list).kind == TARGET_FITS;
+  return fits ? run(call, call->format.at, list) : run_diverted(call, count, list);
+}
+
+int __weavec_scanf(const char *file, uint64_t site, unsigned how, void *source, const char *types,
+                   const void *format, ...) {
+  va_list list;
+  va_start(list, format);
+  int result = scan(&(struct call){{file, site}, how, source, {format, unit_of(how)}, types}, list);
+  va_end(list);
+  return result;
+}
+
+int __weavec_vscanf(const char *file, uint64_t site, unsigned how, void *source, const void *format,
+                    va_list list) {
+  struct call call = {{file, site}, how, source, {format, unit_of(how)}};
+  if (guard_bytes(list, sizeof(va_list), call.site) && unlikely(__weavec_list_is_consumed(list)))
+    fail_check(call.site, WEAVEC_VIOLATION, 0, 0);
+  return scan(&call, list);
+}

@@ -1,0 +1,249 @@
+// Guards of calls that read until they find something. Most are settled without a scan, because the object's
+// last character is a zero. A scan never leaves the object, and costs no more than the call's own does, give
+// or take a constant factor, however long the rest of the string is.
+#include "process.h"
+#include "support.h"
+
+#include <ctype.h>
+#include <emmintrin.h>
+#include <string.h>
+#include <wctype.h>
+
+// Characters that are known to be accessible, if their memory is tracked.
+struct reach {
+  size_t count;
+  // The object ends after them.
+  bool final;
+};
+
+// Looks at least `wanted` characters ahead, unless the object ends first. The shadow of an object's last NEAR
+// bytes is not zero, so one look in every NEAR bytes finds its end.
+static struct reach reach_of(const char *string, size_t wanted, size_t unit) {
+  uintptr_t start = (uintptr_t)string;
+  if (is_heap_address(start))
+    return (struct reach){__weavec_bytes_left(string, WEAVEC_NO_LIMIT) / unit, true};
+  size_t offset = 0;
+  for (; *shadow_of(start + offset) == 0; offset += NEAR) {
+    if (offset + NEAR >= wanted * unit)
+      return (struct reach){(offset + NEAR) / unit, false};
+  }
+  offset -= smaller(offset, NEAR);
+  size_t ahead = larger(wanted * unit - offset, 4 * NEAR);
+  size_t left = __weavec_bytes_left(string + offset, ahead);
+  return (struct reach){(offset + left) / unit, left < ahead};
+}
+
+static bool ends_in_zero(const char *string, struct reach reach, size_t unit) {
+  // Untracked memory can run up to a gap too, and may not be mapped there.
+  return reach.final && reach.count > 0 && *shadow_of((uintptr_t)string + reach.count * unit - 1) != 0 &&
+         character_at(string, reach.count - 1, unit) == 0;
+}
+
+// Whether a narrow string certainly ends, or reaches `limit`, inside its object.
+ALWAYS_INLINE bool is_plainly_safe(const char *string, size_t limit) {
+  ptrdiff_t left = bytes_near(string);
+  if (unlikely(left <= 0))
+    return limit == 0;
+  if (limit <= (size_t)left)
+    return true;
+  if (*shadow_of((uintptr_t)string) != 0)
+    return string[left - 1] == 0;
+  // The object is large or untracked. A read that stays in the page cannot fault.
+  if ((uintptr_t)string % PAGE > PAGE - 2 * sizeof(__m128i))
+    return false;
+  const __m128i *start = (const __m128i *)string;
+  __m128i least = _mm_min_epu8(_mm_loadu_si128(start), _mm_loadu_si128(start + 1));
+  return _mm_movemask_epi8(_mm_cmpeq_epi8(least, _mm_setzero_si128())) != 0;
+}
+
+// The index of the first `wanted` in [from, to), or `to`.
+static size_t find(const char *string, size_t from, size_t to, uint32_t wanted, size_t unit) {
+  if (unit == 1) {
+    const char *found = memchr(string + from, wanted, to - from);
+    return found ? (size_t)(found - string) : to;
+  }
+  while (from < to && character_at(string, from, unit) != wanted)
+    from++;
+  return from;
+}
+
+static uint32_t digit_value(uint32_t character) {
+  if (character - '0' < 10)
+    return character - '0';
+  return (character | 32) - 'a' < 26 ? (character | 32) - 'a' + 10 : UINT32_MAX;
+}
+
+static bool number_ends_within(const char *string, size_t count, unsigned scan, unsigned base) {
+  size_t unit = unit_of(scan), index = 0;
+  bool real = (scan & SCAN_KIND) == SCAN_REAL, point_allowed = real, exponent_allowed = real;
+#define NEXT_IS(test) (index < count && (character = character_at(string, index, unit), test))
+  uint32_t character;
+  while (NEXT_IS(unit == 1 ? isspace(character) : iswspace(character)))
+    index++;
+  index += NEXT_IS(character == '+' || character == '-');
+  size_t digits = index;
+  if (real)
+    base = 0;
+  if (base == 1 || base > 36)
+    return true;
+  if ((base == 0 || base == 16) && NEXT_IS(character == '0')) {
+    index++;
+    bool hexadecimal = NEXT_IS((character | 32) == 'x');
+    index += hexadecimal;
+    base = hexadecimal || base == 16 ? 16 : real ? 10 : 8;
+  }
+  base = base ? base : 10;
+  for (;; index++) {
+    if (NEXT_IS(digit_value(character) < base))
+      continue;
+    if (point_allowed && NEXT_IS(character == '.')) {
+      point_allowed = false;
+    } else if (exponent_allowed && index > digits + !point_allowed &&
+               NEXT_IS((character | 32) == (base == 16 ? 'p' : 'e'))) {
+      point_allowed = exponent_allowed = false;
+      base = 10;
+      index++;
+      index -= !NEXT_IS(character == '+' || character == '-');
+    } else {
+      return index < count;
+    }
+  }
+#undef NEXT_IS
+}
+
+// Whether the scan ends in [from, to), given that it did not before. These characters lie in one page.
+static bool ends_within(const char *string, size_t from, size_t to, unsigned scan, uintptr_t operand) {
+  size_t unit = unit_of(scan);
+  unsigned kind = scan & SCAN_KIND;
+  if (kind == SCAN_INTEGER || kind == SCAN_REAL)
+    return number_ends_within(string, to, scan, operand);
+  if ((kind == SCAN_CHARACTER || kind == SCAN_MEMORY) && find(string, from, to, operand, unit) < to)
+    return true;
+  if (kind != SCAN_MEMORY && find(string, from, to, 0, unit) < to)
+    return true;
+  if (kind < SCAN_OUTSIDE_SET)
+    return false;
+
+  const char *other = (const char *)operand;
+  size_t length = unit == 1 ? strlen(other) : wcslen((const wchar_t *)other);
+  if (kind == SCAN_SUBSTRING) {
+    from -= smaller(from, length);
+    return memmem(string + from * unit, (to - from) * unit, other, length * unit) != NULL;
+  }
+  for (; from < to; from++) {
+    bool inside = find(other, 0, length, character_at(string, from, unit), unit) < length;
+    if (inside == (kind == SCAN_INSIDE_SET))
+      return true;
+  }
+  return false;
+}
+
+// Untracked memory may end with the page, so a scan that can stop early goes no further in one step.
+static size_t step_end(const char *string, size_t from, size_t to, size_t unit) {
+  size_t in_page = (PAGE - (uintptr_t)(string + from * unit) % PAGE + unit - 1) / unit;
+  return smaller(to, from + smaller(in_page, from + NEAR));
+}
+
+// The look ahead grows with the characters passed, which pay for it.
+static size_t look_ahead(size_t passed, size_t limit) {
+  return smaller(limit, passed ? passed * 32 : NEAR / 4);
+}
+
+__attribute__((noinline)) static void scan_slowly(const char *string, size_t limit, unsigned scan,
+                                                  uintptr_t operand, struct site site) {
+  size_t unit = unit_of(scan);
+  for (size_t passed = 0; passed < limit;) {
+    struct reach reach = reach_of(string, look_ahead(passed, limit), unit);
+    if (reach.count >= limit || ((scan & SCAN_KIND) != SCAN_MEMORY && ends_in_zero(string, reach, unit)))
+      return;
+    while (passed < reach.count) {
+      size_t end = step_end(string, passed, reach.count, unit);
+      if (ends_within(string, passed, end, scan, operand))
+        return;
+      passed = end;
+    }
+    if (reach.final)
+      return __weavec_bad_access(string, (reach.count + 1) * unit, site.file, site.word);
+  }
+}
+
+void __weavec_guard_string(const char *string, const char *file, uint64_t site) {
+  if (unlikely(!is_plainly_safe(string, WEAVEC_NO_LIMIT)))
+    scan_slowly(string, WEAVEC_NO_LIMIT, SCAN_TERMINATOR, 0, (struct site){file, site});
+}
+
+void __weavec_guard_scan(const void *string, size_t limit, unsigned scan, uintptr_t operand, const char *file,
+                         uint64_t site) {
+  if (unlikely(limit == 0))
+    return;
+  bool safe = scan == SCAN_MEMORY ? limit <= NEAR && (ptrdiff_t)limit <= bytes_near(string)
+                                  : scan < SCAN_WIDE && is_plainly_safe(string, limit);
+  if (unlikely(!safe))
+    scan_slowly(string, limit, scan, operand, (struct site){file, site});
+}
+
+__attribute__((noinline)) static size_t measure_slowly(const char *string, size_t limit, size_t unit,
+                                                       struct site site) {
+  size_t passed = 0;
+  while (passed < limit) {
+    struct reach reach = reach_of(string, look_ahead(passed, limit), unit);
+    size_t end = larger(passed, smaller(reach.count, limit));
+    passed = find(string, passed, end, 0, unit);
+    if (passed < end || passed == limit)
+      break;
+    if (reach.final) {
+      __weavec_bad_access(string, (reach.count + 1) * unit, site.file, site.word);
+      break;
+    }
+  }
+  return passed;
+}
+
+size_t __weavec_guard_length(const void *string, size_t limit, unsigned scan, const char *file,
+                             uint64_t site) {
+  if (unlikely(limit == 0))
+    return 0;
+  ptrdiff_t left = bytes_near(string);
+  if (likely(scan == 0 && left > 0)) {
+    size_t length = strnlen(string, smaller(left, limit));
+    if (likely(length < (size_t)left))
+      return length;
+  }
+  return measure_slowly(string, limit, unit_of(scan), (struct site){file, site});
+}
+
+static bool differ_within(const char *first, const char *second, size_t from, size_t to, unsigned scan) {
+  size_t unit = unit_of(scan), count = to - from;
+  bool folded = (scan & SCAN_KIND) == SCAN_FOLDED_DIFFERENCE;
+  const void *a = first + from * unit, *b = second + from * unit;
+  int order = unit == 1 ? (folded ? strncasecmp : strncmp)(a, b, count)
+                        : (folded ? wcsncasecmp : wcsncmp)(a, b, count);
+  return order != 0 || find(first, from, to, 0, unit) < to;
+}
+
+__attribute__((noinline)) static void compare_slowly(const char *first, const char *second, size_t limit,
+                                                     unsigned scan, struct site site) {
+  size_t unit = unit_of(scan);
+  for (size_t passed = 0; passed < limit;) {
+    struct reach a = reach_of(first, look_ahead(passed, limit), unit);
+    struct reach b = reach_of(second, look_ahead(passed, limit), unit);
+    if ((a.count >= limit || ends_in_zero(first, a, unit)) &&
+        (b.count >= limit || ends_in_zero(second, b, unit)))
+      return;
+    size_t end = smaller(a.count, b.count);
+    if (end > passed && differ_within(first, second, passed, end, scan))
+      return;
+    passed = end;
+    bool first_ended = a.final && a.count == end;
+    if (first_ended || (b.final && b.count == end))
+      return __weavec_bad_access(first_ended ? first : second, (end + 1) * unit, site.file, site.word);
+  }
+}
+
+void __weavec_guard_compare(const void *first, const void *second, size_t limit, unsigned scan,
+                            const char *file, uint64_t site) {
+  if (unlikely(limit == 0))
+    return;
+  if (unlikely(scan >= SCAN_WIDE || !is_plainly_safe(first, limit) || !is_plainly_safe(second, limit)))
+    compare_slowly(first, second, limit, scan, (struct site){file, site});
+}
