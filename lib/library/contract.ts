@@ -79,12 +79,20 @@ export interface Parameter {
   readonly stops?: EarlyStop;
   /** The bytes in a character of this argument: 4 for wide strings. */
   readonly unit: 1 | 4;
-  /** The bytes certainly stored when the call succeeds, if not `bytes`. */
+  /** For "output": exactly how many bytes were stored, where the result tells. */
   readonly filled?: Term;
   /** "allowed" for everything that is not a pointer. A null that is allowed lifts every other requirement. */
   readonly null: "forbidden" | "allowed" | { readonly ifZero: Term };
   /** It is an array of `struct iovec`, as many as the next argument says, whose buffers are read or written. */
   readonly vectors?: "read" | "write";
+  /** A `FILE`. With "any", a standard stream may have been closed: programs ask after those as they exit. */
+  readonly stream?: "open" | "any";
+  /**
+   * It points to a pointer that the call follows unless that is null: to a string read up to a character of the next
+   * argument ("token"); to the rest of a string, if the first argument is null ("rest"); or to as many bytes as the
+   * next argument points to ("buffer").
+   */
+  readonly leadsTo?: "token" | "rest" | "buffer";
   /** A struct member passed here keeps its own bound. */
   readonly memberBound?: boolean;
   /** Absent when the pointer is only borrowed for the call. */

@@ -123,6 +123,12 @@ function readParameterFlag(reader: RowReader, parameter: Draft<Parameter>, self:
     case "vectors":
       parameter.vectors = reader.parenthesised(() => ACCESSES[reader.oneOf(["r", "w"])]);
       return;
+    case "closed":
+      parameter.stream = "any";
+      return;
+    case "leads-to":
+      parameter.leadsTo = reader.parenthesised(() => reader.oneOf(["token", "rest", "buffer"]));
+      return;
     case "member":
       parameter.memberBound = true;
       return;
@@ -181,7 +187,7 @@ function readParameter(reader: RowReader, self: number): Parameter {
   }
   if (word === "fn") parameter.type = "function";
   else if (word === "stream") {
-    Object.assign(parameter, { access: "read", bytes: { kind: "constant", value: 1 } });
+    Object.assign(parameter, { access: "read", bytes: { kind: "constant", value: 1 }, stream: "open" });
     parameter.effect = { kind: "use", family: "fclose" };
   } else if (word === "path") {
     // The kernel answers a null path with an error, which programs rely on when they clean up.

@@ -3,6 +3,8 @@ import { decodeRow, fortifiedOrder } from "./decode";
 import { allRows } from "./table";
 
 export type * from "./contract";
+export * from "./format";
+export * from "./format-length";
 export { isPlatformHeader } from "./headers";
 
 /** Other names that the compiler and glibc give a function, each with the same arguments. */
