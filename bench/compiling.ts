@@ -2,6 +2,7 @@
 import { compilerNamed } from "../corpus/compilers";
 import { unpack } from "../corpus/fetch";
 import { recipeEnvironment, selectProjects } from "../corpus/projects";
+import { EXTREMES } from "../test/stress/extremes";
 import { inFolder } from "../test/support/folder";
 import { CLANG, WEAVEC } from "../test/support/tools";
 import { type Cost, cheapestOf, measure } from "./measure";
@@ -32,6 +33,22 @@ export function measureConfigure(compilers: string[], runs: number): Promise<Cos
         .cost;
     }),
   );
+}
+
+/** By shape and level, then by compiler. */
+export async function measureExtremes(levels: string[]): Promise<Record<string, CostsByTool>> {
+  const costs: Record<string, CostsByTool> = {};
+  for (const [shape, { size, source }] of Object.entries(EXTREMES))
+    for (const level of levels)
+      costs[`${shape}, ${size.toLocaleString("en")}, ${level}`] = await inFolder((folder) =>
+        cheapestOf(1, ["clang", "weavec"], async (name) => {
+          folder.write({ "a.c": source(size) });
+          return (
+            await measure("$CC $CFLAGS -c a.c", folder.root, recipeEnvironment(compilerNamed(name, level)))
+          ).cost;
+        }),
+      );
+  return costs;
 }
 
 /** Every unit of the Lua interpreter. luac.c is another program. */

@@ -9,7 +9,7 @@ import { mustRun } from "../test/support/process";
 import { CLANG, ROOT } from "../test/support/tools";
 import { countBugs } from "./bugs";
 import { chart } from "./chart";
-import { measureAnalysers, measureConfigure, measureEmptyFile } from "./compiling";
+import { measureAnalysers, measureConfigure, measureEmptyFile, measureExtremes } from "./compiling";
 import { BASELINE, type Results } from "./results";
 import { fillPage, tables } from "./tables";
 import { type Benchmark, measureWorkload, type WorkloadOptions } from "./workloads";
@@ -41,6 +41,7 @@ const PARTS: Record<string, (options: Options) => Promise<Results>> = {
   empty: async (options) => ({ emptyFile: await measureEmptyFile(withoutLeanTier(options), options.runs) }),
   configure: async (options) => ({ configure: await measureConfigure(withoutLeanTier(options), 1) }),
   analysers: async (options) => ({ analysers: await measureAnalysers(options.peers) }),
+  extremes: async () => ({ extremes: await measureExtremes(["-O0", "-O2"]) }),
   bugs: async ({ compilers, peers }) => ({
     bugs: await countBugs(
       compilers.filter((name) => name !== BASELINE),

@@ -12,6 +12,7 @@ export interface Results {
   emptyFile?: CostsByTool;
   configure?: CostsByTool;
   analysers?: CostsByTool;
+  extremes?: Record<string, CostsByTool>;
   bugs?: Record<string, BugCount>;
 }
 

@@ -48,14 +48,8 @@ function costTable(title: string, costs: CostsByTool, show: (seconds: number) =>
 }
 
 /** The tables that `results` has figures for, by the names that mark their places in the docs. */
-export function tables({
-  machine,
-  workloads,
-  emptyFile,
-  configure,
-  analysers,
-  bugs,
-}: Results): Map<string, string> {
+export function tables(results: Results): Map<string, string> {
+  const { machine, workloads, emptyFile, configure, analysers, extremes, bugs } = results;
   const made = new Map<string, string>();
   const seconds = (value: number): string => `${value.toFixed(1)} s`;
   if (machine) made.set("machine", machine);
@@ -72,6 +66,15 @@ export function tables({
   if (emptyFile) made.set("empty-file", costTable("An empty file", emptyFile, eachCompile));
   if (configure) made.set("configure", costTable("./configure", configure, seconds));
   if (analysers) made.set("analysers", costTable("Analysing Lua", analysers, seconds));
+  if (extremes) {
+    const rows = Object.entries(extremes).map(([shape, { clang, weavec }]) => [
+      shape,
+      seconds(clang.cpu),
+      (weavec.cpu / clang.cpu).toFixed(1),
+      (weavec.peakMiB / clang.peakMiB).toFixed(1),
+    ]);
+    made.set("extremes", table(["Shape, size, level", "Clang", "Time ratio", "Memory ratio"], rows));
+  }
   if (bugs) {
     const rows = Object.entries(bugs).map(([tool, count]) => [
       label(tool),
