@@ -65,6 +65,8 @@ export function withRuntime(linkerArguments: readonly string[], options: Runtime
 
   const archive = onDemand(file("libweavec-runtime.a"));
   if (shared) return adding([], archive);
+  // The runtime stands in for `longjmp`, so nothing else would take the real one from a static libc.
+  const staticJump = linkerArguments.includes("-static") ? ["-u", "__libc_siglongjmp"] : [];
   // The start comes first so that it runs before the program's own .preinit_array entries.
-  return adding([file("weavec-start.o")], [file("weavec-heap.o"), ...archive]);
+  return adding([file("weavec-start.o")], [file("weavec-heap.o"), ...archive, ...staticJump]);
 }

@@ -113,6 +113,15 @@ void __weavec_bad_access(const void *pointer, size_t size, const char *file, uin
   __weavec_end_failure(&message, site);
 }
 
+void __weavec_bad_offset(size_t offset, size_t size, size_t extent, const char *file, uint64_t site) {
+  struct message message;
+  if (!__weavec_begin_failure(&message, WEAVEC_OBJECT, file, site))
+    return;
+  __weavec_say(&message, "  %s of %b at offset %d of a live object of %b\n",
+               site & WEAVEC_SITE_WRITE ? "write" : "read", size, offset, extent);
+  __weavec_end_failure(&message, site);
+}
+
 void __weavec_check_far(const void *base, const void *address, const char *file, uint64_t site) {
   if (!is_heap_address((uintptr_t)base))
     return;

@@ -1,9 +1,13 @@
 #ifndef WEAVEC_ACCESS_H
 #define WEAVEC_ACCESS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 // Reports the release of something that is not a live block. It returns only under WEAVEC_SITE_CONTINUE.
 void __weavec_bad_release(uintptr_t address, const char *file, uint64_t site);
+
+// Reports an access that leaves a local or a global of `extent` bytes, and returns likewise.
+void __weavec_bad_offset(size_t offset, size_t size, size_t extent, const char *file, uint64_t site);
 
 #endif

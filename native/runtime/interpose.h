@@ -25,5 +25,6 @@ static inline bool is_dynamically_linked(void) {
 
 void __weavec_start_malloc(void);
 void __weavec_start_mappings(void);
+void __weavec_start_stacks(void);
 
 #endif

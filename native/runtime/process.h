@@ -22,6 +22,11 @@ struct heap_block {
   bool pooled;
 };
 
+struct stack_bounds {
+  uintptr_t low;
+  uintptr_t high;
+};
+
 struct weavec_process {
   uint64_t magic;
   // The executable was linked with the runtime, and is not just a host of shared libraries that were.
@@ -40,6 +45,8 @@ struct weavec_process {
   // Bad releases that were reported at their site and gone past, which `free` then skips.
   uint32_t excuse_count;
   uintptr_t excused[WEAVEC_EXCUSES];
+  // The calling thread's own stack, or an empty range. It is null in a plain host.
+  struct stack_bounds (*thread_stack)(void);
 };
 
 // It follows the region table, which has an entry for every region below 2^47.

@@ -8,6 +8,7 @@ static void start_program(void) {
   weavec_process->has_runtime = true;
   __weavec_start_mappings();
   __weavec_start_malloc();
+  __weavec_start_stacks();
 }
 
 __attribute__((section(".preinit_array"), used)) static void (*start)(void) = start_program;

@@ -7,8 +7,13 @@ class PassBuilder;
 
 namespace weavec {
 
-// Marks a module as built for the runtime. The guard passes leave every other module alone.
+// The passes leave alone any module that has had neither request.
+
+// Marks a module as built for the runtime.
 void requestGuards(llvm::Module &module);
+
+// Marks a module that has checks but no runtime, for the passes that keep checks cheap.
+void requestCheckTuning(llvm::Module &module);
 
 // Adds the passes that simplify and lower markers and that track stack objects and globals.
 void registerGuardPasses(llvm::PassBuilder &builder);

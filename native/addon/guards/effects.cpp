@@ -1,0 +1,98 @@
+#include "effects.h"
+
+#include "markers.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BuildLibCalls.h>
+
+using namespace llvm;
+
+namespace weavec {
+namespace {
+
+constexpr StringLiteral KeepsObjects = "weavec-keeps-objects";
+
+bool acquires(const Instruction &instruction) {
+  if (auto *load = dyn_cast<LoadInst>(&instruction))
+    return isAcquireOrStronger(load->getOrdering());
+  // A relaxed update may still drop the last share of an object.
+  return isa<FenceInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction);
+}
+
+bool endsOwnLocals(const Instruction &instruction) {
+  auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && (call->getIntrinsicID() == Intrinsic::lifetime_end || call->getIntrinsicID() == Intrinsic::stackrestore);
+}
+
+} // namespace
+
+bool mayEndLifetimes(const Instruction &instruction) {
+  auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call)
+    return acquires(instruction) || instruction.isEHPad();
+  if (endsOwnLocals(*call) || call->hasFnAttr(Attribute::ReturnsTwice))
+    return true;
+  if (isa<MemIntrinsic, LifetimeIntrinsic>(call) || (call->doesNotAccessMemory() && !call->isInlineAsm()))
+    return false;
+  if (call->hasFnAttr(Attribute::NoSync) && call->hasFnAttr(Attribute::NoFree))
+    return false;
+  return !call->hasFnAttr(KeepsObjects);
+}
+
+bool canGuardAhead(const Instruction &instruction) {
+  if (instruction.isVolatile() || instruction.isAtomic())
+    return false;
+  auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call || Marker::of(call))
+    return true;
+  return !mayEndLifetimes(*call) && call->willReturn() && call->doesNotThrow() &&
+         (isa<IntrinsicInst>(call) || call->onlyReadsMemory() || call->onlyAccessesArgMemory());
+}
+
+void describeLibrary(Module &module, FunctionAnalysisManager &analyses) {
+  for (Function &function : module) {
+    if (!function.isDeclaration() || function.isIntrinsic() || function.hasFnAttribute(Attribute::NoBuiltin))
+      continue;
+    auto &library = analyses.getResult<TargetLibraryAnalysis>(function);
+    LibFunc known;
+    if (!library.getLibFunc(function, known) || !library.has(known))
+      continue;
+    inferNonMandatoryLibFuncAttrs(function, library);
+    MemoryEffects rest = function.getMemoryEffects()
+                             .getWithoutLoc(IRMemLocation::ArgMem)
+                             .getWithoutLoc(IRMemLocation::ErrnoMem);
+    if (function.doesNotFreeMemory() && rest.onlyReadsMemory())
+      function.addFnAttr(KeepsObjects);
+  }
+}
+
+void inferKeepsObjects(Function &function) {
+  if (!function.hasExactDefinition() || function.hasFnAttribute(Attribute::Naked))
+    return;
+  // Only paths that return count: error paths often free everything and then jump away.
+  SmallVector<const BasicBlock *> pending;
+  SmallPtrSet<const BasicBlock *, 32> seen;
+  for (const BasicBlock &block : function)
+    if (isa<ReturnInst>(block.getTerminator()) && seen.insert(&block).second)
+      pending.push_back(&block);
+  while (!pending.empty()) {
+    const BasicBlock *block = pending.pop_back_val();
+    for (const Instruction &instruction : *block) {
+      auto *call = dyn_cast<CallBase>(&instruction);
+      bool recurses = call && call->getCalledFunction() == &function;
+      if (!recurses && !endsOwnLocals(instruction) && mayEndLifetimes(instruction))
+        return;
+    }
+    for (const BasicBlock *predecessor : predecessors(block))
+      if (seen.insert(predecessor).second)
+        pending.push_back(predecessor);
+  }
+  function.addFnAttr(KeepsObjects);
+}
+
+} // namespace weavec

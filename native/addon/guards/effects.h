@@ -1,0 +1,21 @@
+// What ends the reach of a guard.
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace weavec {
+
+// Whether bytes that were live before the instruction may be dead after it, here or through another thread.
+bool mayEndLifetimes(const llvm::Instruction &instruction);
+
+// Whether a guard from after the instruction may run before it: the instruction always falls through, and
+// nothing outside the program sees it. Another guard qualifies, since either failure is a real one.
+bool canGuardAhead(const llvm::Instruction &instruction);
+
+// Notes on each C library declaration that neither releases memory nor synchronises.
+void describeLibrary(llvm::Module &module, llvm::FunctionAnalysisManager &analyses);
+
+// Notes on a definition that no call of it that returns ends a lifetime. Callees must come first.
+void inferKeepsObjects(llvm::Function &function);
+
+} // namespace weavec

@@ -1,0 +1,212 @@
+#include "groups.h"
+
+#include "effects.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/IteratedDominanceFrontier.h>
+#include <llvm/IR/Module.h>
+
+#include <set>
+
+using namespace llvm;
+
+namespace weavec {
+namespace {
+
+// These limits keep the work linear in the size of the function.
+constexpr unsigned MaxBlocksBeforeJoin = 16;
+constexpr unsigned MaxGroupsSearched = 8;
+constexpr unsigned MaxAccessesInGroup = 64;
+constexpr int64_t MaxOffset = 1 << 30;
+
+// Between two points with one `epoch`, the first dominating the second, no lifetime ends. If they also have
+// one `run`, the second is certain to follow the first, and its guards may move there.
+struct Position {
+  unsigned epoch;
+  unsigned run;
+};
+
+struct Tested {
+  const DomTreeNode *block;
+  Position position;
+  unsigned group;
+};
+
+// A tolerated load vouches for its first byte only.
+int64_t certainEnd(const Access &access) { return access.offset + (access.marker.tolerated() ? 1 : access.size); }
+
+bool covers(const Group &group, const Access &access) {
+  int64_t end = access.offset + access.size;
+  if (access.offset < group.begin || end > group.end)
+    return false;
+  return any_of(group.accesses, [&](const Access &earlier) {
+    return certainEnd(earlier) >= end ||
+           (access.marker.tolerated() && earlier.offset == access.offset && earlier.size == access.size);
+  });
+}
+
+class Grouper {
+public:
+  Grouper(Function &function, DominatorTree &dominators, bool merge)
+      : function(function), dominators(dominators), merge(merge) {}
+
+  Grouping run() {
+    dominators.updateDFSNumbers();
+    survey();
+    SmallVector<std::pair<const DomTreeNode *, Position>> pending{{dominators.getRootNode(), {fresh(), fresh()}}};
+    while (!pending.empty()) {
+      auto [node, position] = pending.pop_back_val();
+      visit(node, position);
+      const BasicBlock *certain = merge ? certainSuccessor(node->getBlock()) : nullptr;
+      size_t first = pending.size();
+      for (const DomTreeNode *child : node->children()) {
+        bool sameEpoch = !joinsEpochs.contains(child->getBlock());
+        bool sameRun = sameEpoch && child->getBlock() == certain;
+        pending.push_back({child, {sameEpoch ? position.epoch : fresh(), sameRun ? position.run : fresh()}});
+      }
+      // The run goes on first, so that the branches beside it find its groups at their widest.
+      std::partition(pending.begin() + first, pending.end(),
+                            [&](const auto &entry) { return entry.first->getBlock() != certain; });
+    }
+    return std::move(result);
+  }
+
+private:
+  unsigned fresh() { return nextNumber++; }
+
+  void survey() {
+    SmallPtrSet<BasicBlock *, 32> endingLifetimes;
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function)) {
+      order[block] = blocks.size();
+      blocks.push_back(block);
+      if (any_of(*block, mayEndLifetimes))
+        endingLifetimes.insert(block);
+      if (merge && all_of(*block, canGuardAhead))
+        quiet.insert(block);
+    }
+    ForwardIDFCalculator frontier(dominators);
+    frontier.setDefiningBlocks(endingLifetimes);
+    SmallVector<BasicBlock *> joins;
+    frontier.calculate(joins);
+    joinsEpochs.insert_range(joins);
+  }
+
+  // The nearest block that every path from `start` reaches, through quiet blocks and no loop, unless a check fails.
+  const BasicBlock *certainSuccessor(const BasicBlock *start) const {
+    std::set<unsigned> frontier;
+    const BasicBlock *block = start;
+    for (unsigned steps = 0; steps < MaxBlocksBeforeJoin; steps++) {
+      if (!isa<BranchInst, SwitchInst>(block->getTerminator()))
+        return nullptr;
+      bool goesOn = false;
+      for (const BasicBlock *successor : successors(block)) {
+        if (isFailureBlock(*successor))
+          continue;
+        if (order.lookup(successor) <= order.lookup(block))
+          return nullptr;
+        frontier.insert(order.lookup(successor));
+        goesOn = true;
+      }
+      if (!goesOn)
+        return nullptr;
+      block = blocks[*frontier.begin()];
+      frontier.erase(frontier.begin());
+      if (frontier.empty())
+        return block;
+      if (!quiet.contains(block))
+        return nullptr;
+    }
+    return nullptr;
+  }
+
+  void visit(const DomTreeNode *node, Position &position) {
+    for (Instruction &instruction : *node->getBlock()) {
+      if (Marker marker = Marker::of(&instruction)) {
+        std::optional<uint64_t> size = marker.constantSize();
+        if (marker.kind == Marker::Guard && size && *size > 0 && *size <= MaxFilteredBytes)
+          place(marker, *size, node, position);
+        else if (!marker.continues() && (marker.kind == Marker::Guard || marker.kind == Marker::Far))
+          dropIfRepeated(marker, node, position);
+      } else if (mayEndLifetimes(instruction)) {
+        position = {fresh(), fresh()};
+      } else if (!canGuardAhead(instruction)) {
+        position.run = fresh();
+      }
+    }
+  }
+
+  // Blocks come in depth-first order, so a test that does not dominate this block dominates no later one.
+  void forgetOtherBranches(SmallVectorImpl<Tested> &tests, const DomTreeNode *node) const {
+    while (!tests.empty() && !dominators.dominates(tests.back().block, node))
+      tests.pop_back();
+  }
+
+  void dropIfRepeated(Marker marker, const DomTreeNode *node, Position position) {
+    auto &tests = testsOfOperands[{marker.call->getArgOperand(0), marker.call->getArgOperand(1)}];
+    forgetOtherBranches(tests, node);
+    // Slots never move, so a far test holds for good.
+    if (!tests.empty() && (marker.kind == Marker::Far || tests.back().position.epoch == position.epoch))
+      result.redundant.push_back(marker);
+    else if (marker.kind == Marker::Far || !marker.tolerated())
+      tests.push_back({node, position, 0});
+  }
+
+  void place(Marker marker, int64_t size, const DomTreeNode *node, Position position) {
+    APInt stripped(64, 0);
+    Value *base = marker.address()->stripAndAccumulateConstantOffsets(function.getDataLayout(), stripped, true);
+    Access access{marker, stripped.getSExtValue(), size};
+    if (access.offset < -MaxOffset || access.offset > MaxOffset || base->getType() != marker.address()->getType()) {
+      base = marker.address();
+      access.offset = 0;
+    }
+    if (!marker.continues()) {
+      auto &tests = testsOfBase[base];
+      forgetOtherBranches(tests, node);
+      if (joinEarlier(access, ArrayRef(tests).take_back(MaxGroupsSearched), position))
+        return;
+      tests.push_back({node, position, unsigned(result.groups.size())});
+    }
+    result.groups.push_back({base, {access}, access.offset, access.offset + size});
+  }
+
+  bool joinEarlier(const Access &access, ArrayRef<Tested> tests, Position position) {
+    for (const Tested &test : tests) {
+      if (test.position.epoch == position.epoch && covers(result.groups[test.group], access)) {
+        result.redundant.push_back(access.marker);
+        return true;
+      }
+    }
+    for (const Tested &test : tests) {
+      Group &group = result.groups[test.group];
+      int64_t begin = std::min(group.begin, access.offset), end = std::max(group.end, access.offset + access.size);
+      if (merge && test.position.run == position.run && uint64_t(end - begin) <= MaxFilteredBytes &&
+          group.accesses.size() < MaxAccessesInGroup) {
+        group.accesses.push_back(access);
+        group.begin = begin;
+        group.end = end;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Function &function;
+  DominatorTree &dominators;
+  bool merge;
+  unsigned nextNumber = 0;
+  SmallVector<const BasicBlock *> blocks;
+  DenseMap<const BasicBlock *, unsigned> order;
+  SmallPtrSet<const BasicBlock *, 32> quiet;
+  SmallPtrSet<const BasicBlock *, 32> joinsEpochs;
+  DenseMap<Value *, SmallVector<Tested, 1>> testsOfBase;
+  DenseMap<std::pair<Value *, Value *>, SmallVector<Tested, 1>> testsOfOperands;
+  Grouping result;
+};
+
+} // namespace
+
+Grouping groupGuards(Function &function, DominatorTree &dominators, bool merge) {
+  return Grouper(function, dominators, merge).run();
+}
+
+} // namespace weavec

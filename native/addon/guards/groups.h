@@ -1,0 +1,34 @@
+// Finds the guards that one test can serve, and those that an earlier one already has.
+#pragma once
+
+#include "markers.h"
+
+#include <llvm/IR/Dominators.h>
+
+namespace weavec {
+
+struct Access {
+  Marker marker;
+  int64_t offset;
+  int64_t size;
+};
+
+// Accesses at constant offsets from one pointer. Once the first runs, all the others are certain to.
+struct Group {
+  llvm::Value *base;
+  llvm::SmallVector<Access, 2> accesses;
+  // The offsets of the first byte accessed, and of the one after the last.
+  int64_t begin;
+  int64_t end;
+};
+
+struct Grouping {
+  std::vector<Group> groups;
+  // Markers that cannot fail once those before them have passed.
+  llvm::SmallVector<Marker> redundant;
+};
+
+// Only guards of a constant size up to `MaxFilteredBytes` join groups, and without `merge` each has its own.
+Grouping groupGuards(llvm::Function &function, llvm::DominatorTree &dominators, bool merge);
+
+} // namespace weavec

@@ -1,0 +1,135 @@
+#include "lower.h"
+
+#include "emit.h"
+#include "globals.h"
+#include "prune.h"
+#include "stack.h"
+#include "unwinding.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace weavec {
+namespace {
+
+struct FunctionPlan {
+  Function *function;
+  Grouping grouping;
+  SmallVector<Marker> ungrouped;
+  DenseMap<const CallInst *, KnownObject> objects;
+};
+
+// Adds to `bounded` the markers that will not read the shadow.
+FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses, SmallPtrSetImpl<const Value *> &bounded) {
+  // A marker in unreachable code may have an address that is computed from itself.
+  removeUnreachableBlocks(function);
+  analyses.invalidate(function, PreservedAnalyses::none());
+  pruneSafeMarkers(function, analyses);
+  if (!function.hasOptNone())
+    pruneBoundedIndexes(function, analyses);
+
+  FunctionPlan plan;
+  plan.function = &function;
+  plan.grouping = groupGuards(function, analyses.getResult<DominatorTreeAnalysis>(function), true);
+  KnownObjects known(function);
+  auto findObject = [&](Marker marker) {
+    std::optional<KnownObject> object = known.find(marker);
+    if (object)
+      plan.objects.try_emplace(marker.call, *object);
+    return object.has_value();
+  };
+  SmallPtrSet<const Value *, 32> placed;
+  for (const Group &group : plan.grouping.groups) {
+    bool isBounded = findObject(group.accesses.front().marker);
+    for (const Access &access : group.accesses) {
+      placed.insert(access.marker.call);
+      if (isBounded)
+        bounded.insert(access.marker.call);
+    }
+  }
+  for (Marker marker : plan.grouping.redundant) {
+    placed.insert(marker.call);
+    bounded.insert(marker.call);
+  }
+  for (Marker marker : markersIn(function)) {
+    if (placed.contains(marker.call))
+      continue;
+    plan.ungrouped.push_back(marker);
+    if (marker.testsBytes() && findObject(marker))
+      bounded.insert(marker.call);
+  }
+  return plan;
+}
+
+void emit(const FunctionPlan &plan) {
+  auto objectOf = [&](Marker marker) -> std::optional<KnownObject> {
+    auto found = plan.objects.find(marker.call);
+    return found == plan.objects.end() ? std::nullopt : std::optional(found->second);
+  };
+  for (const Group &group : plan.grouping.groups)
+    emitGroup(group, objectOf(group.accesses.front().marker));
+  for (Marker marker : plan.ungrouped) {
+    if (marker.testsBytes())
+      emitRange(marker, objectOf(marker));
+    else if (marker.kind == Marker::Far)
+      emitFar(marker);
+    else
+      emitRelease(marker);
+  }
+  for (Marker marker : markersIn(*plan.function))
+    marker.erase();
+}
+
+// Resolvers run while the program is being relocated, before anything else has mapped the shadow.
+void mapShadowInResolvers(Module &module) {
+  for (GlobalIFunc &indirect : module.ifuncs()) {
+    Function *resolver = indirect.getResolverFunction();
+    IRBuilder<> builder(&resolver->getEntryBlock(), resolver->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    callRuntime(builder, "__weavec_map_shadow", builder.getVoidTy(), {});
+  }
+}
+
+// A hidden symbol must be defined when the executable or shared library is linked. The link-time optimiser
+// cannot see the names inside assembly, so the trampolines are listed too.
+void requireRuntime(Module &module) {
+  LLVMContext &context = module.getContext();
+  auto *missing = cast<GlobalVariable>(
+      module.getOrInsertGlobal("__weavec_runtime_missing_link_with_weavec_cc", Type::getInt8Ty(context)));
+  missing->setVisibility(GlobalValue::HiddenVisibility);
+  auto *reference = new GlobalVariable(module, Type::getInt32Ty(context), true, GlobalValue::PrivateLinkage, nullptr,
+                                       "weavec.runtime");
+  reference->setInitializer(distanceBetween(reference, missing));
+  appendToUsed(module, {reference});
+  for (StringRef name : {"__weavec_cold_pointer", "__weavec_cold_range"})
+    appendToCompilerUsed(module, {runtimeFunction(module, name, Type::getVoidTy(context), {})});
+}
+
+} // namespace
+
+void lowerModule(Module &module, FunctionAnalysisManager &analyses) {
+  SmallPtrSet<const Value *, 32> bounded;
+  std::vector<FunctionPlan> plans;
+  for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    plans.push_back(plan(function, analyses, bounded));
+    analyses.invalidate(function, PreservedAnalyses::none());
+  }
+  // What is exposed has to be read off the markers, since assembly hides what it does with a pointer.
+  SmallVector<GlobalVariable *> globals = exposedGlobals(module, bounded);
+  for (const FunctionPlan &plan : plans) {
+    SmallVector<WeakVH> locals = exposedLocals(*plan.function, bounded);
+    emit(plan);
+    if (trackLocals(*plan.function, locals))
+      forgetFramesWhenUnwound(*plan.function);
+    forgetFramesAtJumps(*plan.function);
+  }
+  trackGlobals(module, globals);
+  mapShadowInResolvers(module);
+  requireRuntime(module);
+}
+
+} // namespace weavec

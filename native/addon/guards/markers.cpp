@@ -1,0 +1,137 @@
+#include "markers.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace weavec {
+namespace {
+
+constexpr StringLiteral SweepName = "__weavec_sweep";
+constexpr StringLiteral StopName = "__weavec_stop";
+
+Marker::Kind kindOf(const Function &function) {
+  // The attribute is far cheaper to look up than the name, and rules out nearly every other function.
+  if (!function.hasFnAttribute(Attribute::NoMerge))
+    return Marker::None;
+  return StringSwitch<Marker::Kind>(function.getName())
+      .Case("__weavec_guard", Marker::Guard)
+      .Case(SweepName, Marker::Sweep)
+      .Case("__weavec_far", Marker::Far)
+      .Case("__weavec_release", Marker::Release)
+      .Default(Marker::None);
+}
+
+void describeMarker(Function &marker) {
+  LLVMContext &context = marker.getContext();
+  AttrBuilder attributes(context);
+  // Without `willreturn`, so that a marker survives on a path to undefined behaviour. With `nomerge`, so
+  // that its site stays a constant.
+  for (auto kind : {Attribute::NoUnwind, Attribute::NoFree, Attribute::NoSync, Attribute::NoCallback,
+                    Attribute::NoRecurse, Attribute::NoMerge})
+    attributes.addAttribute(kind);
+  attributes.addMemoryAttr(MemoryEffects::inaccessibleMemOnly());
+  attributes.addAttribute("call-inline-cost", "0");
+  marker.setAttributes(AttributeList::get(context, AttributeList::FunctionIndex, attributes));
+  for (Argument &parameter : marker.args())
+    if (parameter.getType()->isPointerTy())
+      parameter.addAttr(Attribute::getWithCaptureInfo(context, CaptureInfo::none()));
+}
+
+} // namespace
+
+Marker Marker::of(const Value *value) {
+  auto *call = dyn_cast<CallInst>(value);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee ? Marker{kindOf(*callee), const_cast<CallInst *>(call)} : Marker{};
+}
+
+std::optional<uint64_t> Marker::constantSize() const {
+  if (testsBytes() && isa<ConstantInt>(size()))
+    return constant(size());
+  return std::nullopt;
+}
+
+Congruence Marker::alignment() const {
+  Congruence aligned{1u << (site() >> WEAVEC_SITE_ALIGNMENT_SHIFT & 3)};
+  return aligned.plus(site() >> WEAVEC_SITE_RESIDUE_SHIFT & 7);
+}
+
+void Marker::erase() const {
+  SmallVector<WeakTrackingVH, 2> operands;
+  for (Value *operand : call->args())
+    if (isa<Instruction>(operand))
+      operands.push_back(operand);
+  call->eraseFromParent();
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(operands);
+}
+
+SmallVector<Marker> markersIn(Function &function) {
+  SmallVector<Marker> markers;
+  for (Instruction &instruction : instructions(function))
+    if (Marker marker = Marker::of(&instruction))
+      markers.push_back(marker);
+  return markers;
+}
+
+void describeMarkers(Module &module) {
+  for (StringRef name : {"__weavec_guard", "__weavec_far", "__weavec_release"}) {
+    Function *marker = module.getFunction(name);
+    if (!marker)
+      continue;
+    describeMarker(*marker);
+    for (User *user : make_early_inc_range(marker->users())) {
+      auto *call = cast<CallBase>(user);
+      // `noundef` would make a marker with an uninitialised pointer undefined behaviour itself.
+      call->setAttributes({});
+      if (auto *invoke = dyn_cast<InvokeInst>(call))
+        changeToCall(invoke);
+    }
+  }
+  for (StringRef name : {StringRef(StopName), StringRef("__weavec_report")})
+    if (Function *failure = module.getFunction(name))
+      for (auto kind : {Attribute::NoFree, Attribute::NoSync, Attribute::NoCallback})
+        failure->addFnAttr(kind);
+}
+
+Marker createSweep(IRBuilderBase &builder, Marker guard, Value *lowest, Value *size, int64_t stride) {
+  CallInst *call =
+      callRuntime(builder, SweepName, builder.getVoidTy(),
+                  {lowest, size, guard.file(), guard.siteOperand(), builder.getInt64(stride), guard.size()});
+  describeMarker(*call->getCalledFunction());
+  call->setDebugLoc(guard.call->getDebugLoc());
+  return {Marker::Sweep, call};
+}
+
+bool isFailureBlock(const BasicBlock &block) {
+  auto *end = dyn_cast<UnreachableInst>(block.getTerminator());
+  auto *call = end ? dyn_cast_or_null<CallInst>(end->getPrevNode()) : nullptr;
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee || callee->getName() != StopName)
+    return false;
+  return none_of(make_range(block.begin(), call->getIterator()), [](const Instruction &instruction) {
+    return instruction.mayHaveSideEffects() && !instruction.isLifetimeStartOrEnd();
+  });
+}
+
+Function *runtimeFunction(Module &module, StringRef name, Type *result, ArrayRef<Type *> parameters) {
+  auto *function =
+      cast<Function>(module.getOrInsertFunction(name, FunctionType::get(result, parameters, false)).getCallee());
+  function->setVisibility(GlobalValue::HiddenVisibility);
+  function->setDoesNotThrow();
+  return function;
+}
+
+CallInst *callRuntime(IRBuilderBase &builder, StringRef name, Type *result, ArrayRef<Value *> arguments) {
+  SmallVector<Type *> parameters;
+  for (Value *argument : arguments)
+    parameters.push_back(argument->getType());
+  return builder.CreateCall(runtimeFunction(*builder.GetInsertBlock()->getModule(), name, result, parameters),
+                            arguments);
+}
+
+} // namespace weavec

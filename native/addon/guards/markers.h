@@ -1,0 +1,86 @@
+// Typed views of the calls that stand for guards until they are lowered.
+#pragma once
+
+#include "abi.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Instructions.h>
+
+#include <optional>
+
+namespace weavec {
+
+// The most bytes that one shadow byte vouches for, wherever in its granule they start.
+constexpr uint64_t MaxFilteredBytes = WEAVEC_SHADOW_DEAD - (WEAVEC_GRANULE - 1);
+
+// An address is `residue` modulo `modulus`, a power of two up to the granule.
+struct Congruence {
+  unsigned modulus = 1;
+  unsigned residue = 0;
+
+  Congruence plus(int64_t offset) const { return {modulus, unsigned(residue + offset) & (modulus - 1)}; }
+  // The furthest that such an address can be from the start of its granule.
+  unsigned maxInGranule() const { return WEAVEC_GRANULE - modulus + residue; }
+};
+
+struct Marker {
+  enum Kind {
+    None,
+    // (address, size, file, site)
+    Guard,
+    // (address, size, file, site, stride, element size): the accesses of a whole loop, within `size` bytes.
+    Sweep,
+    // (base, address, file, site)
+    Far,
+    // (block, file, site)
+    Release,
+  };
+
+  Kind kind = None;
+  llvm::CallInst *call = nullptr;
+
+  static Marker of(const llvm::Value *value);
+  explicit operator bool() const { return kind != None; }
+
+  bool testsBytes() const { return kind == Guard || kind == Sweep; }
+  llvm::Value *address() const { return call->getArgOperand(kind == Far); }
+  llvm::Value *base() const { return call->getArgOperand(0); }
+  llvm::Value *size() const { return call->getArgOperand(1); }
+  llvm::Value *file() const { return call->getArgOperand(kind == Release ? 1 : 2); }
+  llvm::Value *siteOperand() const { return call->getArgOperand(kind == Release ? 2 : 3); }
+  uint64_t site() const { return constant(siteOperand()); }
+  int64_t stride() const { return constant(call->getArgOperand(4)); }
+  uint64_t elementSize() const { return constant(call->getArgOperand(5)); }
+
+  std::optional<uint64_t> constantSize() const;
+  Congruence alignment() const;
+  bool tolerated() const { return site() & WEAVEC_SITE_TOLERATED; }
+  // Each such site reports for itself, so it is neither moved nor covered by another.
+  bool continues() const { return site() & WEAVEC_SITE_CONTINUE; }
+
+  // Deletes the call, and whatever was computed only for it.
+  void erase() const;
+
+private:
+  static uint64_t constant(llvm::Value *value) { return llvm::cast<llvm::ConstantInt>(value)->getZExtValue(); }
+};
+
+llvm::SmallVector<Marker> markersIn(llvm::Function &function);
+
+// Gives the markers the attributes that let the optimiser work around them without deleting them.
+void describeMarkers(llvm::Module &module);
+
+// Stands for `guard` at addresses `stride` apart that span `size` bytes from `lowest`.
+Marker createSweep(llvm::IRBuilderBase &builder, Marker guard, llvm::Value *lowest, llvm::Value *size,
+                   int64_t stride);
+
+// Whether the block does nothing but end the program after a failed check.
+bool isFailureBlock(const llvm::BasicBlock &block);
+
+// Declares a function that every executable and shared library has its own copy of.
+llvm::Function *runtimeFunction(llvm::Module &module, llvm::StringRef name, llvm::Type *result,
+                                llvm::ArrayRef<llvm::Type *> parameters);
+llvm::CallInst *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
+                            llvm::ArrayRef<llvm::Value *> arguments);
+
+} // namespace weavec

@@ -1,0 +1,92 @@
+#include "objects.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+
+using namespace llvm;
+
+namespace weavec {
+namespace {
+
+// Anything smaller is taken not to be a pool allocator's arena.
+constexpr uint64_t SmallestArena = 64;
+
+bool keepsPointerFromGuards(const CallBase &call, const Use &use) {
+  if (Marker marker = Marker::of(&call))
+    return use.get() == marker.file() && use.get() != marker.address();
+  if (isa<MemIntrinsic, VAStartInst, VAEndInst, VACopyInst, LifetimeIntrinsic, AssumeInst>(call))
+    return true;
+  const Function *callee = call.getCalledFunction();
+  if (callee && (callee->getName() == "__weavec_stop" || callee->getName() == "__weavec_report"))
+    return true;
+  return call.isArgOperand(&use) && call.isByValArgument(call.getArgOperandNo(&use));
+}
+
+} // namespace
+
+KnownObjects::KnownObjects(Function &function)
+    : function(function), hasPools(function.getParent()->getFunction("__weavec_pool_dead") ||
+                                   function.getParent()->getFunction("__weavec_pool_live")) {}
+
+std::optional<uint64_t> KnownObjects::sizeOf(const Value *object) const {
+  const DataLayout &layout = function.getDataLayout();
+  if (auto *local = dyn_cast<AllocaInst>(object); local && local->isStaticAlloca())
+    return local->getAllocationSize(layout)->getFixedValue();
+  if (auto *parameter = dyn_cast<Argument>(object); parameter && parameter->hasByValAttr())
+    return parameter->getPassPointeeByValueCopySize(layout);
+  if (auto *call = dyn_cast<IntrinsicInst>(object); call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
+    object = call->getArgOperand(0);
+  // Programs walk from one object of a named section to the next.
+  if (auto *global = dyn_cast<GlobalVariable>(object); global && global->hasExactDefinition() && !global->hasSection())
+    return layout.getTypeAllocSize(global->getValueType()).getFixedValue();
+  return std::nullopt;
+}
+
+bool KnownObjects::inScope(const AllocaInst *local, const Instruction *at) {
+  if (!lifetimes) {
+    for (Instruction &instruction : function.getEntryBlock())
+      if (auto *candidate = dyn_cast<AllocaInst>(&instruction))
+        locals.push_back(candidate);
+    lifetimes.emplace(function, locals, StackLifetime::LivenessType::Must).run();
+  }
+  return !lifetimes->isReachable(at) || lifetimes->isAliveAfter(local, at);
+}
+
+std::optional<KnownObject> KnownObjects::find(Marker marker) {
+  Value *object = marker.address();
+  // Unreachable code may compute an address from itself.
+  for (unsigned steps = 0; steps < 32 && isa<GEPOperator>(object); steps++)
+    object = cast<GEPOperator>(object)->getPointerOperand();
+  std::optional<uint64_t> size = sizeOf(object);
+  if (!size || *size == 0 || (hasPools && *size >= SmallestArena))
+    return std::nullopt;
+  if (auto *local = dyn_cast<AllocaInst>(object); local && !inScope(local, marker.call))
+    return std::nullopt;
+  return KnownObject{object, *size};
+}
+
+bool isExposed(const Value *object, const SmallPtrSetImpl<const Value *> &bounded) {
+  SmallVector<const Value *> pending{object};
+  SmallPtrSet<const Value *, 16> seen{object};
+  while (!pending.empty()) {
+    for (const Use &use : pending.pop_back_val()->uses()) {
+      const User *user = use.getUser();
+      if (isa<GEPOperator, PHINode, SelectInst, FreezeInst>(user)) {
+        if (seen.insert(user).second)
+          pending.push_back(user);
+      } else if (auto *call = dyn_cast<CallBase>(user)) {
+        if (!bounded.contains(call) && !keepsPointerFromGuards(*call, use))
+          return true;
+      } else if (isa<StoreInst>(user)) {
+        if (use.getOperandNo() != StoreInst::getPointerOperandIndex())
+          return true;
+      } else if (!isa<LoadInst, ICmpInst>(user)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+} // namespace weavec

@@ -1,0 +1,36 @@
+// Locals and globals whose extent the module knows.
+#pragma once
+
+#include "markers.h"
+
+#include <llvm/Analysis/StackLifetime.h>
+
+namespace weavec {
+
+struct KnownObject {
+  llvm::Value *start;
+  uint64_t size;
+};
+
+// Finds the object that a marker's address was computed from, if it is certainly alive at the marker.
+class KnownObjects {
+public:
+  explicit KnownObjects(llvm::Function &function);
+
+  std::optional<KnownObject> find(Marker marker);
+
+private:
+  std::optional<uint64_t> sizeOf(const llvm::Value *object) const;
+  bool inScope(const llvm::AllocaInst *local, const llvm::Instruction *at);
+
+  llvm::Function &function;
+  bool hasPools;
+  llvm::SmallVector<const llvm::AllocaInst *> locals;
+  std::optional<llvm::StackLifetime> lifetimes;
+};
+
+// Whether a guard, here or in other code, may look the object up in the shadow. The markers in `bounded` will
+// test the object's extent instead.
+bool isExposed(const llvm::Value *object, const llvm::SmallPtrSetImpl<const llvm::Value *> &bounded);
+
+} // namespace weavec

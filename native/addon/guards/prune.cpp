@@ -1,0 +1,98 @@
+#include "prune.h"
+
+#include "objects.h"
+
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+
+using namespace llvm;
+
+namespace weavec {
+namespace {
+
+// The smallest slot holds a granule and its gap.
+constexpr uint64_t SmallestSlot = 2 * WEAVEC_GRANULE;
+// Promoting a local may show that a pointer in it names another local, and so on.
+constexpr unsigned PromotionRounds = 4;
+
+bool fits(uint64_t offset, uint64_t size, uint64_t extent) { return size <= extent && offset <= extent - size; }
+
+bool isNeverFar(Marker marker, const DataLayout &layout) {
+  if (isa<AllocaInst, GlobalValue, ConstantPointerNull>(getUnderlyingObject(marker.base())))
+    return true;
+  std::optional<int64_t> offset = marker.address()->getPointerOffsetFrom(marker.base(), layout);
+  return offset && uint64_t(*offset) < SmallestSlot;
+}
+
+// Erasing comes last, because it may delete a local that the scope analysis has numbered.
+void eraseAll(ArrayRef<Marker> markers) {
+  for (Marker marker : markers)
+    marker.erase();
+}
+
+bool pruneOnce(Function &function, bool &freedLocal) {
+  const DataLayout &layout = function.getDataLayout();
+  KnownObjects objects(function);
+  auto isSafe = [&](Marker marker) {
+    if (marker.kind == Marker::Release)
+      return isa<ConstantPointerNull>(marker.address());
+    if (marker.kind == Marker::Far)
+      return isNeverFar(marker, layout);
+    std::optional<uint64_t> size = marker.constantSize();
+    if (!size || *size == 0)
+      return size.has_value();
+    std::optional<KnownObject> object = objects.find(marker);
+    auto offset = object ? marker.address()->getPointerOffsetFrom(object->start, layout) : std::nullopt;
+    return offset && fits(*offset, *size, object->size);
+  };
+  SmallVector<Marker> safe = markersIn(function);
+  erase_if(safe, [&](Marker marker) { return !isSafe(marker); });
+  freedLocal = any_of(safe, [](Marker marker) { return isa<AllocaInst>(getUnderlyingObject(marker.address())); });
+  eraseAll(safe);
+  return !safe.empty();
+}
+
+} // namespace
+
+bool pruneSafeMarkers(Function &function, FunctionAnalysisManager &analyses) {
+  bool changed = false;
+  for (unsigned round = 0; round < PromotionRounds; round++) {
+    bool freedLocal;
+    changed |= pruneOnce(function, freedLocal);
+    if (!freedLocal || function.hasOptNone())
+      break;
+    PreservedAnalyses preserved;
+    preserved.preserveSet<CFGAnalyses>();
+    analyses.invalidate(function, preserved);
+    if (SROAPass(SROAOptions::PreserveCFG).run(function, analyses).areAllPreserved())
+      break;
+  }
+  return changed;
+}
+
+bool pruneBoundedIndexes(Function &function, FunctionAnalysisManager &analyses) {
+  KnownObjects objects(function);
+  SmallVector<Marker> safe;
+  for (Marker marker : markersIn(function)) {
+    if (marker.kind == Marker::Release)
+      continue;
+    std::optional<KnownObject> object =
+        marker.kind == Marker::Far ? KnownObject{marker.base(), SmallestSlot} : objects.find(marker);
+    if (!object)
+      continue;
+    auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    const SCEV *offset =
+        evolution.getMinusSCEV(evolution.getSCEV(marker.address()), evolution.getSCEV(object->start));
+    if (isa<SCEVCouldNotCompute>(offset))
+      continue;
+    auto maximum = [&](const SCEV *value) { return evolution.getUnsignedRangeMax(value).getZExtValue(); };
+    uint64_t size = marker.kind == Marker::Far ? 1 : maximum(evolution.getSCEV(marker.size()));
+    if (fits(maximum(offset), size, object->size))
+      safe.push_back(marker);
+  }
+  eraseAll(safe);
+  return !safe.empty();
+}
+
+} // namespace weavec

@@ -1,0 +1,30 @@
+// Marks the globals of one executable or shared library before its constructors run.
+#include "lowered.h"
+#include "shadow.h"
+#include "system.h"
+
+extern const struct weavec_global __start_weavec_globals[] __attribute__((weak, visibility("hidden")));
+extern const struct weavec_global __stop_weavec_globals[] __attribute__((weak, visibility("hidden")));
+
+static uintptr_t start_of(const struct weavec_global *global) { return (uintptr_t)global + global->distance; }
+
+void __weavec_track_globals(void) {
+  __weavec_map_shadow();
+  for (const struct weavec_global *global = __start_weavec_globals; global < __stop_weavec_globals; global++) {
+    uintptr_t start = start_of(global);
+    shadow_mark_dead(start - global->gap_before, global->gap_before);
+    shadow_mark_end(start, global->size);
+    shadow_mark_dead(round_up(start + global->size, WEAVEC_GRANULE), global->gap_after);
+  }
+}
+
+// After `dlclose`, anything may be mapped here.
+static void forget_globals(void) {
+  for (const struct weavec_global *global = __start_weavec_globals; global < __stop_weavec_globals; global++)
+    shadow_mark_untracked(start_of(global) - global->gap_before,
+                          global->gap_before + round_up(global->size, WEAVEC_GRANULE) + global->gap_after);
+}
+
+// Priority 0 is first among constructors and last among destructors.
+__attribute__((section(".init_array.00000"), used)) static void (*start)(void) = __weavec_track_globals;
+__attribute__((section(".fini_array.00000"), used)) static void (*stop)(void) = forget_globals;
