@@ -117,7 +117,7 @@ Local describe(AllocaInst &alloca, bool followScopes) {
 }
 
 SmallVector<Frame, 1> assignFrames(Function &function, MutableArrayRef<Local> locals) {
-  stable_sort(locals, [](const Local &left, const Local &right) { return left.size < right.size; });
+  sort(locals, [](const Local &left, const Local &right) { return left.size < right.size; });
   Frame shared;
   SmallVector<Frame, 1> frames;
   uint64_t total = 0;

@@ -77,7 +77,7 @@ typedef void jump_function(uintptr_t *buffer, int value);
 extern jump_function __libc_siglongjmp __attribute__((weak, visibility("hidden")));
 static jump_function *plain_jump, *checked_jump;
 
-static jump_function *find_jump(const char *name) { return __libc_siglongjmp ? __libc_siglongjmp : dlsym(RTLD_NEXT, name); }
+static jump_function *find_jump(const char *name) { return __libc_siglongjmp ? __libc_siglongjmp : (jump_function *)dlsym(RTLD_NEXT, name); }
 
 // Libraries built without WeaveC jump over guarded frames too, as an interpreter does to report an error.
 #define INTERPOSE_JUMP(name, real)                                                                             \
