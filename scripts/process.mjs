@@ -1,5 +1,6 @@
 // What every script needs to run other programs.
 import { spawnSync } from "node:child_process";
+import { tmpdir } from "node:os";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url)).replace(/\/$/, "");
@@ -11,8 +12,9 @@ export function run(program, args, options = {}) {
   if (status !== 0) throw new Error(`${[program, ...args].join(" ")} failed (${signal ?? `exit ${status}`})`);
 }
 
+/** Asks from another folder, since csmith leaves a file behind even then. */
 export function isInstalled(program) {
-  return !spawnSync(program, ["--version"], { stdio: "ignore" }).error;
+  return !spawnSync(program, ["--version"], { cwd: tmpdir(), stdio: "ignore" }).error;
 }
 
 /** Runs a script's body, and turns a failure into a message without a stack trace. */

@@ -1,4 +1,5 @@
 // Objects, strings, closures, regular expressions and exceptions. Prints one checksum.
+// biome-ignore-all lint/correctness/noInnerDeclarations: MuJS knows only ES5.
 var seed = 1;
 var sum = 0;
 
