@@ -1,4 +1,5 @@
 // Builds the native parts into build/out and the bundles into dist. `--js` builds the bundles alone.
+import { createHash } from "node:crypto";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
@@ -42,6 +43,19 @@ function buildNative() {
   linkDependencies(llvm);
 }
 
+/** Names this build in the cache's keys, so that it never uses another's results. */
+function sourceDigest() {
+  const digest = createHash("sha256");
+  for (const folder of ["lib", "native/addon"]) {
+    const entries = readdirSync(join(ROOT, folder), { recursive: true, withFileTypes: true });
+    const files = entries
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name));
+    for (const file of files.sort()) digest.update(readFileSync(file));
+  }
+  return digest.digest("base64url").slice(0, 12);
+}
+
 async function bundle() {
   const entries = existsSync(ENTRY_FOLDER) ? readdirSync(ENTRY_FOLDER) : [];
   await build({
@@ -53,6 +67,7 @@ async function bundle() {
     platform: "node",
     format: "cjs",
     target: "node20",
+    define: { WEAVEC_BUILD: JSON.stringify(sourceDigest()) },
     external: ["better-sqlite3", "ffi-napi", "*.node"],
     // The bundles run from a code cache, where only `require` can load a package.
     supported: { "dynamic-import": false },

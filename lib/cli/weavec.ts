@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { ReportError } from "../ledger/errors";
 import { registerBaseline } from "./baseline";
+import { registerCache } from "./cache";
 import { registerExplain } from "./explain";
 import { registerReport } from "./report";
 import { registerSuggest } from "./suggest";
@@ -15,6 +16,7 @@ function createProgram(): Command {
   registerBaseline(program);
   registerSuggest(program);
   registerExplain(program);
+  registerCache(program);
   return program;
 }
 

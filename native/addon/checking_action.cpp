@@ -4,6 +4,7 @@
 #include "exported_unit.h"
 #include "guards/guards.h"
 #include "js.h"
+#include "record_section.h"
 #include "rewriter.h"
 #include "unit_bindings.h"
 
@@ -57,6 +58,8 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   llvm::Module &module = *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator()->GetModule();
   if (wants("guards"))
     requestGuards(module);
+  if (Napi::Value record = result["record"]; record.IsTypedArray())
+    embedRecord(module, bytesFromJs(record));
 }
 
 void CheckingAction::analyse(ArrayRef<Decl *> topLevel) {

@@ -4,6 +4,7 @@
 #include "checking_action.h"
 #include "guards/guards.h"
 #include "js.h"
+#include "watched_files.h"
 
 #include <clang/Basic/DiagnosticFrontend.h>
 #include <clang/Basic/Stack.h>
@@ -41,7 +42,7 @@ static bool parsesC(const CompilerInstance &compiler) {
          (generatesCode(options.ProgramAction) || options.ProgramAction == frontend::ParseSyntaxOnly);
 }
 
-static Napi::Object describeUnit(Napi::Env env, CompilerInstance &compiler) {
+static Napi::Object describeUnit(Napi::Env env, CompilerInstance &compiler, WatchedFiles &files) {
   const FrontendOptions &options = compiler.getFrontendOpts();
   const LangOptions &language = compiler.getLangOpts();
   auto job = Napi::Object::New(env);
@@ -52,6 +53,8 @@ static Napi::Object describeUnit(Napi::Env env, CompilerInstance &compiler) {
   job["freestanding"] = bool(language.Freestanding);
   job["wraps"] = language.isSignedOverflowDefined();
   job["strictAliasing"] = !compiler.getCodeGenOpts().RelaxedAliasing;
+  job["filesRead"] = Napi::Function::New(
+      env, [&files](const Napi::CallbackInfo &call) { return files.snapshot(call.Env()); });
   return job;
 }
 
@@ -62,10 +65,10 @@ static void parseLLVMOptions(const std::vector<std::string> &options) {
   llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data());
 }
 
-static bool execute(CompilerInstance &compiler, Napi::Object hooks) {
+static bool execute(CompilerInstance &compiler, WatchedFiles &files, Napi::Object hooks) {
   if (!parsesC(compiler))
     return ExecuteCompilerInvocation(&compiler);
-  auto unitHooks = callHook(hooks, "beginUnit", {describeUnit(hooks.Env(), compiler)});
+  auto unitHooks = callHook(hooks, "beginUnit", {describeUnit(hooks.Env(), compiler, files)});
   if (!unitHooks || unitHooks->IsNull())
     return false;
   if (unitHooks->IsUndefined())
@@ -104,7 +107,8 @@ int runFrontend(ArrayRef<const char *> command, Napi::Object hooks, bool &reusab
   bool valid =
       CompilerInvocation::CreateFromArgs(*invocation, command.slice(1), earlyDiagnostics, command[0]);
   CompilerInstance compiler(std::move(invocation), std::move(containers));
-  compiler.createVirtualFileSystem(sourceFileSystem(), early);
+  auto files = llvm::makeIntrusiveRefCnt<WatchedFiles>(sourceFileSystem());
+  compiler.createVirtualFileSystem(files, early);
   compiler.createDiagnostics();
   captureDiagnostics(compiler.getDiagnostics());
   early->FlushDiagnostics(compiler.getDiagnostics());
@@ -122,7 +126,7 @@ int runFrontend(ArrayRef<const char *> command, Napi::Object hooks, bool &reusab
     llvm::timeTraceProfilerInitialize(options.TimeTraceGranularity, command[0], options.TimeTraceVerbose);
 
   llvm::install_fatal_error_handler(reportFatalError, &compiler.getDiagnostics());
-  bool succeeded = execute(compiler, hooks);
+  bool succeeded = execute(compiler, *files, hooks);
   llvm::remove_fatal_error_handler();
   if (llvm::timeTraceProfilerEnabled())
     writeTimeTrace(options.TimeTracePath);

@@ -14,6 +14,11 @@ Napi::Value toJs(Napi::Env env, llvm::StringRef bytes);
 std::string fromJs(Napi::Value text);
 std::vector<std::string> listFromJs(Napi::Value list);
 
+inline llvm::StringRef bytesFromJs(Napi::Value array) {
+  auto bytes = array.As<Napi::Uint8Array>();
+  return {reinterpret_cast<char *>(bytes.Data()), bytes.ByteLength()};
+}
+
 template <typename Strings> Napi::Array listToJs(Napi::Env env, const Strings &strings) {
   auto list = Napi::Array::New(env);
   uint32_t index = 0;

@@ -1,12 +1,14 @@
 #include "capture.h"
 #include "driver.h"
 #include "js.h"
+#include "link_inputs.h"
+#include "record_section.h"
+#include "watched_files.h"
 
 namespace weavec {
 
 static Napi::Value decodeBytes(const Napi::CallbackInfo &call) {
-  auto bytes = call[0].As<Napi::Uint8Array>();
-  return toJs(call.Env(), {reinterpret_cast<char *>(bytes.Data()), bytes.ByteLength()});
+  return toJs(call.Env(), bytesFromJs(call[0]));
 }
 
 static Napi::Object initialise(Napi::Env env, Napi::Object exports) {
@@ -16,6 +18,9 @@ static Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports["runDriver"] = Napi::Function::New(env, runDriver);
   exports["beginCapture"] = Napi::Function::New(env, beginCapture);
   exports["endCapture"] = Napi::Function::New(env, endCapture);
+  exports["readLinkInput"] = Napi::Function::New(env, readLinkInput);
+  exports["attachRecords"] = Napi::Function::New(env, attachRecords);
+  exports["filesUnchanged"] = Napi::Function::New(env, filesUnchanged);
   return exports;
 }
 

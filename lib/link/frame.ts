@@ -1,0 +1,80 @@
+// The envelope of a record. Linkers concatenate and pad sections, so each record finds and checks itself.
+//
+//   magic (8 bytes) | version | length of the analysis | length of the sites | analysis | sites | checksum
+//
+// Numbers are 32 bits, little-endian. Both parts are deflated JSON. The checksum is the SHA-1 of all before it.
+import { createHash } from "node:crypto";
+import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
+
+const MAGIC = Buffer.from("\x89WVC\r\n\x1a\n", "latin1");
+export const RECORD_VERSION = 1;
+const HEADER_BYTES = MAGIC.length + 12;
+const CHECKSUM_BYTES = 20;
+
+/** The message completes "has a stale WeaveC record (…)". */
+export class StaleRecord extends Error {}
+
+/** A record that is whole, and not yet unpacked. */
+export interface Frame {
+  readonly bytes: Buffer;
+  readonly checksum: Buffer;
+  /** What every link needs. */
+  readonly analysis: Buffer;
+  /** What only a ledger needs. */
+  readonly sites: Buffer;
+}
+
+export function pack(value: unknown): Buffer {
+  return deflateRawSync(JSON.stringify(value), { level: constants.Z_BEST_SPEED });
+}
+
+export function unpack<Value>(part: Uint8Array): Value {
+  return JSON.parse(inflateRawSync(part).toString());
+}
+
+function checksumOf(bytes: Buffer): Buffer {
+  return createHash("sha1").update(bytes).digest();
+}
+
+export function writeFrame(analysis: Uint8Array, sites: Uint8Array): Buffer {
+  const header = Buffer.concat([MAGIC], HEADER_BYTES);
+  header.writeUInt32LE(RECORD_VERSION, MAGIC.length);
+  header.writeUInt32LE(analysis.length, MAGIC.length + 4);
+  header.writeUInt32LE(sites.length, MAGIC.length + 8);
+  const body = Buffer.concat([header, analysis, sites]);
+  return Buffer.concat([body, checksumOf(body)]);
+}
+
+function readFrame(bytes: Buffer): Frame {
+  if (bytes.length < HEADER_BYTES) throw new StaleRecord("it is cut short");
+  if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw new StaleRecord("it is damaged");
+  const version = bytes.readUInt32LE(MAGIC.length);
+  if (version !== RECORD_VERSION)
+    throw new StaleRecord(`its format is ${version}, and this release reads ${RECORD_VERSION}`);
+  const middle = HEADER_BYTES + bytes.readUInt32LE(MAGIC.length + 4);
+  const end = middle + bytes.readUInt32LE(MAGIC.length + 8);
+  if (end + CHECKSUM_BYTES > bytes.length) throw new StaleRecord("it is cut short");
+  const checksum = bytes.subarray(end, end + CHECKSUM_BYTES);
+  if (!checksumOf(bytes.subarray(0, end)).equals(checksum)) throw new StaleRecord("its checksum is wrong");
+  return {
+    bytes: bytes.subarray(0, end + CHECKSUM_BYTES),
+    checksum,
+    analysis: bytes.subarray(HEADER_BYTES, middle),
+    sites: bytes.subarray(middle, end),
+  };
+}
+
+/** The records in a section, in order. Throws `StaleRecord` unless all of them are good. */
+export function readFrames(section: Buffer): Frame[] {
+  const frames: Frame[] = [];
+  for (let offset = 0; offset < section.length; ) {
+    if (section[offset] === 0) {
+      offset++;
+      continue;
+    }
+    const frame = readFrame(section.subarray(offset));
+    frames.push(frame);
+    offset += frame.bytes.length;
+  }
+  return frames;
+}

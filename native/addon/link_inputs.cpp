@@ -1,0 +1,174 @@
+#include "link_inputs.h"
+
+#include "js.h"
+#include "record_section.h"
+
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Object/Archive.h>
+#include <llvm/Object/ELFObjectFile.h>
+
+using namespace llvm;
+using namespace llvm::object;
+
+namespace weavec {
+namespace {
+
+// Names cross as one string for each list, which is many times faster than an array of them.
+struct Contents {
+  std::string records, source, defined, weak, needed;
+  bool compiled = false;
+
+  void addSymbol(StringRef name, bool isDefined, bool isWeak) {
+    if (isDefined || !isWeak)
+      (!isDefined ? needed : isWeak ? weak : defined).append(name).push_back('\0');
+  }
+};
+
+Error readSymbol(const ELFSymbolRef &symbol, Contents &contents) {
+  bool isFile = symbol.getELFType() == ELF::STT_FILE;
+  if (isFile ? !contents.source.empty() : symbol.getBinding() == ELF::STB_LOCAL)
+    return Error::success();
+  StringRef name;
+  uint32_t flags;
+  if (Error error = symbol.getName().moveInto(name))
+    return error;
+  if (Error error = symbol.getFlags().moveInto(flags))
+    return error;
+  if (isFile)
+    contents.source = name;
+  else
+    contents.addSymbol(name, !(flags & SymbolRef::SF_Undefined), flags & SymbolRef::SF_Weak);
+  return Error::success();
+}
+
+Error readElf(MemoryBufferRef buffer, Contents &contents) {
+  std::unique_ptr<ObjectFile> file;
+  if (Error error = ObjectFile::createELFObjectFile(buffer).moveInto(file))
+    return error;
+  auto &elf = cast<ELFObjectFileBase>(*file);
+  for (SectionRef section : elf.sections()) {
+    StringRef name, bytes;
+    if (Error error = section.getName().moveInto(name))
+      return error;
+    contents.compiled |= name == ".comment";
+    if (name != RecordSection)
+      continue;
+    if (Error error = section.getContents().moveInto(bytes))
+      return error;
+    contents.records += bytes;
+  }
+  for (ELFSymbolRef symbol : elf.isRelocatableObject() ? elf.symbols() : elf.getDynamicSymbolIterators())
+    if (Error error = readSymbol(symbol, contents))
+      return error;
+  return Error::success();
+}
+
+Error readBitcode(MemoryBufferRef buffer, Contents &contents) {
+  std::vector<BitcodeModule> parts;
+  if (Error error = getBitcodeModuleList(buffer).moveInto(parts))
+    return error;
+  LLVMContext context;
+  // The default handler would print, or exit.
+  context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
+  contents.compiled = true;
+  for (BitcodeModule &part : parts) {
+    std::unique_ptr<Module> module;
+    if (Error error = part.getLazyModule(context, true, false).moveInto(module))
+      return error;
+    contents.source = module->getSourceFileName();
+    contents.records += embeddedRecords(*module);
+    for (const GlobalValue &value : module->global_values())
+      if (!value.hasLocalLinkage() && !value.getName().starts_with("llvm."))
+        contents.addSymbol(GlobalValue::dropLLVMManglingEscape(value.getName()),
+                           !value.isDeclarationForLinker(), value.isWeakForLinker());
+  }
+  return Error::success();
+}
+
+Error describeObject(MemoryBufferRef buffer, Napi::Object result) {
+  Napi::Env env = result.Env();
+  file_magic magic = identify_magic(buffer.getBuffer());
+  if (!is_contained({file_magic::bitcode, file_magic::elf_relocatable, file_magic::elf_shared_object},
+                    magic)) {
+    result["kind"] = "other";
+    return Error::success();
+  }
+  Contents contents;
+  if (Error error = magic == file_magic::bitcode ? readBitcode(buffer, contents) : readElf(buffer, contents))
+    return error;
+  result["kind"] = magic == file_magic::elf_shared_object ? "shared" : "object";
+  result["records"] = Napi::Buffer<char>::Copy(env, contents.records.data(), contents.records.size());
+  result["source"] = toJs(env, contents.source);
+  result["compiled"] = contents.compiled;
+  result["defined"] = toJs(env, contents.defined);
+  result["weak"] = toJs(env, contents.weak);
+  result["needed"] = toJs(env, contents.needed);
+  return Error::success();
+}
+
+Error describeArchive(const Archive &archive, Napi::Object result) {
+  std::vector<double> members, definers;
+  std::string symbols;
+  Error error = Error::success();
+  for (const Archive::Child &member : archive.children(error))
+    members.push_back(member.getChildOffset());
+  if (error)
+    return error;
+  for (const Archive::Symbol &symbol : archive.symbols()) {
+    Expected<Archive::Child> member = symbol.getMember();
+    if (!member)
+      return member.takeError();
+    symbols.append(symbol.getName()).push_back('\0');
+    definers.push_back(member->getChildOffset());
+  }
+  result["kind"] = "archive";
+  result["members"] = copyToJs(result.Env(), members);
+  result["symbols"] = toJs(result.Env(), symbols);
+  result["definers"] = copyToJs(result.Env(), definers);
+  return Error::success();
+}
+
+Error describeMember(const Archive &archive, uint64_t offset, Napi::Object result) {
+  if (offset >= archive.getData().size())
+    return createStringError("the archive has no such member");
+  Error error = Error::success();
+  Archive::Child member(&archive, archive.getData().data() + offset, &error);
+  if (error)
+    return error;
+  MemoryBufferRef buffer;
+  if (Error error = member.getMemoryBufferRef().moveInto(buffer))
+    return error;
+  result["member"] = toJs(result.Env(), buffer.getBufferIdentifier());
+  // Members are aligned to two bytes, which is less than the readers need.
+  return describeObject(*MemoryBuffer::getMemBufferCopy(buffer.getBuffer()), result);
+}
+
+Error describe(const std::string &path, Napi::Value member, Napi::Object result) {
+  auto file = MemoryBuffer::getFile(path, false, false);
+  if (!file)
+    return errorCodeToError(file.getError());
+  if (identify_magic((*file)->getBuffer()) != file_magic::archive)
+    return describeObject(**file, result);
+  std::unique_ptr<Archive> archive;
+  if (Error error = Archive::create(**file).moveInto(archive))
+    return error;
+  if (member.IsNumber())
+    return describeMember(*archive, member.As<Napi::Number>().Int64Value(), result);
+  return describeArchive(*archive, result);
+}
+
+} // namespace
+
+Napi::Value readLinkInput(const Napi::CallbackInfo &call) {
+  auto result = Napi::Object::New(call.Env());
+  if (Error error = describe(fromJs(call[0]), call[1], result)) {
+    result["kind"] = "unreadable";
+    result["why"] = toJs(call.Env(), toString(std::move(error)));
+  }
+  return result;
+}
+
+} // namespace weavec

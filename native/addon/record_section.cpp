@@ -1,0 +1,76 @@
+#include "record_section.h"
+
+#include "js.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+#include <llvm/ObjCopy/ConfigManager.h>
+#include <llvm/ObjCopy/ObjCopy.h>
+#include <llvm/Object/Binary.h>
+
+using namespace llvm;
+
+namespace weavec {
+
+// The flag "e" makes a final link drop the section, and `ld -r` keep it.
+static std::string opening() {
+  return (".pushsection " + RecordSection + ",\"e\",%progbits\n.ascii \"").str();
+}
+
+// As file-scope assembly, the record passes through every optimiser, sanitizer and -save-temps untouched.
+void embedRecord(Module &module, StringRef record) {
+  if (!module.getTargetTriple().isOSBinFormatELF())
+    return;
+  std::string text = opening();
+  for (unsigned char byte : record) {
+    if (isPrint(byte) && byte != '"' && byte != '\\')
+      text += byte;
+    else
+      text += {'\\', char('0' + (byte >> 6)), char('0' + (byte >> 3 & 7)), char('0' + (byte & 7))};
+  }
+  module.appendModuleInlineAsm(text + "\"\n.popsection");
+}
+
+std::string embeddedRecords(const Module &module) {
+  std::string records;
+  StringRef rest = module.getModuleInlineAsm();
+  while (!(rest = rest.split(opening()).second).empty()) {
+    for (StringRef text = rest.split('"').first; !text.empty();) {
+      unsigned char byte = text.front();
+      bool escaped = byte == '\\' && !text.substr(1, 3).getAsInteger(8, byte);
+      records += byte;
+      text = text.substr(escaped ? 4 : 1);
+    }
+  }
+  return records;
+}
+
+static Error addSection(const std::string &path, StringRef content) {
+  Expected<object::OwningBinary<object::Binary>> library = object::createBinary(path);
+  if (!library)
+    return library.takeError();
+  objcopy::ConfigManager config;
+  config.Common.AddSection.emplace_back(RecordSection, MemoryBuffer::getMemBuffer(content, "", false));
+  SmallString<0> bytes;
+  raw_svector_ostream copy(bytes);
+  if (Error error = objcopy::executeObjcopyOnBinary(config, *library->getBinary(), copy))
+    return error;
+  // In place, as the linker wrote it, so that its mode and any links to it stay.
+  std::error_code failure;
+  raw_fd_ostream file(path, failure);
+  if (failure)
+    return errorCodeToError(failure);
+  file << bytes;
+  file.close();
+  failure = file.error();
+  file.clear_error();
+  return errorCodeToError(failure);
+}
+
+Napi::Value attachRecords(const Napi::CallbackInfo &call) {
+  if (Error error = addSection(fromJs(call[0]), bytesFromJs(call[1])))
+    return toJs(call.Env(), toString(std::move(error)));
+  return call.Env().Undefined();
+}
+
+} // namespace weavec
