@@ -1,5 +1,4 @@
 // Objects, strings, closures, regular expressions and exceptions. Prints one checksum.
-// biome-ignore-all lint/correctness/noInnerDeclarations: MuJS knows only ES5.
 var seed = 1;
 var sum = 0;
 
@@ -21,7 +20,7 @@ function total(node) {
 }
 
 function counter(start) {
-  return () => {
+  return function () {
     if (++start % 7 === 0) throw new RangeError("seven");
     return start;
   };
