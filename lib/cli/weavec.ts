@@ -3,6 +3,7 @@ import { version } from "../../package.json";
 import { ReportError } from "../ledger/errors";
 import { registerBaseline } from "./baseline";
 import { registerCache } from "./cache";
+import { registerDoctor } from "./doctor";
 import { registerExplain } from "./explain";
 import { registerReport } from "./report";
 import { registerSuggest } from "./suggest";
@@ -17,6 +18,7 @@ function createProgram(): Command {
   registerSuggest(program);
   registerExplain(program);
   registerCache(program);
+  registerDoctor(program);
   return program;
 }
 

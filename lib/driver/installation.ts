@@ -25,3 +25,16 @@ export function requireBuiltFile(name: string): string {
   if (existsSync(builtFile(name))) return builtFile(name);
   throw new InstallationError(`WeaveC is not built. Build it with: ${BUILD_COMMAND}`);
 }
+
+export function loadAddon<Addon>(name: string): Addon {
+  const path = requireBuiltFile(name);
+  try {
+    return require(path);
+  } catch (error) {
+    const cause = (error as Error).message.split("\n")[0];
+    // The build finds LLVM wherever it is now, or says how to install it.
+    throw new InstallationError(
+      `WeaveC cannot load LLVM or its own addon (${cause}). Mend it with: ${BUILD_COMMAND}`,
+    );
+  }
+}

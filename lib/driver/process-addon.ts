@@ -1,5 +1,5 @@
 // The typed face of native/launcher's addon: what JavaScript cannot do to its own process.
-import { builtFile } from "./installation";
+import { loadAddon } from "./installation";
 
 interface ProcessAddon {
   /** Gives child processes the caller's descriptors, signals, variables and stack limit back. */
@@ -15,4 +15,4 @@ interface ProcessAddon {
   endJob(status: number): void;
 }
 
-export const processAddon: ProcessAddon = require(builtFile("process.node"));
+export const processAddon: ProcessAddon = loadAddon("process.node");

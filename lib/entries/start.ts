@@ -1,6 +1,6 @@
 // The script that the launcher gives to Node: `start.cjs <command> <argument>...`. It runs the command's
 // bundle from V8's code cache, which spares each run the parsing and the first compilation.
-import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, statSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
@@ -37,4 +37,10 @@ if (process.env.WEAVEC_WRITE_CODE_CACHE) {
   });
 }
 
-script.runInThisContext()(require, {}, bundle, __dirname);
+try {
+  script.runInThisContext()(require, {}, bundle, __dirname);
+} catch (error) {
+  if ((error as Error).name !== "InstallationError") throw error;
+  writeSync(2, `${process.argv[2]}: error: ${(error as Error).message}\n`);
+  process.exit(1);
+}
