@@ -26,7 +26,8 @@ bool acquires(const Instruction &instruction) {
 
 bool endsOwnLocals(const Instruction &instruction) {
   auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  return call && (call->getIntrinsicID() == Intrinsic::lifetime_end || call->getIntrinsicID() == Intrinsic::stackrestore);
+  return call && (call->getIntrinsicID() == Intrinsic::lifetime_end ||
+                  call->getIntrinsicID() == Intrinsic::stackrestore);
 }
 
 } // namespace
@@ -66,7 +67,8 @@ void describeLibrary(Module &module, FunctionAnalysisManager &analyses) {
     MemoryEffects rest = function.getMemoryEffects()
                              .getWithoutLoc(IRMemLocation::ArgMem)
                              .getWithoutLoc(IRMemLocation::ErrnoMem);
-    if (function.doesNotFreeMemory() && rest.onlyReadsMemory())
+    bool allocates = known == LibFunc_malloc || known == LibFunc_calloc;
+    if (allocates || (function.doesNotFreeMemory() && rest.onlyReadsMemory()))
       function.addFnAttr(KeepsObjects);
   }
 }

@@ -1,5 +1,6 @@
 // A guard becomes one piece of inline assembly whose cold part lies after the section's code. Since it splits
-// no block and its cold call keeps every register, the back end treats the function much as it would unguarded.
+// no block and its cold call keeps every register, the back end treats the function much as it would
+// unguarded.
 #include "emit.h"
 
 #include "guards/lowered.h"
@@ -44,12 +45,13 @@ public:
     SmallMapVector<Value *, APInt, 4> indexes;
     APInt constant(64, 0);
     auto *element = dyn_cast<GetElementPtrInst>(base);
-    if (element && element->collectOffset(element->getDataLayout(), 64, indexes, constant) && indexes.size() == 1 &&
-        constant.isSignedIntN(30)) {
+    if (element && element->collectOffset(element->getDataLayout(), 64, indexes, constant) &&
+        indexes.size() == 1 && constant.isSignedIntN(30)) {
       auto [index, scale] = indexes.front();
       if (index->getType()->isIntegerTy(64) && scale.isPowerOf2() && scale.ule(8)) {
         std::string start = input(element->getPointerOperand());
-        return formatv("{0}({1},{2},{3})", offset + constant.getSExtValue(), start, input(index), scale.getZExtValue());
+        return formatv("{0}({1},{2},{3})", offset + constant.getSExtValue(), start, input(index),
+                       scale.getZExtValue());
       }
     }
     return formatv("{0}({1})", offset, input(base));
@@ -91,13 +93,15 @@ public:
     for (Value *value : inputs)
       types.push_back(value->getType());
     auto *type = FunctionType::get(hasScratch ? builder.getInt64Ty() : builder.getVoidTy(), types, false);
-    CallInst *call = builder.CreateCall(InlineAsm::get(type, text, constraints + "~{r11},~{flags}", true), inputs);
+    CallInst *call =
+        builder.CreateCall(InlineAsm::get(type, text, constraints + "~{r11},~{flags}", true), inputs);
     // The link-time optimiser must treat it as it would the marker.
     call->setDoesNotThrow();
     call->setOnlyAccessesInaccessibleMemory();
     call->addFnAttr(Attribute::NoMerge);
     if (memoryInput)
-      call->addParamAttr(*memoryInput, Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt8Ty()));
+      call->addParamAttr(*memoryInput,
+                         Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt8Ty()));
   }
 
   // Names a local or a global without taking a register. `lea` would ignore the segment of a thread's own.
@@ -149,6 +153,11 @@ Value *distance(IRBuilderBase &builder, Value *start, Value *address) {
   return sum ? sum : builder.getInt64(0);
 }
 
+Value *offsetIn(IRBuilderBase &builder, Value *start, Value *base, int64_t offset) {
+  Value *sum = distance(builder, start, base);
+  return offset ? builder.CreateAdd(sum, builder.getInt64(offset)) : sum;
+}
+
 // The best that any member's type promises about the group's first byte.
 Congruence alignmentOf(const Group &group) {
   Congruence best;
@@ -168,58 +177,69 @@ void testExtent(Assembly &code, StringRef offset, uint64_t size, uint64_t extent
   code.coldIf("a");
 }
 
+void testFields(Assembly &code, const Group &group, std::optional<KnownObject> object) {
+  uint64_t span = group.end - group.begin;
+  if (object) {
+    std::string offset = code.input(offsetIn(code.builder, object->start, group.base, group.begin));
+    testExtent(code, offset, span, object->size);
+    return code.callCold(code.object(object->start), offset, "$$0");
+  }
+  // Assuming the worst place in the granule keeps this to one compare. The trampoline tries the real place.
+  std::string first = code.address(group.base, group.begin);
+  uint64_t needed = alignmentOf(group).maxInGranule() + span;
+  code.line("leaq {0}, %r11\nshrq $$3, %r11\ncmpb $${1}, {2}(%r11)", first, WEAVEC_SHADOW_DEAD - needed,
+            WEAVEC_SHADOW_OFFSET);
+  code.coldIf("a");
+  code.callCold(first);
+}
+
+void testRange(Assembly &code, Value *base, int64_t begin, Value *length, std::optional<KnownObject> object) {
+  if (object) {
+    std::string offset = code.input(offsetIn(code.builder, object->start, base, begin)),
+                size = code.input(length);
+    code.line("movq $${0}, %r11\nsubq {1}, %r11", object->size, offset);
+    code.coldIf("b");
+    code.line("cmpq %r11, {0}", size);
+    code.coldIf("a");
+    return code.callCold(code.object(object->start), offset, size);
+  }
+  std::string needed = code.scratch(), first = code.address(base, begin), size = code.input(length);
+  // An empty range goes to the cold path as well: its pointer may be one that has no shadow.
+  code.line("leaq -1({0}), %r11\ncmpq $${1}, %r11", size, MaxFilteredBytes);
+  code.coldIf("ae");
+  code.line("leaq {0}, %r11\nmovq %r11, {1}\nshrq $$3, %r11\nandq $$7, {1}\naddq {2}, {1}", first, needed,
+            size);
+  code.line("addb {0}(%r11), {1}", WEAVEC_SHADOW_OFFSET, "${0:b}");
+  code.coldIf("c");
+  code.callCold(first, "$$0", size);
+}
+
 } // namespace
 
 void emitGroup(const Group &group, std::optional<KnownObject> object) {
-  Assembly code(group.accesses.front().marker);
+  Marker first = group.accesses.front().marker;
+  Assembly code(first);
   uint64_t span = group.end - group.begin;
-  if (object) {
-    Value *offset = distance(code.builder, object->start, group.base);
-    if (group.begin != 0)
-      offset = code.builder.CreateAdd(offset, code.builder.getInt64(group.begin));
-    std::string operand = code.input(offset);
-    testExtent(code, operand, span, object->size);
-    code.callCold(code.object(object->start), operand, "$$0");
+  if (first.kind == Marker::Sweep) {
+    testRange(code, group.base, group.begin,
+              code.builder.CreateAdd(first.distance(), code.builder.getInt64(span)), object);
+    code.describeKind(WEAVEC_COLD_SWEEP, span, object);
+    code.describeStride(first.stride());
   } else {
-    // Assuming the worst place in the granule keeps this to one compare. The trampoline tries the real place.
-    std::string first = code.address(group.base, group.begin);
-    uint64_t needed = alignmentOf(group).maxInGranule() + span;
-    code.line("leaq {0}, %r11\nshrq $$3, %r11\ncmpb $${1}, {2}(%r11)", first, WEAVEC_SHADOW_DEAD - needed,
-              WEAVEC_SHADOW_OFFSET);
-    code.coldIf("a");
-    code.callCold(first);
+    testFields(code, group, object);
+    code.describeKind(WEAVEC_COLD_FIELDS, span, object);
   }
-  code.describeKind(WEAVEC_COLD_FIELDS, span, object);
   for (const Access &access : group.accesses)
-    code.describeAccess(access.marker, access.offset - group.begin, access.size, &access == &group.accesses.back());
+    code.describeAccess(access.marker, access.offset - group.begin, access.size,
+                        &access == &group.accesses.back());
   code.finish();
 }
 
 void emitRange(Marker marker, std::optional<KnownObject> object) {
   Assembly code(marker);
-  if (object) {
-    std::string offset = code.input(distance(code.builder, object->start, marker.address()));
-    std::string size = code.input(marker.size());
-    code.line("movq $${0}, %r11\nsubq {1}, %r11", object->size, offset);
-    code.coldIf("b");
-    code.line("cmpq %r11, {0}", size);
-    code.coldIf("a");
-    code.callCold(code.object(object->start), offset, size);
-  } else {
-    std::string needed = code.scratch(), first = code.input(marker.address()), size = code.input(marker.size());
-    // An empty range goes to the cold path as well: its pointer may be one that has no shadow.
-    code.line("leaq -1({0}), %r11\ncmpq $${1}, %r11", size, MaxFilteredBytes);
-    code.coldIf("ae");
-    code.line("movq {0}, %r11\nmovq {0}, {1}\nshrq $$3, %r11\nandq $$7, {1}\naddq {2}, {1}", first, needed, size);
-    code.line("addb {0}(%r11), {1}", WEAVEC_SHADOW_OFFSET, "${0:b}");
-    code.coldIf("c");
-    code.callCold("(" + first + ")", "$$0", size);
-  }
-  bool sweeps = marker.kind == Marker::Sweep;
-  code.describeKind(sweeps ? WEAVEC_COLD_SWEEP : WEAVEC_COLD_RANGE, 0, object);
-  if (sweeps)
-    code.describeStride(marker.stride());
-  code.describeAccess(marker, 0, sweeps ? marker.elementSize() : 0, true);
+  testRange(code, marker.address(), 0, marker.size(), object);
+  code.describeKind(WEAVEC_COLD_RANGE, 0, object);
+  code.describeAccess(marker, 0, 0, true);
   code.finish();
 }
 

@@ -25,11 +25,12 @@ Value *FrameShadow::createMask(Instruction *at) {
   IRBuilder<> builder(at);
   Type *word = builder.getInt64Ty();
   Value *position = builder.CreatePtrToInt(builder.CreateStackSave(), word);
-  Value *mainStack = builder.CreateLoad(word, builder.CreateIntToPtr(builder.getInt64(WEAVEC_MAIN_STACK_WORD), builder.getPtrTy()));
+  Value *mainStack = builder.CreateLoad(
+      word, builder.CreateIntToPtr(builder.getInt64(WEAVEC_MAIN_STACK_WORD), builder.getPtrTy()));
   Value *elsewhere = builder.CreateICmpUGE(builder.CreateNot(position), mainStack);
   BasicBlock *head = at->getParent();
-  Instruction *asking =
-      SplitBlockAndInsertIfThen(elsewhere, at, false, MDBuilder(at->getContext()).createUnlikelyBranchWeights());
+  Instruction *asking = SplitBlockAndInsertIfThen(elsewhere, at, false,
+                                                  MDBuilder(at->getContext()).createUnlikelyBranchWeights());
   builder.SetInsertPoint(asking);
   Value *answer = callRuntime(builder, "__weavec_frame_mask", word, {position});
   builder.SetInsertPoint(at);
@@ -40,7 +41,8 @@ Value *FrameShadow::createMask(Instruction *at) {
 }
 
 Value *FrameShadow::shadowAt(IRBuilderBase &builder, uint64_t offset) {
-  Value *granule = builder.CreateLShr(builder.CreatePtrToInt(frame, builder.getInt64Ty()), Log2_64(WEAVEC_GRANULE));
+  Value *granule =
+      builder.CreateLShr(builder.CreatePtrToInt(frame, builder.getInt64Ty()), Log2_64(WEAVEC_GRANULE));
   return builder.CreateConstGEP1_64(builder.getInt8Ty(), builder.CreateIntToPtr(granule, builder.getPtrTy()),
                                     WEAVEC_SHADOW_OFFSET + offset / WEAVEC_GRANULE);
 }
@@ -55,11 +57,13 @@ void FrameShadow::store(IRBuilderBase &builder, uint64_t offset, ArrayRef<uint8_
     for (uint8_t byte : reverse(bytes.slice(start, width)))
       pattern = pattern << 8 | byte;
     Value *value = builder.CreateTrunc(builder.CreateAnd(mask, pattern), builder.getIntNTy(8 * width));
-    builder.CreateAlignedStore(value, builder.CreateConstGEP1_64(builder.getInt8Ty(), shadow, start), Align(1), true);
+    builder.CreateAlignedStore(value, builder.CreateConstGEP1_64(builder.getInt8Ty(), shadow, start),
+                               Align(1), true);
   }
 }
 
-void FrameShadow::markLive(Instruction *at, uint64_t offset, uint64_t size, uint64_t gapBefore, uint64_t gapAfter) {
+void FrameShadow::markLive(Instruction *at, uint64_t offset, uint64_t size, uint64_t gapBefore,
+                           uint64_t gapAfter) {
   IRBuilder<> builder(at);
   SmallVector<uint8_t, 64> bytes(granules(gapBefore), WEAVEC_SHADOW_DEAD);
   uint64_t start = offset - gapBefore;
@@ -84,8 +88,8 @@ void FrameShadow::markDead(Instruction *at, uint64_t offset, uint64_t size) {
   IRBuilder<> builder(at);
   if (size <= TailBytes)
     return store(builder, offset, SmallVector<uint8_t, 32>(granules(size), WEAVEC_SHADOW_DEAD));
-  builder.CreateMemSet(shadowAt(builder, offset), builder.CreateTrunc(mask, builder.getInt8Ty()), granules(size),
-                       Align(1), true);
+  builder.CreateMemSet(shadowAt(builder, offset), builder.CreateTrunc(mask, builder.getInt8Ty()),
+                       granules(size), Align(1), true);
 }
 
 // The whole frame, since a pool allocator may have left marks inside an array.

@@ -15,7 +15,9 @@ constexpr uint64_t MaxGapBefore = 64;
 // From this size on, the larger code models put an object beyond the reach of a 32-bit distance.
 constexpr uint64_t LargeData = 1 << 16;
 
-uint64_t sizeOf(const GlobalVariable &global) { return global.getDataLayout().getTypeAllocSize(global.getValueType()); }
+uint64_t sizeOf(const GlobalVariable &global) {
+  return global.getDataLayout().getTypeAllocSize(global.getValueType());
+}
 
 bool isNearCode(const GlobalVariable &global) {
   const Module &module = *global.getParent();
@@ -29,9 +31,9 @@ bool isNearCode(const GlobalVariable &global) {
 // The linker may pick another definition of anything that is not strong, and programs lay out named sections.
 bool canPad(const GlobalVariable &global) {
   return global.hasInitializer() && (global.hasExternalLinkage() || global.hasLocalLinkage()) &&
-         !global.hasSection() && !global.hasImplicitSection() && !global.hasComdat() && !global.isThreadLocal() &&
-         global.getAddressSpace() == 0 && !global.getName().starts_with("__llvm") && sizeOf(global) > 0 &&
-         isNearCode(global);
+         !global.hasSection() && !global.hasImplicitSection() && !global.hasComdat() &&
+         !global.isThreadLocal() && global.getAddressSpace() == 0 &&
+         !global.getName().starts_with("__llvm") && sizeOf(global) > 0 && isNearCode(global);
 }
 
 // Returns the entry for the runtime.
@@ -45,15 +47,19 @@ GlobalVariable *pad(GlobalVariable &global) {
   uint64_t before = isLiteral || alignment > MaxGapBefore ? 0 : alignTo(gap_after(size), alignment);
   uint64_t after = isLiteral ? WEAVEC_GRANULE : gap_after(size);
 
-  auto zeroes = [&](uint64_t count) { return Constant::getNullValue(ArrayType::get(builder.getInt8Ty(), count)); };
+  auto zeroes = [&](uint64_t count) {
+    return Constant::getNullValue(ArrayType::get(builder.getInt8Ty(), count));
+  };
   Constant *contents = ConstantStruct::getAnon(
       {zeroes(before), global.getInitializer(), zeroes(alignTo(size, WEAVEC_GRANULE) - size + after)}, true);
-  auto *padded = new GlobalVariable(module, contents->getType(), global.isConstant(), GlobalValue::PrivateLinkage,
-                                    contents, global.getName() + ".padded", &global);
+  auto *padded =
+      new GlobalVariable(module, contents->getType(), global.isConstant(), GlobalValue::PrivateLinkage,
+                         contents, global.getName() + ".padded", &global);
   padded->setAlignment(alignment);
   padded->setExternallyInitialized(global.isExternallyInitialized());
   padded->copyMetadata(&global, before);
-  Constant *object = ConstantExpr::getInBoundsGetElementPtr(builder.getInt8Ty(), padded, builder.getInt64(before));
+  Constant *object =
+      ConstantExpr::getInBoundsGetElementPtr(builder.getInt8Ty(), padded, builder.getInt64(before));
 
   if (isLiteral) {
     global.replaceAllUsesWith(object);
@@ -67,14 +73,16 @@ GlobalVariable *pad(GlobalVariable &global) {
   }
   global.eraseFromParent();
 
-  auto *type = StructType::get(builder.getInt32Ty(), builder.getInt32Ty(), builder.getInt16Ty(), builder.getInt16Ty());
+  auto *type =
+      StructType::get(builder.getInt32Ty(), builder.getInt32Ty(), builder.getInt16Ty(), builder.getInt16Ty());
   auto *entry = new GlobalVariable(module, type, true, GlobalValue::PrivateLinkage, nullptr, "weavec.global");
   entry->setInitializer(ConstantStruct::get(type, distanceBetween(entry, object), builder.getInt32(size),
                                             builder.getInt16(before), builder.getInt16(after)));
   entry->setSection("weavec_globals");
   entry->setAlignment(Align(4));
   // The linker keeps the entry exactly when it keeps the object.
-  entry->setMetadata(LLVMContext::MD_associated, MDNode::get(module.getContext(), ValueAsMetadata::get(padded)));
+  entry->setMetadata(LLVMContext::MD_associated,
+                     MDNode::get(module.getContext(), ValueAsMetadata::get(padded)));
   return entry;
 }
 
@@ -82,7 +90,8 @@ GlobalVariable *pad(GlobalVariable &global) {
 
 Constant *distanceBetween(Constant *from, Constant *to) {
   Type *word = Type::getInt64Ty(from->getContext());
-  Constant *distance = ConstantExpr::getSub(ConstantExpr::getPtrToInt(to, word), ConstantExpr::getPtrToInt(from, word));
+  Constant *distance =
+      ConstantExpr::getSub(ConstantExpr::getPtrToInt(to, word), ConstantExpr::getPtrToInt(from, word));
   return ConstantExpr::getTrunc(distance, Type::getInt32Ty(from->getContext()));
 }
 

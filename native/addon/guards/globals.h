@@ -6,8 +6,8 @@
 namespace weavec {
 
 // The globals that a guard may look up and that can safely be padded.
-llvm::SmallVector<llvm::GlobalVariable *> exposedGlobals(llvm::Module &module,
-                                                         const llvm::SmallPtrSetImpl<const llvm::Value *> &bounded);
+llvm::SmallVector<llvm::GlobalVariable *>
+exposedGlobals(llvm::Module &module, const llvm::SmallPtrSetImpl<const llvm::Value *> &bounded);
 
 // Pads each global and lists it for the runtime, which marks it before any constructor runs.
 void trackGlobals(llvm::Module &module, llvm::ArrayRef<llvm::GlobalVariable *> globals);

@@ -1,12 +1,10 @@
 #include "groups.h"
 
+#include "certainty.h"
 #include "effects.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
 #include <llvm/IR/Module.h>
-
-#include <set>
 
 using namespace llvm;
 
@@ -14,7 +12,6 @@ namespace weavec {
 namespace {
 
 // These limits keep the work linear in the size of the function.
-constexpr unsigned MaxBlocksBeforeJoin = 16;
 constexpr unsigned MaxGroupsSearched = 8;
 constexpr unsigned MaxAccessesInGroup = 64;
 constexpr int64_t MaxOffset = 1 << 30;
@@ -33,7 +30,9 @@ struct Tested {
 };
 
 // A tolerated load vouches for its first byte only.
-int64_t certainEnd(const Access &access) { return access.offset + (access.marker.tolerated() ? 1 : access.size); }
+int64_t certainEnd(const Access &access) {
+  return access.offset + (access.marker.tolerated() ? 1 : access.size);
+}
 
 bool covers(const Group &group, const Access &access) {
   int64_t end = access.offset + access.size;
@@ -52,12 +51,15 @@ public:
 
   Grouping run() {
     dominators.updateDFSNumbers();
-    survey();
-    SmallVector<std::pair<const DomTreeNode *, Position>> pending{{dominators.getRootNode(), {fresh(), fresh()}}};
+    findEpochJoins();
+    if (merge)
+      certainty.emplace(function);
+    SmallVector<std::pair<const DomTreeNode *, Position>> pending{
+        {dominators.getRootNode(), {fresh(), fresh()}}};
     while (!pending.empty()) {
       auto [node, position] = pending.pop_back_val();
       visit(node, position);
-      const BasicBlock *certain = merge ? certainSuccessor(node->getBlock()) : nullptr;
+      const BasicBlock *certain = merge ? certainty->successorOf(node->getBlock()) : nullptr;
       size_t first = pending.size();
       for (const DomTreeNode *child : node->children()) {
         bool sameEpoch = !joinsEpochs.contains(child->getBlock());
@@ -66,7 +68,7 @@ public:
       }
       // The run goes on first, so that the branches beside it find its groups at their widest.
       std::partition(pending.begin() + first, pending.end(),
-                            [&](const auto &entry) { return entry.first->getBlock() != certain; });
+                     [&](const auto &entry) { return entry.first->getBlock() != certain; });
     }
     return std::move(result);
   }
@@ -74,16 +76,11 @@ public:
 private:
   unsigned fresh() { return nextNumber++; }
 
-  void survey() {
+  void findEpochJoins() {
     SmallPtrSet<BasicBlock *, 32> endingLifetimes;
-    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function)) {
-      order[block] = blocks.size();
-      blocks.push_back(block);
-      if (any_of(*block, mayEndLifetimes))
-        endingLifetimes.insert(block);
-      if (merge && all_of(*block, canGuardAhead))
-        quiet.insert(block);
-    }
+    for (BasicBlock &block : function)
+      if (dominators.isReachableFromEntry(&block) && any_of(block, mayEndLifetimes))
+        endingLifetimes.insert(&block);
     ForwardIDFCalculator frontier(dominators);
     frontier.setDefiningBlocks(endingLifetimes);
     SmallVector<BasicBlock *> joins;
@@ -91,39 +88,11 @@ private:
     joinsEpochs.insert_range(joins);
   }
 
-  // The nearest block that every path from `start` reaches, through quiet blocks and no loop, unless a check fails.
-  const BasicBlock *certainSuccessor(const BasicBlock *start) const {
-    std::set<unsigned> frontier;
-    const BasicBlock *block = start;
-    for (unsigned steps = 0; steps < MaxBlocksBeforeJoin; steps++) {
-      if (!isa<BranchInst, SwitchInst>(block->getTerminator()))
-        return nullptr;
-      bool goesOn = false;
-      for (const BasicBlock *successor : successors(block)) {
-        if (isFailureBlock(*successor))
-          continue;
-        if (order.lookup(successor) <= order.lookup(block))
-          return nullptr;
-        frontier.insert(order.lookup(successor));
-        goesOn = true;
-      }
-      if (!goesOn)
-        return nullptr;
-      block = blocks[*frontier.begin()];
-      frontier.erase(frontier.begin());
-      if (frontier.empty())
-        return block;
-      if (!quiet.contains(block))
-        return nullptr;
-    }
-    return nullptr;
-  }
-
   void visit(const DomTreeNode *node, Position &position) {
     for (Instruction &instruction : *node->getBlock()) {
       if (Marker marker = Marker::of(&instruction)) {
         std::optional<uint64_t> size = marker.constantSize();
-        if (marker.kind == Marker::Guard && size && *size > 0 && *size <= MaxFilteredBytes)
+        if (size && *size > 0 && *size <= MaxFilteredBytes)
           place(marker, *size, node, position);
         else if (!marker.continues() && (marker.kind == Marker::Guard || marker.kind == Marker::Far))
           dropIfRepeated(marker, node, position);
@@ -153,14 +122,16 @@ private:
 
   void place(Marker marker, int64_t size, const DomTreeNode *node, Position position) {
     APInt stripped(64, 0);
-    Value *base = marker.address()->stripAndAccumulateConstantOffsets(function.getDataLayout(), stripped, true);
+    Value *base =
+        marker.address()->stripAndAccumulateConstantOffsets(function.getDataLayout(), stripped, true);
     Access access{marker, stripped.getSExtValue(), size};
-    if (access.offset < -MaxOffset || access.offset > MaxOffset || base->getType() != marker.address()->getType()) {
+    if (access.offset < -MaxOffset || access.offset > MaxOffset ||
+        base->getType() != marker.address()->getType()) {
       base = marker.address();
       access.offset = 0;
     }
     if (!marker.continues()) {
-      auto &tests = testsOfBase[base];
+      auto &tests = testsOfBase[{base, marker.distance(), marker.stride()}];
       forgetOtherBranches(tests, node);
       if (joinEarlier(access, ArrayRef(tests).take_back(MaxGroupsSearched), position))
         return;
@@ -178,7 +149,8 @@ private:
     }
     for (const Tested &test : tests) {
       Group &group = result.groups[test.group];
-      int64_t begin = std::min(group.begin, access.offset), end = std::max(group.end, access.offset + access.size);
+      int64_t begin = std::min(group.begin, access.offset),
+              end = std::max(group.end, access.offset + access.size);
       if (merge && test.position.run == position.run && uint64_t(end - begin) <= MaxFilteredBytes &&
           group.accesses.size() < MaxAccessesInGroup) {
         group.accesses.push_back(access);
@@ -194,11 +166,9 @@ private:
   DominatorTree &dominators;
   bool merge;
   unsigned nextNumber = 0;
-  SmallVector<const BasicBlock *> blocks;
-  DenseMap<const BasicBlock *, unsigned> order;
-  SmallPtrSet<const BasicBlock *, 32> quiet;
+  std::optional<Certainty> certainty;
   SmallPtrSet<const BasicBlock *, 32> joinsEpochs;
-  DenseMap<Value *, SmallVector<Tested, 1>> testsOfBase;
+  DenseMap<std::tuple<Value *, Value *, int64_t>, SmallVector<Tested, 1>> testsOfBase;
   DenseMap<std::pair<Value *, Value *>, SmallVector<Tested, 1>> testsOfOperands;
   Grouping result;
 };

@@ -14,6 +14,7 @@ struct Access {
 };
 
 // Accesses at constant offsets from one pointer. Once the first runs, all the others are certain to.
+// They are all guards, or all sweeps of one stride and distance.
 struct Group {
   llvm::Value *base;
   llvm::SmallVector<Access, 2> accesses;

@@ -4,11 +4,21 @@
 #include "dispatch.h"
 #include "effects.h"
 #include "groups.h"
+#include "hoist.h"
 #include "lower.h"
 #include "prune.h"
+#include "versioning.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
+#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
+#include <llvm/Transforms/Scalar/LICM.h>
+#include <llvm/Transforms/Scalar/LoopDeletion.h>
+#include <llvm/Transforms/Scalar/LoopIdiomRecognize.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
 
 using namespace llvm;
 
@@ -60,11 +70,47 @@ struct MarkerStep : PassInfoMixin<MarkerStep> {
 // Runs before the function is inlined, so that its callers inherit fewer markers and know what it does.
 bool summarise(Function &function, FunctionAnalysisManager &analyses) {
   inferKeepsObjects(function);
+  pruneBoundedIndexes(function, analyses);
   Grouping grouping = groupGuards(function, analyses.getResult<DominatorTreeAnalysis>(function), false);
   for (Marker marker : grouping.redundant)
     marker.erase();
-  return !grouping.redundant.empty();
+  keepEmptyScopes(function);
+  return true;
 }
+
+// Hoisting a guard lets LLVM hoist the load behind it, which may make the next guard's address regular.
+constexpr unsigned HoistingRounds = 3;
+
+// A change to loops, and then the passes that the tests had held up.
+struct LoopStep : PassInfoMixin<LoopStep> {
+  LoopStep(MarkerStep::Step step, unsigned rounds) : step(step), rounds(rounds) {
+    followUp.addPass(SimplifyCFGPass());
+    followUp.addPass(InstCombinePass());
+    followUp.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), true));
+    LoopPassManager idioms;
+    idioms.addPass(LoopIdiomRecognizePass());
+    idioms.addPass(IndVarSimplifyPass());
+    idioms.addPass(LoopDeletionPass());
+    followUp.addPass(createFunctionToLoopPassAdaptor(std::move(idioms)));
+    followUp.addPass(InstSimplifyPass());
+  }
+
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    if (!function.getParent()->getNamedMetadata(TuningRequest) ||
+        none_of(analyses.getResult<LoopAnalysis>(function), [](Loop *loop) { return hasTests(*loop); }))
+      return PreservedAnalyses::all();
+    analyses.invalidate(function, LoopSimplifyPass().run(function, analyses));
+    for (unsigned round = 0; round < rounds && step(function, analyses); round++) {
+      analyses.invalidate(function, PreservedAnalyses::none());
+      followUp.run(function, analyses);
+    }
+    return PreservedAnalyses::none();
+  }
+
+  MarkerStep::Step step;
+  unsigned rounds;
+  FunctionPassManager followUp;
+};
 
 struct LowerGuards : PassInfoMixin<LowerGuards> {
   static bool isRequired() { return true; }
@@ -94,10 +140,20 @@ void registerGuardPasses(PassBuilder &builder) {
       [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(PrepareGuards()); });
   builder.registerPeepholeEPCallback(
       [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(MarkerStep(pruneSafeMarkers)); });
-  builder.registerScalarOptimizerLateEPCallback(
-      [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(MarkerStep(summarise)); });
-  builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) { passes.addPass(LowerGuards()); });
+  builder.registerScalarOptimizerLateEPCallback([](FunctionPassManager &passes, OptimizationLevel level) {
+    if (level == OptimizationLevel::O0)
+      return;
+    passes.addPass(MarkerStep(summarise));
+    passes.addPass(LoopStep(hoistFromLoops, HoistingRounds));
+  });
+  // After inlining, which should not count a loop twice, and before vectorising.
+  builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+        if (level.getSpeedupLevel() >= 2)
+          passes.addPass(createModuleToFunctionPassAdaptor(LoopStep(versionLoops, 1)));
+      });
+  builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel,
+                                             ThinOrFullLTOPhase) { passes.addPass(LowerGuards()); });
 }
 
 } // namespace weavec

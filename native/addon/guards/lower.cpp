@@ -23,7 +23,8 @@ struct FunctionPlan {
 };
 
 // Adds to `bounded` the markers that will not read the shadow.
-FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses, SmallPtrSetImpl<const Value *> &bounded) {
+FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses,
+                  SmallPtrSetImpl<const Value *> &bounded) {
   // A marker in unreachable code may have an address that is computed from itself.
   removeUnreachableBlocks(function);
   analyses.invalidate(function, PreservedAnalyses::none());
@@ -99,8 +100,8 @@ void requireRuntime(Module &module) {
   auto *missing = cast<GlobalVariable>(
       module.getOrInsertGlobal("__weavec_runtime_missing_link_with_weavec_cc", Type::getInt8Ty(context)));
   missing->setVisibility(GlobalValue::HiddenVisibility);
-  auto *reference = new GlobalVariable(module, Type::getInt32Ty(context), true, GlobalValue::PrivateLinkage, nullptr,
-                                       "weavec.runtime");
+  auto *reference = new GlobalVariable(module, Type::getInt32Ty(context), true, GlobalValue::PrivateLinkage,
+                                       nullptr, "weavec.runtime");
   reference->setInitializer(distanceBetween(reference, missing));
   appendToUsed(module, {reference});
   for (StringRef name : {"__weavec_cold_pointer", "__weavec_cold_range"})

@@ -98,20 +98,25 @@ void describeMarkers(Module &module) {
         failure->addFnAttr(kind);
 }
 
-Marker createSweep(IRBuilderBase &builder, Marker guard, Value *lowest, Value *size, int64_t stride) {
-  CallInst *call =
-      callRuntime(builder, SweepName, builder.getVoidTy(),
-                  {lowest, size, guard.file(), guard.siteOperand(), builder.getInt64(stride), guard.size()});
+void describeQuery(Function &query) {
+  describeMarker(query);
+  query.addRetAttr(Attribute::ZExt);
+}
+
+void createSweep(IRBuilderBase &builder, Marker guard, Value *lowest, Value *distance, int64_t stride) {
+  CallInst *call = callRuntime(
+      builder, SweepName, builder.getVoidTy(),
+      {lowest, guard.size(), guard.file(), guard.siteOperand(), distance, builder.getInt64(stride)});
   describeMarker(*call->getCalledFunction());
   call->setDebugLoc(guard.call->getDebugLoc());
-  return {Marker::Sweep, call};
 }
 
 bool isFailureBlock(const BasicBlock &block) {
   auto *end = dyn_cast<UnreachableInst>(block.getTerminator());
   auto *call = end ? dyn_cast_or_null<CallInst>(end->getPrevNode()) : nullptr;
   const Function *callee = call ? call->getCalledFunction() : nullptr;
-  if (!callee || callee->getName() != StopName)
+  if (!callee || (callee->getName() != StopName && callee->getIntrinsicID() != Intrinsic::trap &&
+                  callee->getIntrinsicID() != Intrinsic::ubsantrap))
     return false;
   return none_of(make_range(block.begin(), call->getIterator()), [](const Instruction &instruction) {
     return instruction.mayHaveSideEffects() && !instruction.isLifetimeStartOrEnd();
@@ -119,8 +124,8 @@ bool isFailureBlock(const BasicBlock &block) {
 }
 
 Function *runtimeFunction(Module &module, StringRef name, Type *result, ArrayRef<Type *> parameters) {
-  auto *function =
-      cast<Function>(module.getOrInsertFunction(name, FunctionType::get(result, parameters, false)).getCallee());
+  auto *function = cast<Function>(
+      module.getOrInsertFunction(name, FunctionType::get(result, parameters, false)).getCallee());
   function->setVisibility(GlobalValue::HiddenVisibility);
   function->setDoesNotThrow();
   return function;

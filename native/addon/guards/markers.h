@@ -28,7 +28,9 @@ struct Marker {
     None,
     // (address, size, file, site)
     Guard,
-    // (address, size, file, site, stride, element size): the accesses of a whole loop, within `size` bytes.
+    // (address, size, file, site, distance, stride): a guard at each stride from the address up to `distance`
+    // on.
+    // The stride is negative for a loop that comes down to the address.
     Sweep,
     // (base, address, file, site)
     Far,
@@ -49,8 +51,8 @@ struct Marker {
   llvm::Value *file() const { return call->getArgOperand(kind == Release ? 1 : 2); }
   llvm::Value *siteOperand() const { return call->getArgOperand(kind == Release ? 2 : 3); }
   uint64_t site() const { return constant(siteOperand()); }
-  int64_t stride() const { return constant(call->getArgOperand(4)); }
-  uint64_t elementSize() const { return constant(call->getArgOperand(5)); }
+  llvm::Value *distance() const { return kind == Sweep ? call->getArgOperand(4) : nullptr; }
+  int64_t stride() const { return kind == Sweep ? constant(call->getArgOperand(5)) : 0; }
 
   std::optional<uint64_t> constantSize() const;
   Congruence alignment() const;
@@ -62,7 +64,9 @@ struct Marker {
   void erase() const;
 
 private:
-  static uint64_t constant(llvm::Value *value) { return llvm::cast<llvm::ConstantInt>(value)->getZExtValue(); }
+  static uint64_t constant(llvm::Value *value) {
+    return llvm::cast<llvm::ConstantInt>(value)->getZExtValue();
+  }
 };
 
 llvm::SmallVector<Marker> markersIn(llvm::Function &function);
@@ -70,9 +74,11 @@ llvm::SmallVector<Marker> markersIn(llvm::Function &function);
 // Gives the markers the attributes that let the optimiser work around them without deleting them.
 void describeMarkers(llvm::Module &module);
 
-// Stands for `guard` at addresses `stride` apart that span `size` bytes from `lowest`.
-Marker createSweep(llvm::IRBuilderBase &builder, Marker guard, llvm::Value *lowest, llvm::Value *size,
-                   int64_t stride);
+// Gives the same attributes to a function of the runtime that only reads the shadow.
+void describeQuery(llvm::Function &query);
+
+void createSweep(llvm::IRBuilderBase &builder, Marker guard, llvm::Value *lowest, llvm::Value *distance,
+                 int64_t stride);
 
 // Whether the block does nothing but end the program after a failed check.
 bool isFailureBlock(const llvm::BasicBlock &block);

@@ -35,10 +35,12 @@ std::optional<uint64_t> KnownObjects::sizeOf(const Value *object) const {
     return local->getAllocationSize(layout)->getFixedValue();
   if (auto *parameter = dyn_cast<Argument>(object); parameter && parameter->hasByValAttr())
     return parameter->getPassPointeeByValueCopySize(layout);
-  if (auto *call = dyn_cast<IntrinsicInst>(object); call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
+  if (auto *call = dyn_cast<IntrinsicInst>(object);
+      call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
     object = call->getArgOperand(0);
   // Programs walk from one object of a named section to the next.
-  if (auto *global = dyn_cast<GlobalVariable>(object); global && global->hasExactDefinition() && !global->hasSection())
+  if (auto *global = dyn_cast<GlobalVariable>(object);
+      global && global->hasExactDefinition() && !global->hasSection())
     return layout.getTypeAllocSize(global->getValueType()).getFixedValue();
   return std::nullopt;
 }
@@ -50,7 +52,7 @@ bool KnownObjects::inScope(const AllocaInst *local, const Instruction *at) {
         locals.push_back(candidate);
     lifetimes.emplace(function, locals, StackLifetime::LivenessType::Must).run();
   }
-  return !lifetimes->isReachable(at) || lifetimes->isAliveAfter(local, at);
+  return lifetimes->isReachable(at) && lifetimes->isAliveAfter(local, at);
 }
 
 std::optional<KnownObject> KnownObjects::find(Marker marker) {

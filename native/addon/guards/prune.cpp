@@ -4,6 +4,8 @@
 
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
 using namespace llvm;
@@ -16,7 +18,9 @@ constexpr uint64_t SmallestSlot = 2 * WEAVEC_GRANULE;
 // Promoting a local may show that a pointer in it names another local, and so on.
 constexpr unsigned PromotionRounds = 4;
 
-bool fits(uint64_t offset, uint64_t size, uint64_t extent) { return size <= extent && offset <= extent - size; }
+bool fits(uint64_t offset, uint64_t size, uint64_t extent) {
+  return size <= extent && offset <= extent - size;
+}
 
 bool isNeverFar(Marker marker, const DataLayout &layout) {
   if (isa<AllocaInst, GlobalValue, ConstantPointerNull>(getUnderlyingObject(marker.base())))
@@ -40,20 +44,34 @@ bool pruneOnce(Function &function, bool &freedLocal) {
     if (marker.kind == Marker::Far)
       return isNeverFar(marker, layout);
     std::optional<uint64_t> size = marker.constantSize();
-    if (!size || *size == 0)
-      return size.has_value();
+    if (marker.kind == Marker::Sweep || !size || *size == 0)
+      return size == 0;
     std::optional<KnownObject> object = objects.find(marker);
     auto offset = object ? marker.address()->getPointerOffsetFrom(object->start, layout) : std::nullopt;
     return offset && fits(*offset, *size, object->size);
   };
   SmallVector<Marker> safe = markersIn(function);
   erase_if(safe, [&](Marker marker) { return !isSafe(marker); });
-  freedLocal = any_of(safe, [](Marker marker) { return isa<AllocaInst>(getUnderlyingObject(marker.address())); });
+  freedLocal =
+      any_of(safe, [](Marker marker) { return isa<AllocaInst>(getUnderlyingObject(marker.address())); });
   eraseAll(safe);
   return !safe.empty();
 }
 
 } // namespace
+
+void keepEmptyScopes(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    auto *start = dyn_cast<IntrinsicInst>(&instruction);
+    if (start && start->getIntrinsicID() == Intrinsic::lifetime_start) {
+      auto *next = dyn_cast<IntrinsicInst>(start->getNextNode());
+      if (next && next->getIntrinsicID() == Intrinsic::lifetime_end &&
+          isExposed(next->getArgOperand(0), SmallPtrSet<const Value *, 1>())) {
+        IRBuilder<>(next).CreateIntrinsic(Intrinsic::sideeffect, {});
+      }
+    }
+  }
+}
 
 bool pruneSafeMarkers(Function &function, FunctionAnalysisManager &analyses) {
   bool changed = false;
@@ -88,6 +106,8 @@ bool pruneBoundedIndexes(Function &function, FunctionAnalysisManager &analyses) 
       continue;
     auto maximum = [&](const SCEV *value) { return evolution.getUnsignedRangeMax(value).getZExtValue(); };
     uint64_t size = marker.kind == Marker::Far ? 1 : maximum(evolution.getSCEV(marker.size()));
+    if (marker.kind == Marker::Sweep)
+      size = SaturatingAdd(size, maximum(evolution.getSCEV(marker.distance())));
     if (fits(maximum(offset), size, object->size))
       safe.push_back(marker);
   }

@@ -67,12 +67,15 @@ bool leadsToReturn(const Instruction *from) {
   return false;
 }
 
-Instruction *afterAllocas(Function &function) { return &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(); }
+Instruction *afterAllocas(Function &function) {
+  return &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+}
 
 // Splitting the entry block must leave every fixed-size local in it.
 void gatherAllocas(Function &function) {
   Instruction *first = afterAllocas(function);
-  for (Instruction &instruction : make_early_inc_range(make_range(first->getIterator(), first->getParent()->end())))
+  for (Instruction &instruction :
+       make_early_inc_range(make_range(first->getIterator(), first->getParent()->end())))
     if (auto *alloca = dyn_cast<AllocaInst>(&instruction); alloca && alloca->isStaticAlloca())
       alloca->moveBefore(first->getIterator());
 }
@@ -214,7 +217,8 @@ void trackFixed(Function &function, ArrayRef<AllocaInst *> allocas) {
   SmallVector<Instruction *> exits = exitsAfter(setUp);
   DominatorTree dominators(function);
   for (Frame &frame : frames) {
-    // An end that a path reaches without passing the set-up has no mask, but only clearing can do without one.
+    // An end that a path reaches without passing the set-up has no mask, but only clearing can do without
+    // one.
     for (Local &local : frame.locals)
       if (!frame.overlaid)
         erase_if(local.ends, [&](Instruction *end) { return !dominators.dominates(mask, end); });
@@ -242,7 +246,8 @@ void trackDynamic(Function &function, ArrayRef<AllocaInst *> allocas) {
     callRuntime(builder, "__weavec_forget_dynamic", builder.getVoidTy(), {builder.CreateStackSave(), end});
   };
   for (Instruction &instruction : instructions(function))
-    if (auto *call = dyn_cast<IntrinsicInst>(&instruction); call && call->getIntrinsicID() == Intrinsic::stackrestore)
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+        call && call->getIntrinsicID() == Intrinsic::stackrestore)
       forgetUpTo(call, call->getArgOperand(0));
   for (Instruction *exit : exitsOf(function))
     forgetUpTo(exit, top);
@@ -251,10 +256,12 @@ void trackDynamic(Function &function, ArrayRef<AllocaInst *> allocas) {
     builder.SetInsertPoint(alloca);
     Align alignment = std::max(alloca->getAlign(), Align(WEAVEC_GRANULE));
     uint64_t before = alignTo(WEAVEC_DYNAMIC_GAP, alignment);
-    Value *size = builder.CreateMul(builder.CreateZExtOrTrunc(alloca->getArraySize(), builder.getInt64Ty()),
-                                    builder.getInt64(function.getDataLayout().getTypeAllocSize(alloca->getAllocatedType())));
+    Value *size = builder.CreateMul(
+        builder.CreateZExtOrTrunc(alloca->getArraySize(), builder.getInt64Ty()),
+        builder.getInt64(function.getDataLayout().getTypeAllocSize(alloca->getAllocatedType())));
     AllocaInst *padded = builder.CreateAlloca(
-        builder.getInt8Ty(), builder.CreateAdd(size, builder.getInt64(before + WEAVEC_GRANULE + WEAVEC_DYNAMIC_GAP)));
+        builder.getInt8Ty(),
+        builder.CreateAdd(size, builder.getInt64(before + WEAVEC_GRANULE + WEAVEC_DYNAMIC_GAP)));
     padded->setAlignment(alignment);
     callRuntime(builder, "__weavec_track_dynamic", builder.getVoidTy(),
                 {builder.CreateConstGEP1_64(builder.getInt8Ty(), padded, before), size});
@@ -266,7 +273,8 @@ void trackDynamic(Function &function, ArrayRef<AllocaInst *> allocas) {
 
 SmallVector<WeakVH> exposedLocals(Function &function, const SmallPtrSetImpl<const Value *> &bounded) {
   SmallVector<WeakVH> exposed;
-  if (function.hasFnAttribute(Attribute::Naked) || function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))
+  if (function.hasFnAttribute(Attribute::Naked) ||
+      function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))
     return exposed;
   for (Argument &parameter : function.args())
     if (parameter.hasByValAttr() && isExposed(&parameter, bounded))

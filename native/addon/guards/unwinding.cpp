@@ -14,7 +14,8 @@ namespace {
 Function *personality(Module &module) {
   IRBuilder<> builder(module.getContext());
   Type *number = builder.getInt32Ty(), *pointer = builder.getPtrTy();
-  return runtimeFunction(module, "__weavec_personality", number, {number, number, builder.getInt64Ty(), pointer, pointer});
+  return runtimeFunction(module, "__weavec_personality", number,
+                         {number, number, builder.getInt64Ty(), pointer, pointer});
 }
 
 // Runs the runtime's personality, and then the one that finds the function's cleanups.
@@ -23,7 +24,8 @@ Function *chainedPersonality(Module &module, Constant *original) {
   if (Function *existing = module.getFunction(name))
     return existing;
   Function *ours = personality(module);
-  Function *chained = Function::Create(ours->getFunctionType(), GlobalValue::LinkOnceODRLinkage, name, module);
+  Function *chained =
+      Function::Create(ours->getFunctionType(), GlobalValue::LinkOnceODRLinkage, name, module);
   chained->setVisibility(GlobalValue::HiddenVisibility);
   chained->setComdat(module.getOrInsertComdat(name));
   IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", chained));
@@ -38,8 +40,9 @@ Function *chainedPersonality(Module &module, Constant *original) {
 // The unwinder calls a function's personality whether or not it has landing pads, at no cost until then.
 void forgetFramesWhenUnwound(Function &function) {
   Module &module = *function.getParent();
-  function.setPersonalityFn(function.hasPersonalityFn() ? chainedPersonality(module, function.getPersonalityFn())
-                                                        : personality(module));
+  function.setPersonalityFn(function.hasPersonalityFn()
+                                ? chainedPersonality(module, function.getPersonalityFn())
+                                : personality(module));
 }
 
 void forgetFramesAtJumps(Function &function) {
@@ -49,7 +52,8 @@ void forgetFramesAtJumps(Function &function) {
     if (!callee || !callee->isDeclaration())
       continue;
     StringRef name = callee->getName();
-    if (name == "setcontext" || name == "swapcontext" || callee->getIntrinsicID() == Intrinsic::eh_sjlj_longjmp) {
+    if (name == "setcontext" || name == "swapcontext" ||
+        callee->getIntrinsicID() == Intrinsic::eh_sjlj_longjmp) {
       IRBuilder<> builder(call);
       callRuntime(builder, "__weavec_forget_callers", builder.getVoidTy(), {});
     } else if (name == "vfork" && isa<CallInst>(call)) {

@@ -70,8 +70,8 @@ NO_VECTORS static inline size_t bytes_inside(const struct test *test, uintptr_t 
   return left < size ? left : size;
 }
 
-__attribute__((noinline)) static void report(const struct test *test, const struct access *access, uintptr_t address,
-                                             size_t size) {
+__attribute__((noinline)) static void report(const struct test *test, const struct access *access,
+                                             uintptr_t address, size_t size) {
   uint64_t site = access->site;
   if (test->kind == WEAVEC_COLD_FAR)
     __weavec_check_far((void *)test->pointer, (void *)address, access->file, site);
@@ -79,60 +79,85 @@ __attribute__((noinline)) static void report(const struct test *test, const stru
     __weavec_bad_offset(address - test->pointer, size, test->extent, access->file, site);
   // A pool may have moved the object's end without rewriting the shadow before it.
   else if (__weavec_bytes_left((void *)address, size) < size)
-    __weavec_bad_access((void *)address, size, access->file,
-                        site | (__weavec_is_out_of_scope(address) ? WEAVEC_LIVE << WEAVEC_SITE_TEMPLATE_SHIFT : 0));
+    __weavec_bad_access(
+        (void *)address, size, access->file,
+        site | (__weavec_is_out_of_scope(address) ? WEAVEC_LIVE << WEAVEC_SITE_TEMPLATE_SHIFT : 0));
 }
 
-NO_VECTORS __attribute__((noinline, cold)) static void fail(const struct test *test, const struct access *access,
-                                                            uintptr_t address, size_t size) {
+NO_VECTORS __attribute__((noinline, cold)) static void
+fail(const struct test *test, const struct access *access, uintptr_t address, size_t size) {
   struct vector_state state;
   save_vectors(&state);
   report(test, access, address, size);
   restore_vectors(&state);
 }
 
-NO_VECTORS static inline void test_access(const struct test *test, const struct access *access, uintptr_t address,
-                                          size_t size) {
+NO_VECTORS static inline void test_access(const struct test *test, const struct access *access,
+                                          uintptr_t address, size_t size) {
   size_t inside = bytes_inside(test, address, size);
   bool tolerated = access->site & WEAVEC_SITE_TOLERATED && inside > 0 && (address & (size - 1)) == 0;
   if (unlikely(inside < size && !tolerated))
     fail(test, access, address, size);
 }
 
+NO_VECTORS static inline void test_fields(const struct test *test, const uint8_t *cursor, uintptr_t address) {
+  struct access access;
+  do {
+    read_access(&cursor, &access);
+    test_access(test, &access, address + access.offset, access.size);
+  } while (!access.last);
+}
+
 // Goes in the loop's order, so that the report names the access that would have gone wrong first.
-NO_VECTORS static inline void test_sweep(const struct test *test, const struct access *access, uintptr_t lowest,
-                                         size_t length, intptr_t stride) {
+NO_VECTORS static inline void test_sweep(const struct test *test, const uint8_t *cursor, uintptr_t lowest,
+                                         size_t length, size_t span) {
   if (likely(bytes_inside(test, lowest, length) == length))
     return;
-  size_t step = stride < 0 ? -stride : stride;
-  uintptr_t address = stride < 0 ? lowest + length - access->size : lowest;
-  for (size_t done = 0; done < length && length - done >= access->size; done += step, address += stride)
-    test_access(test, access, address, access->size);
+  intptr_t stride = read_number(&cursor);
+  size_t distance = length - span;
+  uintptr_t address = stride < 0 ? lowest + distance : lowest;
+  for (size_t done = 0; done <= distance; done += stride < 0 ? -stride : stride, address += stride)
+    test_fields(test, cursor, address);
 }
 
 // Whether the pointer starts a heap block. The far test passes everything else, often.
 NO_VECTORS static inline bool may_start_block(uintptr_t pointer) {
   const uint8_t *shadow = (const uint8_t *)(pointer / WEAVEC_GRANULE + WEAVEC_SHADOW_OFFSET);
-  return ((const uint64_t *)WEAVEC_REGION_TABLE)[pointer >> WEAVEC_REGION_SHIFT] && shadow[-1] == WEAVEC_SHADOW_DEAD;
+  return ((const uint64_t *)WEAVEC_REGION_TABLE)[pointer >> WEAVEC_REGION_SHIFT] &&
+         shadow[-1] == WEAVEC_SHADOW_DEAD;
 }
 
-NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, size_t length, const uint8_t *descriptor) {
+NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, size_t length,
+                                      const uint8_t *descriptor) {
   struct test test = {descriptor[0] & ~WEAVEC_COLD_BOUNDED, pointer, 0};
   const uint8_t *cursor = descriptor + 2;
   if (descriptor[0] & WEAVEC_COLD_BOUNDED)
     test.extent = read_number(&cursor);
-  intptr_t stride = test.kind == WEAVEC_COLD_SWEEP ? read_number(&cursor) : 0;
   uintptr_t address = pointer + offset;
+  if (test.kind == WEAVEC_COLD_FIELDS)
+    return test_fields(&test, cursor, address);
+  if (test.kind == WEAVEC_COLD_SWEEP)
+    return test_sweep(&test, cursor, address, length, descriptor[1]);
+  if (test.kind == WEAVEC_COLD_RANGE ? bytes_inside(&test, address, length) == length
+                                     : !may_start_block(pointer))
+    return;
   struct access access;
-  do {
-    read_access(&cursor, &access);
-    if (test.kind == WEAVEC_COLD_FIELDS)
-      test_access(&test, &access, address + access.offset, access.size);
-    else if (test.kind == WEAVEC_COLD_RANGE)
-      test_access(&test, &access, address, length);
-    else if (test.kind == WEAVEC_COLD_SWEEP)
-      test_sweep(&test, &access, address, length, stride);
-    else if (may_start_block(pointer))
-      fail(&test, &access, address, 0);
-  } while (!access.last);
+  read_access(&cursor, &access);
+  fail(&test, &access, address, length);
+}
+
+// These two answer for a loop before it runs. They never fail, and the loop may never use their pointers.
+
+bool __weavec_is_walk_live(uintptr_t first, intptr_t travel, size_t size, size_t steps) {
+  uintptr_t lowest = travel < 0 ? first + travel : first;
+  size_t length = (travel < 0 ? -travel : travel) + size;
+  // With long strides, reading the shadow in between would cost more than the loop's own guards.
+  return length / (4 * STEP) <= steps && bytes_inside(&(struct test){0}, lowest, length) == length;
+}
+
+bool __weavec_is_walk_near(uintptr_t base, uintptr_t first, intptr_t travel) {
+  if (base >= WEAVEC_ADDRESS_END)
+    return false;
+  size_t slot_size = ~weavec_regions[base >> WEAVEC_REGION_SHIFT];
+  return first - base < slot_size && first + travel - base < slot_size;
 }

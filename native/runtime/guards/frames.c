@@ -46,7 +46,8 @@ void __weavec_forget_callees(void) {
 
 // Where the unwinding will stop is not known, so the frames that survive it are forgotten too.
 _Unwind_Reason_Code __weavec_personality(int version, _Unwind_Action actions, uint64_t exception_class,
-                                         struct _Unwind_Exception *exception, struct _Unwind_Context *context) {
+                                         struct _Unwind_Exception *exception,
+                                         struct _Unwind_Context *context) {
   if (actions & _UA_CLEANUP_PHASE) {
     struct stack_bounds stack = own_stack();
     // Cancellation may unwind from a signal stack.

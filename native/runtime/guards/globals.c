@@ -10,7 +10,8 @@ static uintptr_t start_of(const struct weavec_global *global) { return (uintptr_
 
 void __weavec_track_globals(void) {
   __weavec_map_shadow();
-  for (const struct weavec_global *global = __start_weavec_globals; global < __stop_weavec_globals; global++) {
+  for (const struct weavec_global *global = __start_weavec_globals; global < __stop_weavec_globals;
+       global++) {
     uintptr_t start = start_of(global);
     shadow_mark_dead(start - global->gap_before, global->gap_before);
     shadow_mark_end(start, global->size);

@@ -7,7 +7,7 @@
 // A guard's cold stub calls a trampoline, jumps back with a five-byte instruction, and ends in a descriptor:
 //
 //   a byte    the kind
-//   a byte    for WEAVEC_COLD_FIELDS, how many bytes the accesses span
+//   a byte    how many bytes the accesses span
 //   LEB128    with WEAVEC_COLD_BOUNDED, the object's size
 //   LEB128    for WEAVEC_COLD_SWEEP, the stride in two's complement
 //
@@ -23,7 +23,7 @@ enum weavec_cold_kind {
   WEAVEC_COLD_FIELDS,
   // One access of `length` bytes.
   WEAVEC_COLD_RANGE,
-  // One access repeated every stride within `length` bytes.
+  // Accesses at their offsets, repeated every stride within `length` bytes.
   WEAVEC_COLD_SWEEP,
   // pointer + offset is outside the slot that starts at the pointer.
   WEAVEC_COLD_FAR,

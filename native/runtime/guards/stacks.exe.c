@@ -25,7 +25,8 @@ static void forget_stack(void *unused) {
 }
 
 // pthread_getattr_np allocates and locks, and the first tracked frame may be a signal handler's or the
-// program's own `malloc`. So this looks in the descriptor, which tops the stack, for the block that ends with it.
+// program's own `malloc`. So this looks in the descriptor, which tops the stack, for the block that ends with
+// it.
 static struct stack_bounds find_stack(void) {
   uintptr_t descriptor = (uintptr_t)pthread_self();
   const uintptr_t *words = (const uintptr_t *)descriptor;
@@ -77,14 +78,16 @@ typedef void jump_function(uintptr_t *buffer, int value);
 extern jump_function __libc_siglongjmp __attribute__((weak, visibility("hidden")));
 static jump_function *plain_jump, *checked_jump;
 
-static jump_function *find_jump(const char *name) { return __libc_siglongjmp ? __libc_siglongjmp : (jump_function *)dlsym(RTLD_NEXT, name); }
+static jump_function *find_jump(const char *name) {
+  return __libc_siglongjmp ? __libc_siglongjmp : (jump_function *)dlsym(RTLD_NEXT, name);
+}
 
 // Libraries built without WeaveC jump over guarded frames too, as an interpreter does to report an error.
-#define INTERPOSE_JUMP(name, real)                                                                             \
-  INTERPOSED void interposed_##name(uintptr_t *buffer, int value) __asm__(#name);                             \
-  void interposed_##name(uintptr_t *buffer, int value) {                                                       \
-    forget_skipped_frames(buffer);                                                                             \
-    (real ? real : find_jump(#name))(buffer, value);                                                           \
+#define INTERPOSE_JUMP(name, real)                                                                           \
+  INTERPOSED void interposed_##name(uintptr_t *buffer, int value) __asm__(#name);                            \
+  void interposed_##name(uintptr_t *buffer, int value) {                                                     \
+    forget_skipped_frames(buffer);                                                                           \
+    (real ? real : find_jump(#name))(buffer, value);                                                         \
   }
 
 INTERPOSE_JUMP(longjmp, plain_jump)
