@@ -17,6 +17,7 @@ const enum Code {
   Temporary,
   Assign,
   ElementCount,
+  SizeOf,
   CastLike,
   Conditional,
   Prepend,
@@ -51,6 +52,8 @@ export const build = {
   assign: (place: Built, value: Built): Built => [Code.Assign, place, value],
   /** The length of the variable-length array at the node. */
   elementCount: (node: NodeId): Built => [Code.ElementCount, node],
+  /** The size of the type of the node, or of the variable that it declares. */
+  sizeOf: (node: NodeId): Built => [Code.SizeOf, node],
   castLike: (node: NodeId, value: Built): Built => [Code.CastLike, node, 0, value],
   castToPointerTo: (node: NodeId, value: Built): Built => [Code.CastLike, node, 1, value],
   conditional: (test: Built, yes: Built, no: Built): Built => [Code.Conditional, test, yes, no],

@@ -1,9 +1,158 @@
+// `weavec-cc`: Clang's driver, with our pipeline in each C unit and our runtime in each link.
 import { writeSync } from "node:fs";
+import { join } from "node:path";
+import type { Addon, DriverHooks, DriverResult, Job, UnitHooks, UnitJob } from "../clang/addon";
+import { buildUnitLedger } from "../ledger/build";
+import { ReportError } from "../ledger/errors";
+import { writeAtomically } from "../ledger/files";
+import type { UnitInput } from "../ledger/input";
+import { summarise } from "../ledger/summary";
+import { unitSummaryLine } from "../ledger/summary-line";
+import { WarningControls } from "../ledger/warnings";
+import { LedgerDestination } from "../ledger/write";
+import { prelude } from "../plan/prelude";
+import { InternalError } from "../support/internal-error";
+import { builtFile, InstallationError, loadAddon, PACKAGE_ROOT } from "./installation";
+import { FLAG_HELP, type Options, parseOptions } from "./options";
+import { checkUnit, insertsChecks, ledgerConfig, preludeOptions, type Session } from "./pipeline";
+import { withRuntime } from "./runtime-link";
+import { Statistics } from "./statistics";
 
-export function runCompiler(
-  _args: readonly string[],
-  _language: "c" | "c++",
-): { status: number; reusable: boolean } {
-  writeSync(2, "weavec-cc: error: the compiler is not built yet\n");
-  return { status: 1, reusable: true };
+const HAS_RUNTIME = /^x86_64-(\w+-)?linux(-gnu)?$/;
+
+/** What Clang is run with: the user's arguments, and our header and macros. */
+export function clangCommand(options: Options, language: "c" | "c++"): string[] {
+  const macros = !options.enabled
+    ? []
+    : ["-D__WEAVEC__=1", ...(options.runtime && options.checks !== "none" ? ["-D__WEAVEC_RUNTIME__=1"] : [])];
+  const ours = [
+    "--start-no-unused-arguments",
+    ...macros,
+    "-isystem",
+    join(PACKAGE_ROOT, "include"),
+    "--end-no-unused-arguments",
+  ];
+  return [...(language === "c++" ? ["--driver-mode=g++"] : []), ...ours, ...options.clangArguments];
+}
+
+class Compilation implements DriverHooks {
+  readonly session: Session;
+  /** The unit that is being compiled. */
+  source: string | undefined = undefined;
+  private readonly destination: LedgerDestination | undefined;
+  private links = false;
+
+  constructor(
+    readonly name: string,
+    private readonly options: Options,
+  ) {
+    const wantsRows = options.summary || options.ledger !== undefined;
+    this.destination =
+      options.ledger === undefined
+        ? undefined
+        : new LedgerDestination(options.ledger, process.cwd(), options.ledgerFormat);
+    this.session = {
+      options,
+      tool: "compiler",
+      statistics: new Statistics(),
+      publish: wantsRows ? (unit) => this.publish(unit) : undefined,
+    };
+  }
+
+  plan(jobs: Job[]): void {
+    const { enabled, runtime, checks } = this.options;
+    if (!enabled) return;
+    const link = jobs.find(({ kind }) => kind === "link");
+    this.links = link !== undefined;
+    if (link && HAS_RUNTIME.test(link.target))
+      link.arguments = withRuntime(link.arguments, { runtime, checks, libraryFolder: builtFile("") });
+    if (!link)
+      this.destination?.expect(
+        jobs.filter(
+          ({ kind, arguments: args }) =>
+            kind === "frontend" &&
+            !args.includes("-E") &&
+            /^(c|cpp-output)$/.test(args[args.lastIndexOf("-x") + 1]),
+        ).length,
+      );
+  }
+
+  beginUnit(job: UnitJob): UnitHooks | undefined {
+    const { options } = this;
+    if (!options.enabled) return undefined;
+    const checks = insertsChecks(options, job);
+    if (checks && preludeOptions(options).failure !== "trap" && !HAS_RUNTIME.test(job.target))
+      throw new ReportError(
+        `WeaveC has no runtime for '${job.target}'; compile with -fno-weavec-runtime, in the default trap mode`,
+      );
+    this.source = job.source;
+    return {
+      prelude: checks ? prelude(preludeOptions(options)) : "",
+      guards: checks && options.runtime,
+      zeroLocals: checks && options.zeroInit,
+      wrapArithmetic: checks,
+      analyse: (unit) => checkUnit(unit, job, this.session),
+    };
+  }
+
+  finished(): void {}
+
+  private publish(unit: UnitInput): void {
+    const config = ledgerConfig(this.options);
+    if (this.destination && (!this.links || this.destination.isFolder))
+      this.destination.write(buildUnitLedger(unit, config));
+    if (this.options.summary)
+      writeSync(
+        2,
+        `${unitSummaryLine(unit.source, summarise([unit], unit.diagnostics, config), config, config.checks !== "none")}\n`,
+      );
+  }
+}
+
+function describeFailure(error: unknown, source: string | undefined): string {
+  if (error instanceof ReportError || error instanceof InstallationError) return error.message;
+  const cause = error instanceof InternalError ? error.cause : error;
+  const where = [
+    error instanceof InternalError && ` in function '${error.functionName}'`,
+    source && ` of '${source}'`,
+  ]
+    .filter(Boolean)
+    .join("");
+  const detail =
+    cause instanceof Error
+      ? (cause.stack ?? cause.message).split("\n").slice(0, 6).join("\n")
+      : String(cause);
+  return `WeaveC internal error${where}; nothing was written. To go on without checks, compile this file with -fno-weavec.\n${detail}`;
+}
+
+export function runCompiler(args: readonly string[], language: "c" | "c++"): DriverResult {
+  const name = language === "c" ? "weavec-cc" : "weavec-c++";
+  let compilation: Compilation | undefined;
+  try {
+    const addon = loadAddon<Addon>("weavec.node");
+    const expanded = args.some((argument) => argument.startsWith("@"))
+      ? addon.expandResponseFiles(args)
+      : args;
+    if (typeof expanded === "string") throw new ReportError(expanded);
+    const options = parseOptions(expanded);
+    // A misspelt id is an error even where no unit is analysed.
+    new WarningControls(options.warningFlags, "compiler");
+    if (options.printPrelude) {
+      writeSync(1, options.checks === "none" ? "" : prelude(preludeOptions(options)));
+      return { status: 0, reusable: true };
+    }
+    compilation = new Compilation(name, options);
+    const result = addon.runDriver(clangCommand(options, language), compilation);
+    if (expanded.includes("--help")) writeSync(1, FLAG_HELP);
+    if (options.statistics)
+      writeAtomically(
+        options.statistics,
+        `${JSON.stringify(compilation.session.statistics, null, 2)}\n`,
+        "statistics",
+      );
+    return result;
+  } catch (error) {
+    writeSync(2, `${name}: error: ${describeFailure(error, compilation?.source)}\n`);
+    return { status: 1, reusable: error instanceof ReportError };
+  }
 }

@@ -6,8 +6,8 @@ export type Term =
   | { readonly kind: "integer"; readonly value: bigint }
   /** The value that the node had when it was last evaluated, or the address that it had. */
   | { readonly kind: "value" | "address"; readonly node: NodeId }
-  /** The length of the variable-length array at the node. */
-  | { readonly kind: "length"; readonly node: NodeId }
+  /** The length, or the bytes, of the variable-length array that the node names or declares. */
+  | { readonly kind: "length" | "size"; readonly node: NodeId }
   /** What `field` held when the node, a member of the same struct, was evaluated. */
   | { readonly kind: "sibling"; readonly node: NodeId; readonly field: Field }
   /** A parameter's value on entry; the address of a variable that is in scope. */

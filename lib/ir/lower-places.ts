@@ -144,7 +144,9 @@ function lowerMember(builder: Builder, node: NodeId, use: Use): Place {
 }
 
 export function fieldAddress(builder: Builder, record: Value, field: Field, node: NodeId): Value {
-  const address = builder.emit(Op.Field, POINTER, node, record);
+  // A counted array's length is whatever its count holds at this moment.
+  const counted = field.type.shape === "array" && field.attributes.length > 0;
+  const address = (counted ? builder.observe : builder.emit).call(builder, Op.Field, POINTER, node, record);
   address.declaration = field;
   address.constant = BigInt(Math.floor(field.bitOffset / 8));
   return address;

@@ -2,6 +2,7 @@
 import type { Ast } from "../clang/ast";
 import { type FunctionDeclaration, hasAnnotation, type Variable } from "../clang/declarations";
 import { NO_NODE } from "../clang/nodes";
+import { inFunction } from "../support/internal-error";
 import { Builder } from "./builder";
 import { orderBlocks } from "./dominators";
 import { lowerChildren } from "./lower-expressions";
@@ -48,8 +49,8 @@ function lowerFunction(
   if (builder.sites.at(-1)?.instruction.block.index === -1) builder.sites.pop();
   constructSsa(blocks, builder.registers, builder.sites, builder);
   const { sites, locals, valueCount } = builder;
-  const { returnsTwice, irregular } = survey;
-  return { declaration, blocks, parameters, valueCount, sites, locals, returnsTwice, irregular };
+  const { returnsTwice, foreign, irregular } = survey;
+  return { declaration, blocks, parameters, valueCount, sites, locals, returnsTwice, foreign, irregular };
 }
 
 function lowerInitialiser(ast: Ast, variable: Variable, contractOf: IrUnit["contractOf"]): Value[] {
@@ -66,7 +67,7 @@ export function lowerUnit(ast: Ast): IrUnit {
   const initialisers: Value[][] = [];
   for (const declaration of ast.declarations) {
     if (declaration.kind === "function" && declaration.body !== NO_NODE)
-      functions.push(lowerFunction(ast, declaration, contractOf));
+      functions.push(inFunction(declaration.name, () => lowerFunction(ast, declaration, contractOf)));
     else if (declaration.kind === "variable" && declaration.initialiser !== NO_NODE)
       initialisers.push(lowerInitialiser(ast, declaration, contractOf));
   }

@@ -208,7 +208,9 @@ export interface IrFunction {
   readonly locals: readonly Value[];
   /** It calls `setjmp` or the like. */
   readonly returnsTwice: boolean;
-  /** The graph misses some of its control flow, so no variable is in SSA form and no fact about memory holds. */
+  /** It has an OpenMP region, a block or another construct whose control flow we do not model. */
+  readonly foreign: boolean;
+  /** For either reason the graph misses some of its control flow, so no variable is in SSA form and no fact about memory holds. */
   readonly irregular: boolean;
 }
 

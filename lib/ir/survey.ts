@@ -10,6 +10,7 @@ export interface Survey {
   readonly computedTargets: ReadonlySet<number>;
   readonly hasCleanups: boolean;
   readonly returnsTwice: boolean;
+  readonly foreign: boolean;
   readonly irregular: boolean;
 }
 
@@ -64,7 +65,7 @@ export function surveyTree(
     else if (kind === Kind.Foreign) foreign = true;
   }
   const irregular = returnsTwice || foreign;
-  return { addressTaken, labelNodes, computedTargets, hasCleanups, returnsTwice, irregular };
+  return { addressTaken, labelNodes, computedTargets, hasCleanups, returnsTwice, foreign, irregular };
 }
 
 /** Whether the variable needs no memory, so that SSA values can stand for it. */

@@ -58,6 +58,8 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   llvm::Module &module = *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator()->GetModule();
   if (wants("guards"))
     requestGuards(module);
+  else if (wants("wrapArithmetic"))
+    requestCheckTuning(module);
   if (Napi::Value record = result["record"]; record.IsTypedArray())
     embedRecord(module, bytesFromJs(record));
 }

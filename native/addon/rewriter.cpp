@@ -13,7 +13,7 @@ namespace {
 // clang-format off
 enum class Code {
   Node, Bind, Sequence, Integer, Text, Function, Call, AddressOf, Deref, Variable, Temporary, Assign,
-  ElementCount, CastLike, Conditional, Prepend, Declare,
+  ElementCount, SizeOf, CastLike, Conditional, Prepend, Declare,
 };
 enum TemporaryType { IntegerTemporary = -1, PointerTemporary = -2 };
 // clang-format on
@@ -53,7 +53,10 @@ private:
     return origin.slot ? *origin.slot : origin.statement;
   }
 
-  QualType typeOf(int32_t node) { return cast<Expr>(unit.origins[node].statement)->getType(); }
+  QualType typeOf(int32_t node) {
+    auto [statement, slot, declaration] = unit.origins[node];
+    return declaration ? cast<VarDecl>(declaration)->getType() : cast<Expr>(statement)->getType();
+  }
 
   bool rewrite(int32_t node) {
     location = unit.locationOf(node);
@@ -194,12 +197,15 @@ private:
   }
 
   // CodeGen remembers the value that each array length had, so this evaluates nothing again.
+  Expr *sizeOf(QualType type) {
+    return new (context)
+        UnaryExprOrTypeTraitExpr(UETT_SizeOf, context.getTrivialTypeSourceInfo(type.getCanonicalType()),
+                                 context.getSizeType(), location, location);
+  }
+
   Expr *elementCount(int32_t node) {
-    const VariableArrayType *array = context.getAsVariableArrayType(typeOf(node));
-    QualType bytes =
-        context.getVariableArrayType(context.CharTy, array->getSizeExpr(), ArraySizeModifier::Normal, 0);
-    return new (context) UnaryExprOrTypeTraitExpr(UETT_SizeOf, context.getTrivialTypeSourceInfo(bytes),
-                                                  context.getSizeType(), location, location);
+    Expr *length = context.getAsVariableArrayType(typeOf(node))->getSizeExpr();
+    return sizeOf(context.getVariableArrayType(context.CharTy, length, ArraySizeModifier::Normal, 0));
   }
 
   Expr *addressOf(Expr *place) {
@@ -239,6 +245,8 @@ private:
     }
     case Code::ElementCount:
       return elementCount(next());
+    case Code::SizeOf:
+      return sizeOf(typeOf(next()));
     case Code::CastLike: {
       QualType type = typeOf(next());
       bool pointerTo = next();

@@ -1,0 +1,157 @@
+// WeaveC's own flags, taken out of a compiler's command line.
+import { ReportError } from "../ledger/errors";
+import {
+  CHECK_MODES,
+  type CheckMode,
+  isOneOf,
+  LEDGER_FORMATS,
+  type LedgerFormat,
+  REQUIRE_LEVELS,
+  type RequireLevel,
+} from "../ledger/vocabulary";
+import { isWeavecWarningFlag } from "../ledger/warnings";
+
+/** Prover steps for each function. The largest functions that we know of take a tenth of this. */
+export const DEFAULT_BUDGET = 5_000_000;
+
+export interface Options {
+  enabled: boolean;
+  checks: CheckMode;
+  runtime: boolean;
+  zeroInit: boolean;
+  require: RequireLevel;
+  budget: number;
+  ledger: string | undefined;
+  ledgerFormat: LedgerFormat;
+  baseline: string | undefined;
+  summary: boolean;
+  link: boolean;
+  cache: boolean;
+  dumpAnalysis: boolean;
+  statistics: string | undefined;
+  printPrelude: boolean;
+  /** The -W flags that concern our diagnostics, in order. */
+  warningFlags: string[];
+  /** What is left for Clang. */
+  clangArguments: string[];
+}
+
+const SWITCHES = {
+  "": "enabled",
+  "-runtime": "runtime",
+  "-zero-init": "zeroInit",
+  "-summary": "summary",
+  "-link": "link",
+  "-cache": "cache",
+  "-dump-analysis": "dumpAnalysis",
+  "-print-prelude": "printPrelude",
+} as const;
+
+/** Sanitizers that bring an allocator and a shadow of their own. */
+const RIVAL_SANITIZERS =
+  /^(address|kernel-address|hwaddress|kernel-hwaddress|memory|kernel-memory|thread|leak|dataflow|type|numerical|realtime|scudo)$/;
+/** Clang's options whose value is the next argument, and could look like a flag of ours. */
+const TAKES_VALUE = /^(-o|-M[FTQJ]|-X(linker|assembler|clang|preprocessor)|-mllvm|-include|-[IDULl])$/;
+
+function choice<Word extends string>(flag: string, words: readonly Word[], value: string): Word {
+  if (isOneOf(words, value)) return value;
+  throw new ReportError(`invalid value '${value}' in '${flag}'; expected ${words.join(", ")}`);
+}
+
+function readSetting(options: Options, flag: string, name: string, value: string): boolean {
+  if (value === "") throw new ReportError(`'${flag}' needs a value`);
+  if (name === "-checks") options.checks = choice(flag, CHECK_MODES, value);
+  else if (name === "-require") options.require = choice(flag, REQUIRE_LEVELS, value);
+  else if (name === "-ledger-format") options.ledgerFormat = choice(flag, LEDGER_FORMATS, value);
+  else if (name === "-ledger") options.ledger = value;
+  else if (name === "-baseline") options.baseline = value;
+  else if (name === "-analysis-stats") options.statistics = value;
+  else if (name !== "-budget") return false;
+  else if (/^\d+$/.test(value)) options.budget = Number(value);
+  else
+    throw new ReportError(
+      `invalid value '${value}' in '${flag}'; expected a number of steps, or 0 for no limit`,
+    );
+  return true;
+}
+
+/** Whether the other flags leave the program a C library and an allocator that the runtime can take over. */
+function allowsRuntime(args: readonly string[]): boolean {
+  const sanitizers = new Set<string>();
+  let hosted = true;
+  for (const argument of args) {
+    if (argument === "-ffreestanding" || argument === "-fhosted") hosted = argument === "-fhosted";
+    const [, no, list] = /^-f(no-)?sanitize=(.*)/.exec(argument) ?? [];
+    for (const name of list?.split(",") ?? [])
+      if (!no) sanitizers.add(name);
+      else if (name === "all") sanitizers.clear();
+      else sanitizers.delete(name);
+  }
+  return hosted && ![...sanitizers].some((name) => RIVAL_SANITIZERS.test(name));
+}
+
+export function parseOptions(args: readonly string[]): Options {
+  const options: Options = {
+    enabled: true,
+    checks: "trap",
+    runtime: true,
+    zeroInit: true,
+    require: "none",
+    budget: DEFAULT_BUDGET,
+    ledger: undefined,
+    ledgerFormat: "json",
+    baseline: undefined,
+    summary: false,
+    link: true,
+    cache: true,
+    dumpAnalysis: false,
+    statistics: undefined,
+    printPrelude: false,
+    warningFlags: [],
+    clangArguments: [],
+  };
+  let summaryChosen = false;
+  args.forEach((argument, index) => {
+    const isValue =
+      index > 0 && TAKES_VALUE.test(args[index - 1]) && options.clangArguments.at(-1) === args[index - 1];
+    const [, no, name, value] = (!isValue && /^-f(no-)?weavec([^=]*)(?:=(.*))?$/s.exec(argument)) || [];
+    const ourWarning = !isValue && isWeavecWarningFlag(argument);
+    if (ourWarning || argument === "-w" || argument === "--no-warnings") options.warningFlags.push(argument);
+    if (name === undefined) {
+      if (!ourWarning) options.clangArguments.push(argument);
+    } else if (value === undefined && Object.hasOwn(SWITCHES, name)) {
+      options[SWITCHES[name as keyof typeof SWITCHES]] = !no;
+      summaryChosen ||= name === "-summary";
+    } else if (no || value === undefined || !readSetting(options, argument, name, value))
+      throw new ReportError(`unknown argument '${argument}'; 'weavec-cc --help' lists WeaveC's flags`);
+  });
+  if (!summaryChosen) options.summary = options.ledger !== undefined;
+  options.runtime &&= allowsRuntime(options.clangArguments);
+  return options;
+}
+
+export const FLAG_HELP = `
+WEAVEC OPTIONS:
+  -fweavec-checks=trap|report|verify|none
+                          Stop at a failed check (the default); report it and go on; also check
+                          what was proven; or insert nothing
+  -fno-weavec-runtime     Link no runtime, and check only against sizes that are known
+  -fno-weavec-zero-init   Leave locals and allocations uninitialised
+  -fweavec-require=none|guarded|checked|proven
+                          Reject operations whose outcome is weaker
+  -fweavec-ledger=<path>  Write the ledger to a file, or to a folder if <path> ends in '/'
+  -fweavec-ledger-format=json|sarif|sarif-findings
+  -fweavec-baseline=<file>
+                          Accept the findings in this baseline
+  -f[no-]weavec-summary   Print a line of outcome counts (the default with a ledger)
+  -fweavec-budget=<n>     Analysis steps for each function; 0 is no limit
+  -fno-weavec-link        Skip the whole-program analysis when linking
+  -fno-weavec-cache       Neither read nor write the summary cache
+  -fweavec-dump-analysis  Print the IR with its decisions
+  -fweavec-analysis-stats=<path>
+                          Write counts and times as JSON
+  -fweavec-print-prelude  Print the C helpers that checks call
+  -W[no-][error=]weavec[-<id>]
+                          Control WeaveC's diagnostics; 'weavec explain' lists the ids
+  -fno-weavec             Be plain Clang
+`;

@@ -1,0 +1,87 @@
+// What holds of an argument at every call of a function that has no callers but those that we see.
+import { isInteger } from "../clang/declarations";
+import type { Value } from "../ir/model";
+import { isInScope } from "./bounds";
+import { greatest, type Interval, join, least } from "./interval";
+import { highest, lowest, rangeOf, subtract } from "./linear";
+import { LARGEST_OBJECT } from "./pointer-values";
+import { extentsOf, Grade, Life, Nullness, type Pointer } from "./pointers";
+import type { State } from "./state";
+
+export interface ArgumentFacts {
+  /** Of an integer. */
+  readonly range: Interval | undefined;
+  readonly nonnull: boolean;
+  /** Its object outlasts the call. */
+  readonly live: boolean;
+  readonly allocated: boolean;
+  /** The bytes that follow it unless it is null: for certain, and if the defaults hold. */
+  readonly sure: bigint;
+  readonly assumed: bigint;
+  /** Offsets from it between which its whole object lies. */
+  readonly outer: Interval | undefined;
+}
+
+const NOTHING: ArgumentFacts = {
+  range: undefined,
+  nonnull: false,
+  live: false,
+  allocated: false,
+  sure: 0n,
+  assumed: 0n,
+  outer: undefined,
+};
+const NULL: ArgumentFacts = {
+  ...NOTHING,
+  live: true,
+  allocated: true,
+  sure: LARGEST_OBJECT,
+  assumed: LARGEST_OBJECT,
+  outer: { low: 0n, high: 0n },
+};
+
+/** `at` is the instruction whose scopes count; without one, no local does. */
+export function pointerFacts(pointer: Pointer, at: Value | undefined): ArgumentFacts {
+  const { base, offset } = pointer;
+  if (base.nullness === Nullness.Null && highest(offset) === 0n && lowest(offset) === 0n) return NULL;
+  let [sure, assumed] = [0n, 0n];
+  let outer: Interval | undefined;
+  for (const { grade, start, end, assumes, trust } of extentsOf(pointer)) {
+    const [before, after] = [rangeOf(subtract(offset, start)), rangeOf(subtract(end, offset))];
+    if (
+      grade <= Grade.Outer &&
+      before.high < 2n ** 31n &&
+      after.high < 2n ** 31n &&
+      before.low >= 0n &&
+      after.low >= 0n
+    )
+      outer = { low: -before.high, high: after.high };
+    if (before.low < 0n || grade === Grade.Outer) continue;
+    assumed = greatest(assumed, least(after.low, LARGEST_OBJECT - 1n));
+    if (!assumes && !trust) sure = greatest(sure, least(after.low, LARGEST_OBJECT - 1n));
+  }
+  const atStart = highest(offset) === 0n && lowest(offset) === 0n;
+  const nonnull = base.nullness === Nullness.Nonnull && (atStart || sure > 0n);
+  // Null plus an offset passes a null check, and has no bytes behind it.
+  if (!atStart && !nonnull) sure = 0n;
+  const live = base.life === Life.Throughout || (at !== undefined && isInScope(base, at));
+  return { range: undefined, nonnull, live, allocated: base.allocated && atStart, sure, assumed, outer };
+}
+
+export function argumentFacts(state: State, call: Value, argument: Value): ArgumentFacts {
+  if (isInteger(argument.type)) return { ...NOTHING, range: rangeOf(state.integer(argument)) };
+  return argument.type.shape === "pointer" ? pointerFacts(state.pointer(argument), call) : NOTHING;
+}
+
+export function joinArguments(a: ArgumentFacts | undefined, b: ArgumentFacts): ArgumentFacts {
+  if (!a) return b;
+  return {
+    range: a.range && b.range && join(a.range, b.range),
+    nonnull: a.nonnull && b.nonnull,
+    live: a.live && b.live,
+    allocated: a.allocated && b.allocated,
+    sure: least(a.sure, b.sure),
+    assumed: least(a.assumed, b.assumed),
+    outer: a.outer && b.outer && join(a.outer, b.outer),
+  };
+}

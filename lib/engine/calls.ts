@@ -1,0 +1,250 @@
+// Calls of the program's own functions: declared kinds, inferred requirements, and what callees may assume.
+import { NO_NODE } from "../clang/nodes";
+import type { Affine } from "../infer/affine";
+import { argumentsFit, bodyCalled } from "../infer/call-graph";
+import type { PointerKind } from "../infer/declared-kinds";
+import type { Requirement } from "../infer/requirements";
+import { objectWidth } from "../infer/slots";
+import { calleeOf, type IrFunction, Op, type Site, type Value } from "../ir/model";
+import { argumentFacts, pointerFacts } from "./arguments";
+import { CallRequirements, type Need } from "./call-requirements";
+import { assumeNonnull } from "./conditions";
+import { Decision, PROVEN, type Verdict } from "./decisions";
+import { requireOfLibraryCall } from "./library-calls";
+import { type Amount, argumentAmount, argumentTerm, constantAmount } from "./library-terms";
+import { plus, subtract, times } from "./linear";
+import { judgeNull, needsNullCheck, reportNull } from "./nullness";
+import { LARGEST_OBJECT } from "./pointer-values";
+import { Grade, Nullness } from "./pointers";
+import type { State } from "./state";
+import { helperTerm, integerTerm, productTerm, sizeTerm, sumTerm, valueTerm } from "./terms";
+
+/** `scale * argument + extra`, or zero if that is negative. */
+function scaledArgument(
+  { state, call }: CallRequirements,
+  index: number | undefined,
+  scale: bigint,
+  extra: bigint,
+): Amount | undefined {
+  if (index === undefined) return constantAmount(extra);
+  const amount = argumentAmount(state, call, index);
+  if (!amount) return undefined;
+  const form = plus(times(amount.form, scale), extra);
+  const value = argumentTerm(state, call, index);
+  // A negative argument must not be taken for zero before something is added to it.
+  if (value && call.args[index].type.signed && extra > 0n)
+    return {
+      form,
+      term: sizeTerm(
+        helperTerm("__weavec_signed_affine", value, integerTerm(scale), integerTerm(extra)),
+        true,
+      ),
+    };
+  return {
+    form,
+    term:
+      amount.term &&
+      sumTerm("need", productTerm("need", amount.term, integerTerm(scale)), integerTerm(extra)),
+  };
+}
+
+function atCall(requirements: CallRequirements, { variable, scale, constant }: Affine): Amount | undefined {
+  return scaledArgument(requirements, variable && Number(variable.constant), scale, constant);
+}
+
+/** The bytes from one pointer argument up to another, and `extra` more. */
+function distance({ state, call }: CallRequirements, from: number, to: number, extra: bigint): Amount {
+  const [start, end] = [state.pointer(call.args[from]), state.pointer(call.args[to])];
+  const form =
+    start.base === end.base
+      ? plus(subtract(end.offset, start.offset), extra)
+      : state.facts.unknown({ low: 0n, high: LARGEST_OBJECT });
+  const [first, last] = [argumentTerm(state, call, from), argumentTerm(state, call, to)];
+  return {
+    form,
+    term:
+      first &&
+      last &&
+      helperTerm("__weavec_distance", first, helperTerm("__weavec_offset", last, integerTerm(extra))),
+  };
+}
+
+function requireString(requirements: CallRequirements, argument: number): void {
+  const { state, call } = requirements;
+  const { base, offset } = state.pointer(call.args[argument]);
+  const extent = base.extents.find(({ grade }) => grade === Grade.Exact);
+  if (base.nullness === Nullness.Null) return;
+  if (
+    base.stringLength &&
+    state.facts.proves(offset) &&
+    state.facts.provesAtMost(offset, base.stringLength)
+  ) {
+    requirements.record(
+      argument,
+      "spatial",
+      base.value.storage ? PROVEN : { outcome: "proven", assumes: ["declared-kind"] },
+    );
+    return;
+  }
+  const room = extent?.bounds && requirements.roomTerm(argument, extent.bounds, false);
+  const checked = requirements.check("__weavec_chk_string", "len", [
+    argumentTerm(state, call, argument),
+    room,
+  ]);
+  const left = requirements.unenforced(state.leftOver("unknown-extent", state.guards, "object"));
+  requirements.record(argument, "spatial", checked ? { outcome: "checked", template: "len" } : left);
+}
+
+function requireDeclared(requirements: CallRequirements, kind: PointerKind<number>, argument: number): void {
+  const { state, call } = requirements;
+  if (kind.nonnull) requirements.nonnull({ argument });
+  else if (kind.systemNonnull && state.pointer(call.args[argument]).base.nullness !== Nullness.Nonnull)
+    requirements.record(argument, "null", { outcome: "trusted", reason: "system-api" });
+  if (kind.string) requireString(requirements, argument);
+  const { size, end } = kind;
+  const bytes =
+    end !== undefined
+      ? distance(requirements, argument, end, 0n)
+      : size && !kind.advisory && scaledArgument(requirements, size.count, size.unit, size.extra);
+  if (bytes) requirements.bytes({ argument, bytes, nullable: true });
+}
+
+function requireInferred(
+  requirements: CallRequirements,
+  requirement: Requirement,
+  closed: boolean,
+  asked: Set<string>,
+): void {
+  const { state } = requirements;
+  const argument = Number(requirement.parameter.constant);
+  const { end } = requirement;
+  const bytes = end
+    ? distance(requirements, argument, Number(end.parameter.constant), end.extra)
+    : requirement.bytes && atCall(requirements, requirement.bytes);
+  const when = end ? bytes : requirement.when && atCall(requirements, requirement.when);
+  if (!when && (end || requirement.when)) return;
+  const need: Need = {
+    argument,
+    when,
+    onlyReport: state.subject.options.runtime,
+    witness: { node: requirement.witness, message: "it is accessed here" },
+  };
+  const first = (key: string): boolean => asked.size < asked.add(key).size;
+  if (when || first(`null ${argument}`))
+    requirements.nonnull({ ...need, onlyReport: need.onlyReport || !closed || when !== undefined });
+  const beyondSingle =
+    !requirement.bytes ||
+    requirement.bytes.variable ||
+    requirement.bytes.constant > objectWidth(requirement.parameter.type.inner);
+  if (bytes && requirements.decision.spatial?.outcome !== "violation")
+    requirements.bytes({
+      ...need,
+      bytes,
+      nullable: !closed || when !== undefined,
+      onlyReport: need.onlyReport || (!closed && !beyondSingle),
+    });
+  else if (requirement.string && !need.onlyReport && first(`string ${argument}`))
+    requireString(requirements, argument);
+}
+
+/** The larger of two constant needs of one parameter says it all. */
+function strongest(requirements: readonly Requirement[]): Requirement[] {
+  const isFixed = (each: Requirement): boolean =>
+    each.bytes !== undefined && !each.bytes.variable && !each.when;
+  const largest = new Map<Value, Requirement>();
+  for (const each of requirements.filter(isFixed))
+    if ((largest.get(each.parameter)?.bytes?.constant ?? 0n) < (each.bytes as Affine).constant)
+      largest.set(each.parameter, each);
+  return [...largest.values(), ...requirements.filter((each) => !isFixed(each))];
+}
+
+/** A callee that takes its parameter for one whole object relies on its callers for that. */
+function requireSingle(
+  { state, call }: CallRequirements,
+  callee: IrFunction,
+  argument: number,
+): Verdict | undefined {
+  const parameter = callee.parameters[argument];
+  if (
+    parameter.type.shape !== "pointer" ||
+    !state.subject.inference.origins.get(callee)?.accessed.has(parameter)
+  )
+    return undefined;
+  const enough =
+    pointerFacts(state.pointer(call.args[argument]), call).assumed >= objectWidth(parameter.type.inner);
+  return enough ? undefined : state.leftOver("unknown-extent", state.guards, "object");
+}
+
+function requireOfCallee(requirements: CallRequirements, callee: IrFunction): void {
+  const { state, call } = requirements;
+  const { graph, kinds, requirements: inferred } = state.subject.inference;
+  const closed = graph.closed.has(callee);
+  const declared = kinds.ofFunction(callee.declaration)?.parameters;
+  const asked = new Set<string>();
+  for (const requirement of strongest(inferred.of(callee)))
+    requireInferred(requirements, requirement, closed, asked);
+  if (closed && !graph.recursive.has(callee))
+    state.passed.push([
+      callee,
+      callee.parameters.map((_, index) => argumentFacts(state, call, call.args[index])),
+    ]);
+  else
+    callee.parameters.forEach((_, argument) => {
+      const verdict =
+        declared?.[argument].size || declared?.[argument].end !== undefined
+          ? undefined
+          : requireSingle(requirements, callee, argument);
+      if (verdict) requirements.record(argument, "spatial", requirements.unenforced(verdict));
+    });
+}
+
+function decideCallee(state: State, site: Site, pointer: Value, decision: Decision): void {
+  const verdict = judgeNull(state, pointer, site);
+  decision.null = verdict;
+  if (verdict.outcome === "violation") reportNull(state, site, pointer, site.pointerNode);
+  const needed = needsNullCheck(state, verdict);
+  if (!needed && !(verdict === PROVEN && state.subject.options.verify)) return;
+  decision.checks.push({
+    helper: "__weavec_chk_nonnull",
+    template: "nonnull",
+    at: site.pointerNode,
+    operands: [valueTerm(site.pointerNode)],
+    proven: !needed,
+  });
+  if (verdict.outcome === "checked") assumeNonnull(state, pointer);
+}
+
+/** What is said of a call until the ownership analysis says more. */
+function plainTemporal(state: State, call: Value, callee: IrFunction | undefined): Verdict | undefined {
+  if (call.contract) return undefined;
+  if (callee) return { outcome: "proven", assumes: ["summary"] };
+  if (call.op === Op.Call && state.subject.inference.effects.isSystem(call))
+    return { outcome: "trusted", reason: "system-api" };
+  const cause = call.op === Op.Asm ? "inline assembly" : call.declaration?.name;
+  return {
+    outcome: state.guards ? "guarded" : "unresolved",
+    reason: cause ? "unknown-callee" : "callback",
+    cause,
+  };
+}
+
+export function decideCall(state: State, site: Site): Decision {
+  const decision = new Decision();
+  const call = site.instruction;
+  const { unit, kinds } = state.subject.inference;
+  const callee = call.op === Op.Call ? bodyCalled(unit, call) : undefined;
+  decision.temporal = plainTemporal(state, call, callee);
+  if (call.op !== Op.Call) return decision;
+  if (site.pointer && site.pointerNode !== NO_NODE) decideCallee(state, site, site.pointer, decision);
+
+  const requirements = new CallRequirements(state, site, decision);
+  const declaration = calleeOf(call);
+  const declared = declaration && argumentsFit(declaration, call) ? kinds.ofFunction(declaration) : undefined;
+  if (call.contract) requireOfLibraryCall(requirements, call.contract);
+  declared?.parameters.forEach((kind, argument) => {
+    if (call.args[argument].type.shape === "pointer")
+      requireDeclared(requirements, call.contract ? { ...kind, systemNonnull: false } : kind, argument);
+  });
+  if (callee) requireOfCallee(requirements, callee);
+  return decision;
+}

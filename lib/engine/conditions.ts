@@ -1,0 +1,177 @@
+// What taking an edge teaches.
+import { isInteger } from "../clang/declarations";
+import { type NodeId, Operator } from "../clang/nodes";
+import { negated } from "../ir/integers";
+import { type Block, type CaseRanges, Exit, Op, type Value } from "../ir/model";
+import { greatest, least } from "./interval";
+import {
+  constantForm,
+  highest,
+  isZero,
+  keyOf,
+  type Linear,
+  lowest,
+  plus,
+  subtract,
+  times,
+  ZERO,
+} from "./linear";
+import { LARGEST_OBJECT } from "./pointer-values";
+import { Grade, Nullness, type Pointer } from "./pointers";
+import type { State } from "./state";
+
+/** No object comes this close to either end of the address space. */
+const MARGIN = 64n;
+
+/** Whether the pointer's address is its base's plus its offset, with no wrapping. */
+function isOrdered({ facts, ast }: State, { base, offset }: Pointer): boolean {
+  if (base.endOffset && keyOf(base.endOffset) === keyOf(offset)) return true;
+  const exact = base.extents.find(({ grade }) => grade === Grade.Exact);
+  const inObject = exact && base.nullness === Nullness.Nonnull;
+  if (!facts.proves(plus(offset, inObject ? MARGIN : 0n))) return false;
+  if (
+    ast.pointerBits === 64 &&
+    !base.raw &&
+    base.extents.length > 0 &&
+    highest(offset) <= LARGEST_OBJECT + 4096n
+  )
+    return true;
+  const limit = inObject ? exact : base.extents.find(({ grade }) => grade === Grade.Declared);
+  return limit !== undefined && facts.provesAtMost(offset, plus(limit.end, MARGIN));
+}
+
+/** The two sides of a comparison as integers, if they can be had. */
+function sidesOf(state: State, { a, b, operator }: Value): readonly [Linear, Linear] | undefined {
+  if (isInteger((a as Value).type)) return [state.integer(a as Value), state.integer(b as Value)];
+  const [left, right] = [state.pointer(a as Value), state.pointer(b as Value)];
+  if (left.base !== right.base) return undefined;
+  const distance = subtract(left.offset, right.offset);
+  const span = 1n << BigInt(state.ast.pointerBits);
+  const comparable =
+    (operator >= Operator.Equal && lowest(distance) > -span && highest(distance) < span) ||
+    (isOrdered(state, left) && isOrdered(state, right));
+  return comparable ? [left.offset, right.offset] : undefined;
+}
+
+/** The form that is not negative exactly when the ordering holds. */
+function marginOf(operator: Operator, a: Linear, b: Linear): Linear {
+  const margin = operator <= Operator.LessEqual ? subtract(b, a) : subtract(a, b);
+  return operator === Operator.Less || operator === Operator.Greater ? plus(margin, -1n) : margin;
+}
+
+/** The result of a comparison of integers, if ranges alone give it. */
+export function decideComparison(state: State, comparison: Value): boolean | undefined {
+  const { operator, a, b } = comparison;
+  if (!isInteger((a as Value).type)) return undefined;
+  const [left, right] = [state.integer(a as Value), state.integer(b as Value)];
+  const margin = operator >= Operator.Equal ? subtract(left, right) : marginOf(operator, left, right);
+  const [low, high] = [lowest(margin), highest(margin)];
+  if (operator < Operator.Equal) return low >= 0n ? true : high < 0n ? false : undefined;
+  const equal = low === 0n && high === 0n ? true : low > 0n || high < 0n ? false : undefined;
+  return equal === undefined ? undefined : equal === (operator === Operator.Equal);
+}
+
+function assumeNotNegative({ facts }: State, form: Linear): boolean {
+  const related = form.atoms.length > 1 || form.atoms[0]?.unwrapped !== undefined;
+  return !(related && facts.proves(plus(times(form, -1n), -1n))) && facts.assume(form);
+}
+
+function noteNonzero({ facts }: State, form: Linear, certain: boolean): void {
+  const [atom] = form.atoms;
+  if (
+    form.atoms.length === 1 &&
+    atom.ifNonzero &&
+    ((certain && form.constant === 0n) || atom.low > 0n || atom.high < 0n)
+  )
+    facts.assume(atom.ifNonzero);
+}
+
+function assumeRelation(state: State, operator: Operator, a: Linear, b: Linear): boolean {
+  const difference = subtract(a, b);
+  const opposite = times(difference, -1n);
+  let possible = true;
+  if (operator === Operator.Equal)
+    possible = assumeNotNegative(state, difference) && assumeNotNegative(state, opposite);
+  else if (operator !== Operator.NotEqual) possible = assumeNotNegative(state, marginOf(operator, a, b));
+  else if (state.facts.proves(difference)) possible = assumeNotNegative(state, plus(difference, -1n));
+  else if (state.facts.proves(opposite)) possible = assumeNotNegative(state, plus(opposite, -1n));
+  if (possible) noteNonzero(state, difference, operator === Operator.NotEqual);
+  return possible;
+}
+
+export function assumeNonnull(state: State, value: Value): void {
+  const { base, offset } = state.pointer(value);
+  if (!isZero(offset)) state.facts.remember(state.nonnull, value, true);
+  else if (base.nullness !== Nullness.Nonnull) state.facts.set(base, "nullness", Nullness.Nonnull);
+}
+
+function assumeNullness(state: State, value: Value, isNull: boolean, node: NodeId): boolean {
+  const { base, offset } = state.pointer(value);
+  const known = isZero(offset) ? base.nullness : Nullness.Unknown;
+  if (known !== Nullness.Unknown) return (known === Nullness.Null) === isNull;
+  if (!isNull) assumeNonnull(state, value);
+  else if (isZero(offset)) {
+    state.facts.set(base, "nullness", Nullness.Null);
+    state.facts.set(base, "nullAt", node);
+  }
+  return true;
+}
+
+const isNullConstant = (value: Value): boolean => value.op === Op.Constant && value.constant === 0n;
+
+function assumeComparison(state: State, comparison: Value, truth: boolean, node: NodeId): boolean {
+  const [a, b] = [comparison.a as Value, comparison.b as Value];
+  const operator = truth ? comparison.operator : negated(comparison.operator);
+  if (operator >= Operator.Equal && (isNullConstant(a) || isNullConstant(b)))
+    return assumeTruth(state, isNullConstant(b) ? a : b, operator === Operator.NotEqual, node);
+  const sides = sidesOf(state, comparison);
+  return !sides || assumeRelation(state, operator, sides[0], sides[1]);
+}
+
+function assumeTruth(state: State, value: Value, truth: boolean, node: NodeId): boolean {
+  if (value.type.shape === "pointer") return assumeNullness(state, value, !truth, node);
+  if (!isInteger(value.type)) return true;
+  const a = value.a as Value;
+  if (value.op === Op.Compare && !assumeComparison(state, value, truth, node)) return false;
+  if (value.op === Op.Convert && value.type.bits >= a.type.bits && !assumeTruth(state, a, truth, node))
+    return false;
+  return assumeRelation(state, truth ? Operator.NotEqual : Operator.Equal, state.integer(value), ZERO);
+}
+
+function assumeCase(state: State, value: Linear, ranges: CaseRanges): boolean {
+  const [low, high] = [lowest(value), highest(value)];
+  const possible = ranges.filter((range) => range[0] <= high && range[1] >= low);
+  return (
+    possible.length > 0 &&
+    assumeRelation(
+      state,
+      Operator.GreaterEqual,
+      value,
+      constantForm(possible.map((range) => range[0]).reduce(least)),
+    ) &&
+    assumeRelation(
+      state,
+      Operator.LessEqual,
+      value,
+      constantForm(possible.map((range) => range[1]).reduce(greatest)),
+    )
+  );
+}
+
+/** The default arm is left with what the cases do not take from the ends of the range. */
+function assumeDefault({ facts }: State, value: Linear, cases: readonly CaseRanges[]): boolean {
+  const ranges = cases.flat().sort((a, b) => (a[0] < b[0] ? -1 : 1));
+  let [low, high] = [lowest(value), highest(value)];
+  for (const range of ranges) if (range[0] <= low && low <= range[1]) low = range[1] + 1n;
+  for (const range of ranges.reverse()) if (range[0] <= high && high <= range[1]) high = range[0] - 1n;
+  return facts.assumeAtMost(constantForm(low), value) && facts.assumeAtMost(value, constantForm(high));
+}
+
+/** Learns what holds on an edge out of the block. Returns false if the edge is never taken. */
+export function assumeEdge(state: State, { exit, condition, cases, exitNode }: Block, edge: number): boolean {
+  if (exit === Exit.Branch) return assumeTruth(state, condition as Value, edge === 0, exitNode);
+  // The case values of a wider type are cut to 64 bits.
+  if (!cases || !condition || !isInteger(condition.type) || condition.type.bits > 64) return true;
+  const value = state.integer(condition);
+  return edge < cases.length ? assumeCase(state, value, cases[edge]) : assumeDefault(state, value, cases);
+}

@@ -1,0 +1,212 @@
+// Guesses at loop invariants, from how a counter steps and what it is compared with. A wrong one costs only time.
+import { isInteger } from "../clang/declarations";
+import { Operator } from "../clang/nodes";
+import { elementSize } from "../infer/declared-kinds";
+import { type Block, dominates, type IrFunction, Op, rootOf, type Value } from "../ir/model";
+import { greatest, type Interval } from "./interval";
+import { add, constantForm, highest, type Linear, plus, times } from "./linear";
+import type { State } from "./state";
+
+/** `sign * phi + rest`, and perhaps a multiple of another phi, is not negative. */
+export interface Guess {
+  /** The same in every walk. */
+  readonly name: number;
+  readonly sign: bigint;
+  readonly rest: Linear;
+  readonly sibling?: { readonly phi: Value; readonly factor: bigint };
+}
+
+const enum Step {
+  Up = 1,
+  Down = 2,
+  /** By more than one element, or by an amount that is not constant. */
+  Far = 4,
+  /** It is set to something else. */
+  Reset = 8,
+  /** Some iterations leave it alone. */
+  Stay = 16,
+}
+
+interface Limit {
+  readonly value: Value;
+  /** The test is of the counter after its step. */
+  readonly stepped: boolean;
+}
+
+const MOST_LIMITS = 3;
+const MOST_SIBLINGS = 4;
+
+function isStep(value: Value): boolean {
+  return value.op === Op.Element || value.operator === Operator.Add || value.operator === Operator.Subtract;
+}
+
+/** How the function's phis are written. */
+export class LoopShapes {
+  private readonly limits = new Map<Value, Limit[]>();
+  private readonly steps = new Map<Value, Step>();
+
+  constructor(body: IrFunction) {
+    for (const { condition } of body.blocks) {
+      if (condition?.op !== Op.Compare) continue;
+      this.noteLimit(condition.a as Value, condition.b as Value);
+      this.noteLimit(condition.b as Value, condition.a as Value);
+    }
+  }
+
+  private noteLimit(side: Value, limit: Value): void {
+    let [counter, stepped] = [side, false];
+    for (
+      ;
+      counter.op === Op.Convert || (isStep(counter) && counter.b?.op === Op.Constant);
+      counter = counter.a as Value
+    )
+      stepped ||= counter.op !== Op.Convert;
+    if (counter.op !== Op.Phi) return;
+    const known = this.limits.get(counter) ?? [];
+    if (known.length < MOST_LIMITS) this.limits.set(counter, [...known, { value: limit, stepped }]);
+  }
+
+  limitsOf(phi: Value): readonly Limit[] {
+    return this.limits.get(phi) ?? [];
+  }
+
+  /** A cursor may; a pointer that is loaded afresh in each iteration will not. */
+  mayStayNonnull(phi: Value): boolean {
+    return phi.args.every(
+      (arg, index) => phi.block.predecessors[index].index < phi.block.index || rootOf(arg).op === Op.Phi,
+    );
+  }
+
+  stepOf(phi: Value): Step {
+    let step = this.steps.get(phi);
+    if (step === undefined) {
+      const unit = phi.type.shape === "pointer" ? elementSize(phi.type) : 1n;
+      const budget = { left: 64 };
+      step = 0 as Step;
+      for (const [index, arg] of phi.args.entries())
+        if (phi.block.predecessors[index].index >= phi.block.index)
+          step |= this.trace(phi, arg, unit, false, new Set(), budget);
+      this.steps.set(phi, step);
+    }
+    return step;
+  }
+
+  private trace(
+    phi: Value,
+    value: Value,
+    unit: bigint,
+    moved: boolean,
+    inner: Set<Value>,
+    budget: { left: number },
+  ): Step {
+    if (value === phi) return moved ? (0 as Step) : Step.Stay;
+    if (budget.left-- <= 0) return Step.Reset | Step.Far | Step.Up | Step.Down;
+    if (inner.has(value)) return moved ? Step.Far : (0 as Step);
+    if (value.op === Op.Convert) return this.trace(phi, value.a as Value, unit, moved, inner, budget);
+    if (value.op === Op.Phi && value.block.index > phi.block.index) {
+      inner.add(value);
+      const step = value.args.reduce((all, arg) => all | this.trace(phi, arg, unit, moved, inner, budget), 0);
+      inner.delete(value);
+      return step;
+    }
+    if (!isStep(value)) return Step.Reset;
+    const amount = value.b as Value;
+    const sign = value.op === Op.Element ? value.constant : value.operator === Operator.Add ? 1n : -1n;
+    const distance = amount.op === Op.Constant ? amount.constant * sign : sign * 2n;
+    const far = moved || (distance !== unit && distance !== -unit) ? Step.Far : 0;
+    return (
+      (distance > 0n ? Step.Up : Step.Down) |
+      far |
+      this.trace(phi, value.a as Value, unit, true, inner, budget)
+    );
+  }
+}
+
+/** Whether the value can be worked out at the loop's head, and is the same in every iteration. */
+function isInvariant(value: Value, head: Block, depth: number): boolean {
+  if (value.op === Op.Constant || (value.block !== head && dominates(value.block, head))) return true;
+  const pure = value.op === Op.Arithmetic || value.op === Op.Convert || value.op === Op.Element;
+  return (
+    pure &&
+    depth > 0 &&
+    [value.a, value.b].every((operand) => !operand || isInvariant(operand, head, depth - 1))
+  );
+}
+
+function limitForm(state: State, phi: Value, limit: Value): Linear | undefined {
+  if (!isInvariant(limit, phi.block, 3) || isInteger(phi.type) !== isInteger(limit.type)) return undefined;
+  if (isInteger(phi.type)) return state.integer(limit);
+  return state.pointer(limit).base === state.pointer(phi).base ? state.pointer(limit).offset : undefined;
+}
+
+/** `starts` has each counter of the loop, with its value on entry if there is just one. */
+export function guessesFor(
+  state: State,
+  shapes: LoopShapes,
+  phi: Value,
+  entry: Interval,
+  starts: ReadonlyMap<Value, Linear | undefined>,
+): Guess[] {
+  const guesses: Guess[] = [];
+  const start = starts.get(phi);
+  const step = shapes.stepOf(phi);
+  const pointer = phi.type.shape === "pointer";
+  const unit = pointer ? elementSize(phi.type) : 1n;
+  const guess = (name: number, sign: bigint, bound: Linear): void => {
+    const rest = times(bound, -sign);
+    const onEntry = start ?? constantForm(sign > 0n ? entry.low : entry.high);
+    if (state.facts.proves(add(rest, onEntry, sign))) guesses.push({ name, sign, rest });
+  };
+  if (!(step & (Step.Down | Step.Reset))) guess(0, 1n, start ?? constantForm(entry.low));
+  else guess(1, 1n, constantForm(0n));
+  if (!(step & (Step.Up | Step.Reset))) guess(2, -1n, start ?? constantForm(entry.high));
+
+  shapes.limitsOf(phi).forEach(({ value, stepped }, index) => {
+    const limit = limitForm(state, phi, value);
+    const name = 8 + 4 * index;
+    if (!limit || (step & Step.Up && step & Step.Down)) return;
+    const sign = step & Step.Down ? 1n : -1n;
+    if (!(step & Step.Far) || stepped) guess(name, sign, limit);
+    if (stepped) guess(name + 1, sign, plus(limit, sign * unit));
+    // A cursor that stays near its limit does not wrap, so that its tests mean something.
+    if (pointer) guess(name + 2, sign, plus(limit, -sign * 64n));
+    if (pointer && sign < 0n) guess(name + 3, sign, constantForm(greatest(highest(limit), entry.high) + 64n));
+  });
+
+  const masked = phi.args.at(-1) as Value;
+  const mask =
+    masked.operator === Operator.BitAnd || masked.operator === Operator.Remainder
+      ? limitForm(state, phi, masked.b as Value)
+      : undefined;
+  if (mask) guess(3, -1n, masked.operator === Operator.BitAnd ? mask : plus(mask, -1n));
+  const length = pointer ? state.pointer(phi).base.stringLength : undefined;
+  if (length && step & Step.Up) guess(4, -1n, length);
+  if (!pointer && step === Step.Up)
+    state.subject.body.parameters.slice(0, 3).forEach((parameter, index) => {
+      const indexed = parameter.type.shape === "pointer" && state.pointer(parameter).base.stringLength;
+      if (indexed) guess(5 + index, -1n, indexed);
+    });
+
+  // A counter that steps in some iterations stays behind one that steps in all.
+  if (!start || (step & ~Step.Stay) !== Step.Up || starts.size > MOST_SIBLINGS) return guesses;
+  [...starts].forEach(([other, otherStart], index) => {
+    const otherStep = shapes.stepOf(other);
+    if (
+      other === phi ||
+      !otherStart ||
+      (otherStep !== Step.Up && otherStep !== Step.Down) ||
+      (shapes.limitsOf(phi).length > 0 && step === Step.Up)
+    )
+      return;
+    const otherUnit = other.type.shape === "pointer" ? elementSize(other.type) : 1n;
+    const factor = ((otherStep === Step.Up ? 1n : -1n) * unit) / otherUnit;
+    if (unit % otherUnit === 0n)
+      guesses.push({
+        name: 32 + index,
+        sign: -1n,
+        rest: add(start, otherStart, -factor),
+        sibling: { phi: other, factor },
+      });
+  });
+  return guesses;
+}

@@ -1,0 +1,182 @@
+// What memory is known to hold. A fact dies at anything that may change it; types never tell stores apart.
+import { isInteger, type Type } from "../clang/declarations";
+import { Kind } from "../clang/nodes";
+import { Effect } from "../infer/effects";
+import { Op, type Value } from "../ir/model";
+import { constantForm, isConstant, keyOf, type Linear } from "./linear";
+import type { Base, Pointer } from "./pointers";
+import type { State } from "./state";
+
+/** How many changes of memory a load looks back over. */
+const LOOK_BACK = 48;
+
+/** A scalar in memory. */
+export interface Cell {
+  readonly base: Base;
+  readonly offset: Linear;
+  readonly type: Type;
+}
+
+interface Content {
+  /** A state of memory in which the cell held it. */
+  readonly memory: Value;
+  readonly value: Value | Linear;
+}
+
+function keyOfCell({ base, offset, type }: Cell): string {
+  return `${base.value.id} ${keyOf(offset)} ${type.shape}${type.signed ? -type.bits : type.bits}`;
+}
+
+function isPlain({ type, declaration }: Value): boolean {
+  const bitField = declaration?.kind === "field" && declaration.bitWidth > 0;
+  return (isInteger(type) || type.shape === "pointer") && !type.volatile && !type.atomic && !bitField;
+}
+
+export class Memory {
+  private readonly contents = new Map<string, Content | undefined>();
+
+  constructor(private readonly state: State) {}
+
+  private cellOf(access: Value): Cell {
+    const { base, offset } = this.state.pointer(access.a as Value);
+    return { base, offset, type: access.type };
+  }
+
+  /** Notes that the place that a load or a store names now holds `value`. */
+  note(access: Value, value: Value): void {
+    if (isPlain(access))
+      this.noteCell(this.cellOf(access), access.op === Op.Store ? access : (access.memory as Value), value);
+  }
+
+  noteCell(cell: Cell, memory: Value, value: Value | Linear): void {
+    this.state.facts.remember(this.contents, keyOfCell(cell), { memory, value });
+  }
+
+  private find(cell: Cell, memory: Value): Value | Linear | undefined {
+    const content = this.contents.get(keyOfCell(cell));
+    if (!content || (this.state.subject.inference.concurrent && !this.isLocal(cell.base.value)))
+      return undefined;
+    return this.isUnchanged(cell, memory, content.memory) ? content.value : undefined;
+  }
+
+  integerIn(cell: Cell, memory: Value): Linear | undefined {
+    const found = this.find(cell, memory);
+    return found && "op" in found ? this.state.integer(found) : found;
+  }
+
+  integerAt(load: Value): Linear | undefined {
+    if (!isPlain(load)) return undefined;
+    const cell = this.cellOf(load);
+    return this.constantIn(cell) ?? this.integerIn(cell, load.memory as Value);
+  }
+
+  pointerAt(load: Value): Pointer | undefined {
+    const found = isPlain(load) ? this.find(this.cellOf(load), load.memory as Value) : undefined;
+    return found && this.state.pointer(found as Value);
+  }
+
+  /** A constant variable, or a character of a string literal. */
+  private constantIn({ base, offset, type }: Cell): Linear | undefined {
+    const { storage } = base.value;
+    const { ast, subject } = this.state;
+    if (!storage || !isConstant(offset)) return undefined;
+    let value: bigint | undefined;
+    if (storage.declaration && offset.constant === 0n && storage.size === type.size)
+      value = subject.constants.get(storage.declaration);
+    else if (
+      ast.kind(storage.node) === Kind.Text &&
+      type.size === 1 &&
+      storage.type.inner.size === 1 &&
+      offset.constant >= 0n &&
+      offset.constant < storage.size
+    )
+      value = BigInt(ast.literal(storage.node).charCodeAt(Number(offset.constant)) || 0);
+    return value === undefined
+      ? undefined
+      : constantForm(type.signed ? BigInt.asIntN(type.bits, value) : BigInt.asUintN(type.size * 8, value));
+  }
+
+  /** Whether nothing on any path from the state `earlier` to the state `now` may write the cell. */
+  isUnchanged(cell: Cell, now: Value, earlier: Value): boolean {
+    if (now === earlier) return true;
+    const seen = new Set([now]);
+    for (const change of seen) {
+      this.state.facts.steps++;
+      if (change === earlier) continue;
+      if (seen.size > LOOK_BACK || (change.op !== Op.Phi && (!change.memory || this.mayWrite(change, cell))))
+        return false;
+      if (change.memory) seen.add(change.memory);
+      else for (const arg of change.args) seen.add(arg);
+    }
+    return true;
+  }
+
+  /** An object of this call that only the pointers derived from it here can reach. */
+  private isLocal(origin: Value): boolean {
+    const { origins, inference } = this.state.subject;
+    const own = origin.storage
+      ? origin.storage.kind !== "static"
+      : inference.allocators.allocationOf(origin)?.fresh;
+    return !!own && !origins.escaped.has(origin);
+  }
+
+  /** Whether pointers from these two origins are never into one object. */
+  areSeparate(a: Value, b: Value): boolean {
+    return !this.mayOverlap(a, b);
+  }
+
+  private mayOverlap(a: Value, b: Value): boolean {
+    const { inference } = this.state.subject;
+    const isObject = (origin: Value): boolean =>
+      origin.storage
+        ? origin.storage.size >= 0 || origin.storage.kind !== "static"
+        : !!inference.allocators.allocationOf(origin)?.fresh;
+    const isHidden = (origin: Value): boolean =>
+      this.isLocal(origin) || inference.privateStatics.has(origin.storage?.declaration as never);
+    return a === b || !((isObject(a) && isObject(b)) || isHidden(a) || isHidden(b));
+  }
+
+  private mayWrite(change: Value, cell: Cell): boolean {
+    const { origins, inference } = this.state.subject;
+    const origin = cell.base.value;
+    if (change.op === Op.Enter || change.op === Op.Leave) return this.mayOverlap(change.a as Value, origin);
+    if (
+      (change.op === Op.Store || change.op === Op.Copy || change.op === Op.Clear) &&
+      (!change.type.atomic || this.isLocal(origin))
+    )
+      return this.storeMayWrite(change, cell);
+    if (this.isLocal(origin))
+      return [change.a, ...change.args].some((operand) => operand && origins.of(operand) === origin);
+    if (change.op !== Op.Call) return true;
+    const { contract } = change;
+    const onlyAllocates =
+      contract &&
+      !contract.synchronises &&
+      contract.result.kind === "pointer" &&
+      contract.result.extent &&
+      contract.parameters.every(({ type }) => type === "int");
+    // It may set errno, which is an int.
+    if (onlyAllocates)
+      return (
+        !origin.storage && cell.type.size === 4 && isConstant(cell.offset) && cell.offset.constant === 0n
+      );
+    return (inference.effects.ofCall(change) & (Effect.Writes | Effect.Releases)) !== 0;
+  }
+
+  /** The store may lie ahead in a loop, so its address is taken apart as written. */
+  private storeMayWrite(store: Value, cell: Cell): boolean {
+    const { origins } = this.state.subject;
+    let root = store.a as Value;
+    let offset = 0n;
+    for (; root.op === Op.Field; root = root.a as Value) offset += root.constant;
+    const known = this.state.pointers[root.id];
+    const origin = known?.base.value ?? origins.of(root);
+    if (origin !== cell.base.value) return this.mayOverlap(origin, cell.base.value);
+    // A base that a loop recomputes is the same pointer only within one iteration, and the cell's is dominant.
+    if (!known || !isConstant(known.offset) || !isConstant(cell.offset) || store.type.size < 0) return true;
+    const gap = cell.offset.constant - known.offset.constant - offset;
+    // A bit-field's store may span the whole word.
+    const size = store.declaration?.kind === "field" && store.declaration.bitWidth > 0 ? 16 : store.type.size;
+    return gap < size && -gap < cell.type.size;
+  }
+}

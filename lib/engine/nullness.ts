@@ -1,0 +1,53 @@
+// The null facet of a pointer that is about to be used.
+import { Flag, Kind, NO_NODE, type NodeId } from "../clang/nodes";
+import type { Site, Value } from "../ir/model";
+import { PROVEN, type Remark, type Verdict } from "./decisions";
+import { isZero } from "./linear";
+import { Nullness } from "./pointers";
+import type { State } from "./state";
+
+export const CHECKED_NONNULL: Verdict = { outcome: "checked", template: "nonnull" };
+export const TRUSTED_UNSAFE: Verdict = { outcome: "trusted", reason: "unsafe" };
+const VIOLATION: Verdict = { outcome: "violation", template: "nonnull" };
+
+export function judgeNull(state: State, value: Value, site: Site): Verdict {
+  const { base, offset } = state.pointer(value);
+  if (base.nullness === Nullness.Nonnull || state.nonnull.get(value)) return PROVEN;
+  // A volatile access through null is a crash on purpose.
+  const certain = !base.fromAllocator && isZero(offset) && !site.instruction.type.volatile;
+  if (base.nullness === Nullness.Null && certain && state.isCertain(site.node, site.instruction.block))
+    return VIOLATION;
+  if (site.unsafe) return TRUSTED_UNSAFE;
+  if (base.maybeUnset) return { outcome: "unresolved", reason: "no-zero-init", template: "nonnull" };
+  return base.assumedNonnull && base.nullness !== Nullness.Null
+    ? { outcome: "proven", assumes: [base.assumedNonnull] }
+    : CHECKED_NONNULL;
+}
+
+/** With a runtime, only what is discharged goes unchecked. */
+export function needsNullCheck(state: State, verdict: Verdict): boolean {
+  return verdict.template !== undefined || (verdict.assumes !== undefined && state.subject.options.runtime);
+}
+
+export function whyNull(state: State, value: Value, name: string): Remark[] {
+  const { ast } = state;
+  const { nullAt } = state.pointer(value).base;
+  if (nullAt === NO_NODE) return [];
+  const assigned =
+    ast.kind(nullAt) === Kind.Zero || (ast.kind(nullAt) === Kind.Cast && !ast.has(nullAt, Flag.Lvalue));
+  return [
+    { node: nullAt, message: assigned ? `'${name}' becomes null here` : `'${name}' is null on this branch` },
+  ];
+}
+
+export function reportNull(state: State, site: Site, value: Value, node: NodeId): void {
+  const name = state.ast.text(node);
+  state.report(
+    "null-dereference",
+    site.node,
+    `dereference of '${name}', which is null`,
+    whyNull(state, value, name),
+    site,
+    "null",
+  );
+}

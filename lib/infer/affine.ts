@@ -1,0 +1,51 @@
+// Integers as they are written: a multiple of one value, plus a constant. Wrapping is ignored.
+import { Operator } from "../clang/nodes";
+import { Op, type Value } from "../ir/model";
+
+export interface Affine {
+  /** None for a constant. */
+  readonly variable: Value | undefined;
+  readonly scale: bigint;
+  readonly constant: bigint;
+}
+
+export function scaled({ variable, scale, constant }: Affine, factor: bigint, extra = 0n): Affine {
+  return { variable, scale: scale * factor, constant: constant * factor + extra };
+}
+
+export function sum(a: Affine, b: Affine): Affine | undefined {
+  if (a.variable && b.variable && a.variable !== b.variable) return undefined;
+  return { variable: a.variable ?? b.variable, scale: a.scale + b.scale, constant: a.constant + b.constant };
+}
+
+export function constantAffine(constant: bigint): Affine {
+  return { variable: undefined, scale: 0n, constant };
+}
+
+/** It stops at the first value that `isVariable` accepts, or that it cannot take apart. */
+export function affineOf(value: Value, isVariable?: (value: Value) => boolean): Affine {
+  const whole = { variable: value, scale: 1n, constant: 0n };
+  if (value.op === Op.Constant) return constantAffine(value.constant);
+  if (isVariable?.(value)) return whole;
+  const [a, b] = [value.a as Value, value.b as Value];
+  if (value.op === Op.Convert) return value.type.bits >= a.type.bits ? affineOf(a, isVariable) : whole;
+  if (value.op !== Op.Arithmetic || (a.op !== Op.Constant && b.op !== Op.Constant)) return whole;
+  const [known, other] = b.op === Op.Constant ? [b.constant, a] : [a.constant, b];
+  if (value.operator === Operator.Add) return scaled(affineOf(other, isVariable), 1n, known);
+  if (value.operator === Operator.Multiply) return scaled(affineOf(other, isVariable), known);
+  return value.operator === Operator.Subtract && other === a
+    ? scaled(affineOf(a, isVariable), 1n, -known)
+    : whole;
+}
+
+/** A pointer as a root and a byte offset. */
+export function offsetOf(pointer: Value): { root: Value; offset: Affine } | undefined {
+  let offset: Affine | undefined = constantAffine(0n);
+  let root = pointer;
+  for (; offset && (root.op === Op.Field || root.op === Op.Element); root = root.a as Value)
+    offset = sum(
+      offset,
+      root.op === Op.Field ? constantAffine(root.constant) : scaled(affineOf(root.b as Value), root.constant),
+    );
+  return offset && { root, offset };
+}

@@ -1,0 +1,160 @@
+// What is known about the pointer that a call returns, through the program's own allocation wrappers too.
+import { hasAttribute } from "../clang/declarations";
+import { Operator } from "../clang/nodes";
+import { type Block, calleeOf, Exit, type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
+import type { Term } from "../library";
+import { bodyCalled, type CallGraph } from "./call-graph";
+import type { DeclaredKinds } from "./declared-kinds";
+import { Effect, type Effects } from "./effects";
+import type { Origins } from "./origins";
+
+export interface Allocation {
+  /** Its size in bytes, over the call's arguments. */
+  readonly bytes: Term | undefined;
+  /** "declared" and "system" sizes are promises by an attribute, of the program or of a system header. */
+  readonly basis: "exact" | "declared" | "system";
+  /** The block is live, and nothing else holds it. */
+  readonly fresh: boolean;
+  readonly onStack: boolean;
+}
+
+function substitute(term: Term, argument: (index: number) => Term | undefined): Term | undefined {
+  if (term.kind === "constant") return term;
+  if (term.kind === "argument") return argument(term.index);
+  if (!("left" in term)) return undefined;
+  const [left, right] = [substitute(term.left, argument), substitute(term.right, argument)];
+  return left && right && { kind: term.kind, left, right };
+}
+
+/** Arithmetic could wrap, so only a constant or a parameter itself will do. */
+function overParameters(value: Value): Term | undefined {
+  if (value.op === Op.Constant)
+    return value.constant < 2n ** 53n ? { kind: "constant", value: Number(value.constant) } : undefined;
+  if (value.op === Op.Parameter) return { kind: "argument", index: Number(value.constant) };
+  return value.op === Op.Convert && value.type.bits >= (value.a as Value).type.bits
+    ? overParameters(value.a as Value)
+    : undefined;
+}
+
+export class Allocators {
+  private readonly wrappers = new Map<IrFunction, Allocation>();
+  private readonly neverNull = new Set<IrFunction>();
+
+  constructor(
+    private readonly unit: IrUnit,
+    graph: CallGraph,
+    private readonly kinds: DeclaredKinds,
+    private readonly effects: Effects,
+    origins: ReadonlyMap<IrFunction, Origins>,
+  ) {
+    for (const body of graph.bottomUp.flat()) {
+      if (body.declaration.type.inner.shape !== "pointer" || body.irregular) continue;
+      const returns = body.blocks
+        .filter((block) => block.exit === Exit.Return)
+        .map((block) => block.instructions.at(-1) as Value);
+      if (returns.length === 0 || returns.some(({ a }) => !a)) continue;
+      if (returns.every(({ a, block }) => this.isNonnull(a as Value, block))) this.neverNull.add(body);
+      const allocation = this.summarise(returns, origins.get(body) as Origins);
+      if (allocation) this.wrappers.set(body, allocation);
+    }
+  }
+
+  allocationOf(call: Value): Allocation | undefined {
+    if (call.op !== Op.Call) return undefined;
+    const result = call.contract?.result;
+    if (result) {
+      const origin = result.kind === "pointer" ? result.origin : undefined;
+      if (origin?.kind !== "fresh" || result.kind !== "pointer") return undefined;
+      return { bytes: result.extent, basis: "exact", fresh: true, onStack: origin.family === "stack" };
+    }
+    const body = bodyCalled(this.unit, call);
+    const inferred = body && this.wrappers.get(body);
+    const declared = this.kinds.ofFunction(calleeOf(call))?.allocationSize;
+    if (
+      inferred?.bytes ||
+      !declared ||
+      declared.arguments.some((index) => Number(index) >= call.args.length)
+    ) {
+      const promised = call.declaration && hasAttribute(call.declaration, "malloc");
+      return (
+        inferred ??
+        (promised ? { bytes: undefined, basis: "declared", fresh: false, onStack: false } : undefined)
+      );
+    }
+    const factors = declared.arguments.map((index): Term => ({ kind: "argument", index: Number(index) }));
+    const bytes = factors.reduce((left, right) => ({ kind: "multiply", left, right }));
+    return { bytes, basis: declared.system ? "system" : "declared", fresh: false, onStack: false };
+  }
+
+  returnsNonnull(call: Value): boolean {
+    const result = call.contract?.result;
+    if (result)
+      return result.kind === "pointer" && result.null === "never" && result.origin.kind !== "argument";
+    return this.neverNull.has(bodyCalled(this.unit, call) as IrFunction);
+  }
+
+  private stops(block: Block): boolean {
+    return block.instructions.some(
+      (value) => value.op === Op.Call && this.effects.ofCall(value) & Effect.NeverReturns,
+    );
+  }
+
+  /** Whether every way into `block` has passed a test of `pointer`. */
+  private isNonnull(pointer: Value, block: Block): boolean {
+    if (pointer.storage) return pointer.storage.size >= 0;
+    if (pointer.op === Op.Call && this.returnsNonnull(pointer)) return true;
+    for (let inner = block; inner !== pointer.block && inner.dominator; inner = inner.dominator) {
+      const entries = inner.predecessors.filter((predecessor) => !this.stops(predecessor));
+      if (entries.length !== 1) continue;
+      // After `if (!p) die();` the only way in is the empty arm of that test.
+      const arm = entries[0].exit === Exit.Branch ? inner : entries[0];
+      const from = arm === inner ? entries[0] : arm.predecessors[0];
+      if (from?.exit !== Exit.Branch || (arm !== inner && arm.predecessors.length > 1)) continue;
+      const test = from.condition as Value;
+      const withNull =
+        test.op === Op.Compare && test.a === pointer && test.b?.op === Op.Constant && test.b.constant === 0n;
+      const passes =
+        test === pointer || (withNull && test.operator === Operator.NotEqual)
+          ? 0
+          : withNull && test.operator === Operator.Equal
+            ? 1
+            : -1;
+      if (from.successors[passes] === arm) return true;
+    }
+    return false;
+  }
+
+  private summarise(returns: readonly Value[], origins: Origins): Allocation | undefined {
+    const results = new Set(returns.map(({ a }) => a as Value));
+    const found: Allocation[] = [];
+    for (const result of results) {
+      if (result.op === Op.Phi) for (const arg of result.args) results.add(arg);
+      if (result.op === Op.Phi || (result.op === Op.Constant && result.constant === 0n)) continue;
+      const inner = this.allocationOf(result);
+      if (!inner || inner.onStack) return undefined;
+      const bytes = inner.bytes && substitute(inner.bytes, (index) => overParameters(result.args[index]));
+      const fresh = inner.fresh && !origins.escaped.has(result) && !origins.releases.has(result);
+      found.push({ bytes, basis: inner.basis, fresh, onStack: false });
+    }
+    if (found.length === 0) return undefined;
+    const agree = found.every(
+      ({ bytes, basis }) =>
+        basis === found[0].basis && JSON.stringify(bytes) === JSON.stringify(found[0].bytes),
+    );
+    return {
+      ...found[0],
+      bytes: agree ? found[0].bytes : undefined,
+      fresh: found.every(({ fresh }) => fresh),
+    };
+  }
+}
+
+/** The size of an allocation, if its arguments are constants. */
+export function constantBytes(term: Term | undefined, call: Value): number | undefined {
+  if (term?.kind === "constant") return term.value;
+  if (term?.kind === "argument")
+    return call.args[term.index].op === Op.Constant ? Number(call.args[term.index].constant) : undefined;
+  if (term?.kind !== "multiply") return undefined;
+  const [left, right] = [constantBytes(term.left, call), constantBytes(term.right, call)];
+  return left === undefined || right === undefined ? undefined : left * right;
+}

@@ -1,0 +1,113 @@
+// What a call may do to memory and to control.
+import { hasAttribute } from "../clang/declarations";
+import {
+  type Block,
+  calleeOf,
+  Exit,
+  type IrFunction,
+  type IrUnit,
+  Op,
+  rootOf,
+  type Value,
+} from "../ir/model";
+import { isPlatformHeader } from "../library";
+import { bodyCalled, type CallGraph } from "./call-graph";
+
+export const enum Effect {
+  None = 0,
+  /** It may change memory that its caller can see. */
+  Writes = 1,
+  /** It may end some object's life, or synchronise with a thread that does. */
+  Releases = 2,
+  /** It may not come back. */
+  Diverges = 4,
+  NeverReturns = 8,
+  Unknown = Writes | Releases | Diverges,
+}
+
+export class Effects {
+  private readonly summaries = new Map<IrFunction, Effect>();
+
+  constructor(
+    private readonly unit: IrUnit,
+    graph: CallGraph,
+  ) {
+    for (const group of graph.bottomUp) {
+      // Each member of a cycle can do whatever any of them does.
+      for (const body of group) this.summaries.set(body, Effect.None);
+      const effects = group.reduce((all, body) => all | this.summarise(body), Effect.None);
+      for (const body of group) this.summaries.set(body, effects);
+      for (const body of group)
+        if (!this.canReturn(body)) this.summaries.set(body, effects | Effect.Diverges | Effect.NeverReturns);
+    }
+  }
+
+  /** Whether the callee is declared by the C library or the compiler. */
+  isSystem(call: Value): boolean {
+    const callee = calleeOf(call);
+    return !!callee?.system && (callee.builtin || isPlatformHeader(this.unit.ast.files[callee.header] ?? ""));
+  }
+
+  ofCall(call: Value): Effect {
+    const { contract, declaration } = call;
+    if (contract) {
+      const releases = contract.mayRelease || contract.synchronises ? Effect.Releases : Effect.None;
+      const returns = contract.control === "returns" && !contract.parameters.some(({ callback }) => callback);
+      return (
+        (contract.pure ? Effect.None : Effect.Writes) | releases | (returns ? Effect.None : Effect.Diverges)
+      );
+    }
+    const body = bodyCalled(this.unit, call);
+    if (body) return this.summaries.get(body) as Effect;
+    if (declaration && (hasAttribute(declaration, "const") || hasAttribute(declaration, "pure")))
+      return Effect.None;
+    return this.isSystem(call) && !calleeOf(call)?.noreturn
+      ? Effect.Writes | Effect.Releases
+      : Effect.Unknown;
+  }
+
+  of(value: Value): Effect {
+    switch (value.op) {
+      case Op.Call:
+        return this.ofCall(value);
+      case Op.Asm:
+        return Effect.Unknown;
+      case Op.Atomic:
+        return Effect.Writes | Effect.Releases;
+      case Op.Load:
+        return value.type.atomic ? Effect.Writes | Effect.Releases : Effect.None;
+      case Op.Store:
+      case Op.Copy:
+      case Op.Clear:
+      case Op.VaArg: {
+        const kind = rootOf(value.a as Value).storage?.kind;
+        if (value.type.atomic) return Effect.Writes | Effect.Releases;
+        return kind && kind !== "static" ? Effect.None : Effect.Writes;
+      }
+      default:
+        return Effect.None;
+    }
+  }
+
+  private summarise(body: IrFunction): Effect {
+    let effects = body.irregular ? Effect.Unknown : Effect.None;
+    for (const block of body.blocks) {
+      if (block.exit === Exit.Stop) effects |= Effect.Diverges;
+      for (const value of block.instructions) if (value.memory) effects |= this.of(value);
+    }
+    return effects & ~Effect.NeverReturns;
+  }
+
+  private canReturn(body: IrFunction): boolean {
+    const reached = new Set<Block>([body.blocks[0]]);
+    for (const block of reached) {
+      if (
+        block.instructions.some((value) => value.op === Op.Call && this.ofCall(value) & Effect.NeverReturns)
+      )
+        continue;
+      if (block.exit === Exit.Return) return true;
+      for (const successor of block.successors) reached.add(successor);
+    }
+    return body.irregular;
+  }
+}

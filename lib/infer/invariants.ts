@@ -1,0 +1,169 @@
+// Counted fields: a pointer field whose allocation always has as many elements as a sibling field says.
+import { type Declaration, type Field, fieldsOf, isInteger, type Type } from "../clang/declarations";
+import { type Block, type IrUnit, Op, type Value } from "../ir/model";
+import type { Term } from "../library";
+import { type Affine, affineOf, constantAffine, scaled } from "./affine";
+import type { Allocators } from "./allocators";
+import { elementSize, type Size } from "./declared-kinds";
+import { overwrittenRecords } from "./slots";
+
+/** Whether two values are the same, or are read from the same place by the same path. */
+function sameValue(a: Value | undefined, b: Value | undefined): boolean {
+  if (a === b) return true;
+  if (
+    !a ||
+    !b ||
+    a.op !== b.op ||
+    a.declaration !== b.declaration ||
+    a.constant !== b.constant ||
+    a.operator !== b.operator
+  )
+    return false;
+  if (a.op === Op.Constant) return true;
+  const computed = (a.op >= Op.Arithmetic && a.op <= Op.Element) || a.op === Op.Load;
+  return computed && sameValue(a.a, b.a) && sameValue(a.b, b.b);
+}
+
+function fieldAt(address: Value | undefined): Field | undefined {
+  return address?.op === Op.Field ? (address.declaration as Field) : undefined;
+}
+
+function recordOf(access: Value): Value | undefined {
+  return access.a?.a;
+}
+
+/** The nearest store to `field` of the same object, in the same block, with no call of the program between. */
+export function groupedStore(store: Value, field: Field): Value | undefined {
+  const { instructions } = store.block;
+  const position = instructions.indexOf(store);
+  for (const direction of [1, -1])
+    for (let distance = 1; distance < 64; distance++) {
+      const other = instructions[position + direction * distance] as Value | undefined;
+      if (
+        !other ||
+        other.op === Op.Asm ||
+        (other.op === Op.Call && !other.contract && !other.type.holdsPointers)
+      )
+        break;
+      if (other.op === Op.Store && fieldAt(other.a) === field && sameValue(recordOf(other), recordOf(store)))
+        return other;
+    }
+  return undefined;
+}
+
+const isNull = (value: Value | undefined): boolean => value?.op === Op.Constant && value.constant === 0n;
+
+export class Invariants {
+  readonly sizes = new Map<Declaration, Size<Field>>();
+  /** Loads between two stores of a group, when the invariant does not hold. */
+  readonly unsettled = new Set<Value>();
+  private readonly stores = new Map<Field, Value[]>();
+  /** Fields that something changes out of our sight. */
+  private readonly exposed = new Set<Field>();
+
+  constructor(
+    private readonly unit: IrUnit,
+    private readonly allocators: Allocators,
+  ) {
+    for (const value of unit.initialisers) this.scan(value);
+    for (const body of unit.functions) for (const block of body.blocks) this.scanBlock(block);
+    for (const [pointer, stores] of this.stores) {
+      if (
+        pointer.type.shape !== "pointer" ||
+        pointer.system ||
+        pointer.record.union ||
+        this.exposed.has(pointer)
+      )
+        continue;
+      const allocations = stores.filter((store) => !isNull(store.b));
+      if (
+        allocations.length === 0 ||
+        !allocations.every((store) => allocators.allocationOf(store.b as Value)?.bytes)
+      )
+        continue;
+      for (const count of fieldsOf(pointer.record)) {
+        const size =
+          isInteger(count.type) &&
+          count.bitWidth === 0 &&
+          !this.exposed.has(count) &&
+          this.infer(pointer, count, allocations);
+        if (size) this.sizes.set(pointer, size);
+      }
+    }
+  }
+
+  private scanBlock(block: Block): void {
+    for (const value of block.phis) this.scan(value);
+    for (const value of block.instructions) this.scan(value);
+  }
+
+  private expose(record: Type): void {
+    for (const field of fieldsOf(record)) this.exposed.add(field);
+  }
+
+  private scan(value: Value): void {
+    const field = fieldAt(value.a);
+    if (field && value.op === Op.Store) {
+      if (!this.stores.has(field)) this.stores.set(field, []);
+      this.stores.get(field)?.push(value);
+    } else if (field && value.op !== Op.Load) this.exposed.add(field);
+    if (fieldAt(value.b)) this.exposed.add(fieldAt(value.b) as Field);
+    for (const arg of value.args) if (fieldAt(arg)) this.exposed.add(fieldAt(arg) as Field);
+    if (value.op === Op.Call) for (const record of overwrittenRecords(this.unit, value)) this.expose(record);
+  }
+
+  /** The allocation's size in terms of the count: `isCount` tells the values that equal it. */
+  private sizeOf(term: Term, call: Value, isCount: (value: Value) => boolean): Affine | undefined {
+    if (term.kind === "constant") return constantAffine(BigInt(term.value));
+    if (term.kind === "argument")
+      return affineOf(call.args[term.index], (value) => value.op !== Op.Constant && isCount(value));
+    if (term.kind !== "multiply") return undefined;
+    const [left, right] = [this.sizeOf(term.left, call, isCount), this.sizeOf(term.right, call, isCount)];
+    if (!left || !right || (left.variable && right.variable)) return undefined;
+    return left.variable ? scaled(left, right.constant) : scaled(right, left.constant);
+  }
+
+  private establishes(store: Value, count: Field, size: Size<Field>): boolean {
+    const call = store.b as Value;
+    const partner = groupedStore(store, count);
+    const stored = partner?.b?.op === Op.Convert ? partner.b.a : partner?.b;
+    const readsCount = (value: Value): boolean =>
+      value.op === Op.Load &&
+      fieldAt(value.a) === count &&
+      sameValue(recordOf(value), recordOf(store)) &&
+      (!partner || (partner.id < value.id && partner.block === value.block));
+    const isCount = (value: Value): boolean =>
+      value === stored ||
+      readsCount(value) ||
+      (value.op !== Op.Load && value.op !== Op.Arithmetic && sameValue(value, stored));
+    const bytes = this.sizeOf(this.allocators.allocationOf(call)?.bytes as Term, call, isCount);
+    if (!bytes?.variable)
+      return stored?.op === Op.Constant && bytes?.constant === stored.constant * size.unit + size.extra;
+    return isCount(bytes.variable) && bytes.scale === size.unit && bytes.constant === size.extra;
+  }
+
+  private infer(pointer: Field, count: Field, allocations: readonly Value[]): Size<Field> | undefined {
+    const groups = (this.stores.get(count) ?? []).map(
+      (store) => [store, groupedStore(store, pointer)] as const,
+    );
+    // A count that changes alone, such as a length, is not the allocation's size.
+    if (
+      groups.length === 0 ||
+      groups.some(
+        ([store, partner]) => !partner || (!isNull(partner.b) && groupedStore(partner, count) !== store),
+      )
+    )
+      return undefined;
+    const element = elementSize(pointer.type);
+    const candidates = [element, 1n].flatMap((unit) => [0n, unit].map((extra) => ({ count, unit, extra })));
+    const size = candidates.find((candidate) =>
+      allocations.every((store) => this.establishes(store, count, candidate)),
+    );
+    if (size)
+      for (const [store, partner] of groups as [Value, Value][])
+        for (const value of store.block.instructions)
+          if (value.op === Op.Load && (value.id - store.id) * (value.id - partner.id) < 0)
+            this.unsettled.add(value);
+    return size;
+  }
+}

@@ -1,0 +1,108 @@
+// Which value each pointer is derived from, and which objects other code can reach.
+import type { Declaration } from "../clang/declarations";
+import { Operator } from "../clang/nodes";
+import { type IrFunction, type IrUnit, Op, rootOf, type Value } from "../ir/model";
+import { findRepresentatives, type Representatives } from "./representatives";
+
+export class Origins {
+  /** Origins that memory, another pointer or a callee may hold. */
+  readonly escaped = new Set<Value>();
+  /** Origins whose address is compared with another pointer, as after a `realloc` that may not have moved. */
+  readonly compared = new Set<Value>();
+  /** Origins that the function loads or stores through. */
+  readonly accessed = new Set<Value>();
+  /** The library calls that release each origin. */
+  readonly releases = new Map<Value, Value[]>();
+  private readonly roots: Representatives;
+
+  constructor(body: IrFunction) {
+    this.roots = findRepresentatives(
+      body,
+      (phi) => phi.type.shape === "pointer",
+      (value) => (value.op === Op.Field || value.op === Op.Element ? value.a : undefined),
+    );
+    const calls: Value[] = [];
+    const used = new Uint8Array(body.valueCount);
+    for (const block of body.blocks)
+      for (const values of [block.phis, block.instructions])
+        for (const value of values) {
+          if (value.a) used[value.a.id] = 1;
+          if (value.b) used[value.b.id] = 1;
+          for (const arg of value.args) used[arg.id] = 1;
+          if (value.op === Op.Call) calls.push(value);
+          else this.scan(value);
+        }
+    for (const call of calls) this.scanCall(call, used[call.id] === 1);
+  }
+
+  of(pointer: Value): Value {
+    return this.roots[pointer.id] ?? pointer;
+  }
+
+  private escape(pointer: Value): void {
+    this.escaped.add(this.of(pointer));
+  }
+
+  private scan(value: Value): void {
+    const [a, b] = [value.a as Value, value.b as Value];
+    if (value.op === Op.Access) this.accessed.add(this.of(value.site?.address as Value));
+    else if (value.op === Op.Store && b.type.shape === "pointer") this.escape(b);
+    else if (value.op === Op.ToInteger || value.op === Op.Atomic) this.escape(a);
+    else if (
+      value.op === Op.Compare &&
+      value.operator >= Operator.Equal &&
+      a.type.shape === "pointer" &&
+      b.op !== Op.Constant
+    )
+      this.compared.add(this.of(a)).add(this.of(b));
+    if (value.op === Op.Return && a && this.of(a).storage?.kind === "static") this.escape(a);
+    if (
+      value.op !== Op.Phi ||
+      (this.of(value) === value && value.type.shape !== "void" && value.type.shape !== "integer")
+    )
+      for (const arg of value.args) this.escape(arg);
+  }
+
+  private scanCall(call: Value, resultUsed: boolean): void {
+    const { contract } = call;
+    const result = contract?.result;
+    const keepsNothing =
+      contract &&
+      !contract.synchronises &&
+      !(resultUsed && result?.kind === "pointer" && result.origin.kind !== "fresh") &&
+      !contract.parameters.some((parameter) => parameter.out || parameter.list || parameter.callback);
+    call.args.forEach((arg, index) => {
+      if (arg.type.shape !== "pointer") return;
+      const effect = contract?.parameters.at(index)?.effect?.kind;
+      if (effect === "release" || effect === "realloc")
+        this.releases.set(this.of(arg), [...(this.releases.get(this.of(arg)) ?? []), call]);
+      else if (!keepsNothing || effect) this.escape(arg);
+    });
+  }
+}
+
+/** The static variables that only a name in this unit can reach. */
+export function privateStatics(unit: IrUnit, origins: Iterable<Origins>): Set<Declaration> {
+  const hidden = new Set(
+    unit.ast.declarations.filter(
+      (each) =>
+        each.kind === "variable" &&
+        each.storage === "static" &&
+        !each.external &&
+        each.attributes.length === 0,
+    ),
+  );
+  const reveal = (origin: Value): void => {
+    hidden.delete(origin.storage?.declaration as Declaration);
+  };
+  for (const each of origins) each.escaped.forEach(reveal);
+  for (const value of unit.initialisers) {
+    if (value.op === Op.Store) reveal(rootOf(value.b as Value));
+    else if (value.op === Op.ToInteger) reveal(rootOf(value.a as Value));
+  }
+  for (const each of unit.ast.declarations) {
+    if (each.kind === "function") for (const mentioned of each.mentions) hidden.delete(mentioned);
+    if (each.attributes.some(({ name }) => name === "alias") && each.kind === "variable") hidden.clear();
+  }
+  return hidden;
+}

@@ -1,0 +1,43 @@
+import { type IrFunction, Op, type Value } from "../ir/model";
+
+/** A value's representative, by id. A value that has no entry stands for itself. */
+export type Representatives = readonly (Value | undefined)[];
+
+/**
+ * Follows each value back through `parentOf`, and through every phi whose operands all lead to one value.
+ * Loops are first taken to change nothing, and then corrected until that holds.
+ */
+export function findRepresentatives(
+  body: IrFunction,
+  merges: (phi: Value) => boolean,
+  parentOf: (value: Value) => Value | undefined,
+): Representatives {
+  const found = new Array<Value | undefined>(body.valueCount).fill(undefined);
+  const chain: Value[] = [];
+  for (const block of body.blocks) {
+    for (const phi of block.phis) if (merges(phi)) chain.push(phi);
+    for (const value of block.instructions) if (parentOf(value)) chain.push(value);
+  }
+  const inherits = new Uint8Array(body.valueCount);
+  for (const value of chain) inherits[value.id] = 1;
+  const current = (value: Value): Value | undefined => (inherits[value.id] ? found[value.id] : value);
+  const merged = (phi: Value): Value | undefined => {
+    let common: Value | undefined;
+    for (const arg of phi.args) {
+      const next = current(arg);
+      if (next && common && next !== common) return phi;
+      common ??= next;
+    }
+    return common;
+  };
+  for (let changed = true; changed; ) {
+    changed = false;
+    for (const value of chain) {
+      if (found[value.id] === value) continue;
+      const next = value.op === Op.Phi ? merged(value) : current(parentOf(value) as Value);
+      changed ||= next !== found[value.id];
+      found[value.id] = next;
+    }
+  }
+  return found;
+}

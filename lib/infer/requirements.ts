@@ -1,0 +1,244 @@
+// What a function needs of its pointer parameters, from the accesses that every call is certain to make.
+// Requirements are necessary: a correct call never breaks one.
+import { type NodeId, Operator } from "../clang/nodes";
+import { mirrored } from "../ir/integers";
+import { type Block, Exit, type IrFunction, type IrUnit, Op, type Site, type Value } from "../ir/model";
+import { type Affine, affineOf, constantAffine, offsetOf, scaled, sum } from "./affine";
+import { bodyCalled, type CallGraph } from "./call-graph";
+import { Effect, type Effects } from "./effects";
+
+/** Its affine terms are over the function's parameters. Each one also needs the pointer not to be null. */
+export interface Requirement {
+  readonly parameter: Value;
+  readonly bytes?: Affine;
+  /** Everything up to this other parameter, and `extra` bytes more. It applies if that is anything. */
+  readonly end?: { readonly parameter: Value; readonly extra: bigint };
+  readonly string?: boolean;
+  /** It applies only if this is above zero. */
+  readonly when?: Affine;
+  /** The access that needs it: perhaps in a callee. */
+  readonly witness: NodeId;
+  /** The access or call in this body that it covers. */
+  readonly site: Site;
+}
+
+/** A loop that runs `variable` from `start` in steps of one element, and ends only at its test. */
+interface CountedLoop {
+  readonly variable: Value;
+  readonly start: Value;
+  readonly step: bigint;
+  readonly limit: Value;
+  readonly inclusive: boolean;
+}
+
+const isParameterTerm = (term: Affine): boolean =>
+  !term.variable || (term.variable.op === Op.Parameter && term.scale > 0n);
+
+/** A word load may run past the end of its object. */
+export function isTolerated(site: Site): boolean {
+  const { shape } = site.instruction.type;
+  return (
+    !site.writes &&
+    site.size <= 8 &&
+    (site.size & (site.size - 1)) === 0 &&
+    shape !== "record" &&
+    shape !== "array"
+  );
+}
+
+function stepOf(phi: Value): bigint | undefined {
+  const pointer = phi.type.shape === "pointer" ? offsetOf(phi.args[1]) : undefined;
+  if (pointer) return pointer.root === phi && !pointer.offset.variable ? pointer.offset.constant : undefined;
+  const next = affineOf(phi.args[1]);
+  return next.variable === phi && next.scale === 1n ? next.constant : undefined;
+}
+
+function countedLoop(header: Block): CountedLoop | undefined {
+  const test = header.condition;
+  if (header.exit !== Exit.Branch || header.predecessors.length !== 2 || test?.op !== Op.Compare)
+    return undefined;
+  for (const [side, limit, operator] of [
+    [test.a, test.b, test.operator],
+    [test.b, test.a, mirrored(test.operator)],
+  ] as [Value, Value, Operator][]) {
+    const { variable, scale, constant } = affineOf(side);
+    if (variable?.op !== Op.Phi || variable.block !== header || scale !== 1n || constant !== 0n) continue;
+    const step = stepOf(variable);
+    const ascends =
+      operator === Operator.Less || operator === Operator.LessEqual || operator === Operator.NotEqual;
+    if (step && step > 0n && ascends)
+      return { variable, start: variable.args[0], step, limit, inclusive: operator === Operator.LessEqual };
+  }
+  return undefined;
+}
+
+export class Requirements {
+  private readonly found = new Map<IrFunction, Requirement[]>();
+
+  constructor(
+    private readonly unit: IrUnit,
+    graph: CallGraph,
+    private readonly effects: Effects,
+  ) {
+    for (const body of graph.bottomUp.flat()) {
+      const requirements: Requirement[] = [];
+      if (!body.irregular && body.parameters.some(({ type }) => type.shape === "pointer"))
+        this.scan(body, 0, body.blocks.length, undefined, requirements);
+      this.found.set(body, requirements);
+    }
+  }
+
+  of(body: IrFunction | undefined): readonly Requirement[] {
+    return (body && this.found.get(body)) ?? [];
+  }
+
+  private leaves(block: Block): boolean {
+    return (
+      block.exit >= Exit.Return ||
+      block.instructions.some((value) => value.memory && this.effects.of(value) & Effect.Diverges)
+    );
+  }
+
+  /** Visits the blocks from `first` that nothing can jump over, up to `end` or to anything that may not go on. */
+  private scan(
+    body: IrFunction,
+    first: number,
+    end: number,
+    loop: CountedLoop | undefined,
+    found: Requirement[],
+  ): void {
+    for (let index = first, furthest = first; index < end; index++) {
+      const block = body.blocks[index];
+      if (furthest <= index) {
+        if (!loop) this.scanLoop(body, block, found);
+        for (const value of block.instructions) {
+          if (value.site && !value.site.unsafe) this.add(value.site, loop, found);
+          if (value.memory && this.effects.of(value) & Effect.Diverges) return;
+        }
+      }
+      if (this.leaves(block)) return;
+      for (const { index: target } of block.successors)
+        furthest = Math.max(furthest, target < first ? end : target);
+    }
+  }
+
+  private scanLoop(body: IrFunction, header: Block, found: Requirement[]): void {
+    const latch = header.predecessors.at(-1);
+    if (!latch || latch.index <= header.index || header.exit !== Exit.Branch) return;
+    const inside = body.blocks.slice(header.index + 1, latch.index + 1);
+    const contained = (block: Block): boolean =>
+      block.successors.every(({ index }) => index >= header.index && index <= latch.index);
+    if (
+      header.successors[0] !== inside[0] ||
+      this.leaves(header) ||
+      inside.some((block) => this.leaves(block) || !contained(block))
+    )
+      return;
+    const loop = countedLoop(header);
+    if (loop) this.scan(body, header.index + 1, latch.index + 1, loop, found);
+    else this.addScan(header, found);
+  }
+
+  /** `while (*s) s++` and `while (s[i]) i++`. */
+  private addScan(header: Block, found: Requirement[]): void {
+    let test = header.condition as Value;
+    if (test.operator === Operator.NotEqual && test.b?.op === Op.Constant && test.b.constant === 0n)
+      test = test.a as Value;
+    const character = affineOf(test).variable;
+    const site = header.instructions.find(
+      (value) => value.op === Op.Access && value.site?.address === character?.a,
+    )?.site;
+    const place =
+      character?.op === Op.Load && character.type.size === 1 ? offsetOf(character.a as Value) : undefined;
+    const cursor = place && (place.offset.variable ?? place.root);
+    if (
+      !site ||
+      !place ||
+      cursor?.op !== Op.Phi ||
+      cursor.block !== header ||
+      cursor.args.length !== 2 ||
+      stepOf(cursor) !== 1n
+    )
+      return;
+    const parameter = cursor === place.root ? cursor.args[0] : place.root;
+    if (parameter.op === Op.Parameter) found.push({ parameter, string: true, witness: site.node, site });
+  }
+
+  private add(site: Site, loop: CountedLoop | undefined, found: Requirement[]): void {
+    const { instruction } = site;
+    const need = (pointer: Value, bytes: Affine | undefined, witness: NodeId, when?: Affine): void => {
+      const requirement = bytes && isParameterTerm(bytes) && requirementFor(pointer, bytes, loop, when);
+      if (requirement) found.push({ ...requirement, witness, site });
+    };
+    const needString = (parameter: Value, witness: NodeId): void => {
+      if (parameter.op === Op.Parameter && !loop) found.push({ parameter, string: true, witness, site });
+    };
+    if (instruction.op === Op.Access)
+      need(site.address as Value, constantAffine(BigInt(isTolerated(site) ? 1 : site.size)), site.node);
+    if (instruction.op !== Op.Call) return;
+    const { args, contract } = instruction;
+    contract?.parameters.forEach(({ bytes, string, stops, null: nullable, unit }, index) => {
+      if (string && !string.limit && !stops && unit === 1 && nullable === "forbidden")
+        needString(args[index], site.node);
+      else if (bytes?.kind === "argument" && !string && !stops && nullable !== "allowed") {
+        const length = affineOf(args[bytes.index]);
+        need(args[index], length, site.node, length);
+      }
+    });
+    const atCall = ({ variable, scale, constant }: Affine): Affine =>
+      variable
+        ? scaled(affineOf(args[Number(variable.constant)]), scale, constant)
+        : constantAffine(constant);
+    // Each level of calls could otherwise double the list.
+    for (const { parameter, bytes, string, when, witness } of this.of(
+      bodyCalled(this.unit, instruction),
+    ).slice(0, 8)) {
+      if (string) needString(args[Number(parameter.constant)], witness);
+      else need(args[Number(parameter.constant)], bytes && atCall(bytes), witness, when && atCall(when));
+    }
+  }
+}
+
+type Need = Omit<Requirement, "witness" | "site">;
+
+function guarded(need: Need, when: Affine | undefined): Need | undefined {
+  if (!when?.variable) return !when || when.constant > 0n ? need : undefined;
+  return isParameterTerm(when) ? { ...need, when } : undefined;
+}
+
+function requirementFor(
+  pointer: Value,
+  size: Affine,
+  loop: CountedLoop | undefined,
+  when: Affine | undefined,
+): Need | undefined {
+  const place = offsetOf(pointer);
+  if (!place || (loop && (when || size.variable))) return undefined;
+  const { root, offset } = place;
+  if (loop?.variable === root) {
+    const fits = !offset.variable && offset.constant >= 0n && offset.constant + size.constant <= loop.step;
+    if (!fits || loop.start.op !== Op.Parameter || loop.limit.op !== Op.Parameter) return undefined;
+    return {
+      parameter: loop.start,
+      end: { parameter: loop.limit, extra: loop.inclusive ? size.constant : 0n },
+    };
+  }
+  if (root.op !== Op.Parameter || root.type.shape !== "pointer") return undefined;
+  if (!loop) {
+    const bytes = isParameterTerm(offset) ? sum(offset, size) : undefined;
+    return bytes && (bytes.variable || bytes.constant > 0n)
+      ? guarded({ parameter: root, bytes }, when)
+      : undefined;
+  }
+  const limit = scaled(affineOf(loop.limit), 1n, loop.inclusive ? 1n : 0n);
+  if (
+    loop.step !== 1n ||
+    loop.start.op !== Op.Constant ||
+    loop.start.constant < 0n ||
+    !isParameterTerm(limit)
+  )
+    return undefined;
+  if (offset.variable !== loop.variable || offset.scale <= 0n) return undefined;
+  const bytes = scaled(limit, offset.scale, offset.constant - offset.scale + size.constant);
+  return guarded({ parameter: root, bytes }, scaled(limit, 1n, -loop.start.constant));
+}

@@ -1,0 +1,164 @@
+// What fields, variables and results hold, judged over every store in the unit. Other units may store
+// anything, so this explains rows and chooses far-index guards, but never removes a guard.
+import { type Declaration, fieldsOf, type Type } from "../clang/declarations";
+import { Kind } from "../clang/nodes";
+import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../ir/model";
+import { type Allocators, constantBytes } from "./allocators";
+import { bodyCalled } from "./call-graph";
+
+/** The bytes that a pointer to one object of the type promises. A struct may stop short of its last array. */
+export function objectWidth(type: Type): number {
+  const last = type.shape === "record" && !type.union ? fieldsOf(type).at(-1) : undefined;
+  if (last?.type.shape === "array" && last.type.count <= 1) return Math.max(last.bitOffset / 8, 1);
+  return Math.max(type.size, 1);
+}
+
+/** A field, a variable, a function's result, a phi, or every unnamed place of one pointer type. */
+type Slot = Declaration | Value | string;
+
+interface Flow {
+  readonly slot: Slot;
+  readonly width: number;
+  readonly value: Value;
+}
+
+/** The record that a call's argument points to, under its casts. */
+export function pointedRecord(unit: IrUnit, call: Value, index: number): Type | undefined {
+  const { ast } = unit;
+  let node = argumentNode(ast, call, index);
+  if (node < 0) return undefined;
+  while (ast.kind(node) === Kind.Cast && ast.type(node).inner.shape !== "record") node = ast.lastChild(node);
+  const { shape, inner } = ast.type(node);
+  return shape === "pointer" && inner.shape === "record" ? inner : undefined;
+}
+
+/** The records that the library fills with bytes that may be anything. */
+export function overwrittenRecords(unit: IrUnit, call: Value): Type[] {
+  const { contract } = call;
+  if (!contract || contract.fills) return [];
+  return contract.parameters.flatMap(({ access, effect }, index) => {
+    const record =
+      (access === "write" || access === "update") && !effect ? pointedRecord(unit, call, index) : undefined;
+    const copied = contract.copies && pointedRecord(unit, call, contract.copies.from);
+    return record && record.members[0] !== copied?.members[0] ? [record] : [];
+  });
+}
+
+export class Slots {
+  /** These may hold a pointer to less than one object. */
+  private readonly demoted = new Set<Slot>();
+  /** These may hold something other than null or the start of an allocation. */
+  private readonly mixed = new Set<Slot>();
+  private readonly allocated = new Set<Slot>();
+  /** A slot whose address is handed out also holds whatever is stored in unnamed places of its type. */
+  private readonly addressTaken = new Set<Slot>();
+
+  constructor(
+    private readonly unit: IrUnit,
+    private readonly allocators: Allocators,
+  ) {
+    const flows: Flow[] = [];
+    for (const value of unit.initialisers) this.collect(value, undefined, flows);
+    for (const body of unit.functions)
+      for (const block of body.blocks) {
+        for (const phi of block.phis)
+          if (phi.type.shape === "pointer")
+            for (const value of phi.args)
+              flows.push({ slot: phi, width: objectWidth(phi.type.inner), value });
+        for (const value of block.instructions) this.collect(value, body, flows);
+      }
+    for (let changed = true; changed; flows.reverse()) {
+      const before = this.demoted.size + this.mixed.size + this.allocated.size;
+      for (const { slot, width, value } of flows) {
+        if (!this.demoted.has(slot) && this.assuredBytes(value) < width) this.demoted.add(slot);
+        if (this.mixed.has(slot) || value.op === Op.Constant || value.op === Op.Unset) continue;
+        const source = this.slotOf(value);
+        if (this.allocators.allocationOf(value) || (source && this.allocated.has(source)))
+          this.allocated.add(slot);
+        if (!this.allocators.allocationOf(value) && (!source || this.mixed.has(source))) this.mixed.add(slot);
+      }
+      changed = this.demoted.size + this.mixed.size + this.allocated.size > before;
+    }
+  }
+
+  private collect(value: Value, body: IrFunction | undefined, flows: Flow[]): void {
+    if (value.op === Op.Store && value.type.shape === "pointer") {
+      const slot = value.declaration ?? value.type.name;
+      flows.push({ slot, width: objectWidth(value.type.inner), value: value.b as Value });
+    } else if (value.op === Op.Return && value.a && body?.declaration.type.inner.shape === "pointer") {
+      flows.push({
+        slot: body.declaration,
+        width: objectWidth(body.declaration.type.inner.inner),
+        value: value.a,
+      });
+    } else if (value.op === Op.Call) {
+      for (const record of overwrittenRecords(this.unit, value))
+        for (const field of fieldsOf(record)) this.demoted.add(field);
+      for (const arg of value.args) this.noteAddressTaken(arg);
+    }
+    if (value.op === Op.Store || value.op === Op.Define) this.noteAddressTaken((value.b ?? value.a) as Value);
+  }
+
+  private noteAddressTaken(address: Value): void {
+    const slot = address.op === Op.Field ? address.declaration : address.storage?.declaration;
+    if (slot?.type.shape === "pointer") this.addressTaken.add(slot);
+  }
+
+  private slotOf(value: Value): Slot | undefined {
+    if (value.op === Op.Load) return value.declaration ?? value.type.name;
+    if (value.op === Op.Call) return bodyCalled(this.unit, value)?.declaration;
+    return value.op === Op.Phi ? value : undefined;
+  }
+
+  /** Whether the unit stores a pointer to less than one object where this value comes from. */
+  private isDemoted(value: Value): boolean {
+    const slot = this.slotOf(value);
+    return (
+      slot !== undefined &&
+      (this.demoted.has(slot) || (this.addressTaken.has(slot) && this.demoted.has(value.type.name)))
+    );
+  }
+
+  /** How many bytes follow the pointer unless it is null, if callers and other units keep to the defaults. */
+  assuredBytes(pointer: Value): number {
+    switch (pointer.op) {
+      case Op.Constant:
+        return pointer.constant === 0n ? Number.POSITIVE_INFINITY : 0;
+      case Op.Unset:
+        return Number.POSITIVE_INFINITY;
+      case Op.Address: {
+        const { size, type } = pointer.storage as NonNullable<Value["storage"]>;
+        return size >= 0 ? size : objectWidth(type.shape === "array" && type.size < 0 ? type.inner : type);
+      }
+      case Op.Field:
+        return Math.max(this.assuredBytes(pointer.a as Value) - Number(pointer.constant), 0);
+      case Op.Element: {
+        const index = pointer.b as Value;
+        const offset = index.op === Op.Constant ? Number(index.constant * pointer.constant) : -1;
+        return offset < 0 || rootOf(pointer).op === Op.Constant
+          ? 0
+          : Math.max(this.assuredBytes(pointer.a as Value) - offset, 0);
+      }
+      case Op.Call: {
+        const bytes = this.allocators.allocationOf(pointer)?.bytes;
+        if (bytes) return constantBytes(bytes, pointer) ?? 0;
+        return this.isDemoted(pointer) ? 0 : objectWidth(pointer.type.inner);
+      }
+      case Op.Parameter:
+      case Op.Load:
+      case Op.Phi:
+        return this.isDemoted(pointer) ? 0 : objectWidth(pointer.type.inner);
+      default:
+        return 0;
+    }
+  }
+
+  /** Whether all that the unit shows of this pointer is null or the start of an allocation. */
+  isAllocated(pointer: Value): boolean {
+    const slot = this.slotOf(pointer);
+    return (
+      this.allocators.allocationOf(pointer) !== undefined ||
+      (slot !== undefined && this.allocated.has(slot) && !this.mixed.has(slot))
+    );
+  }
+}

@@ -1,0 +1,202 @@
+// Turns one function's checks into rewrites. No expression of the user's is ever evaluated twice: a check
+// shares the one evaluation, or reads a copy that was saved when it happened.
+import type { Ast } from "../clang/ast";
+import type { Field, Variable } from "../clang/declarations";
+import { Kind, type NodeId } from "../clang/nodes";
+import {
+  type Built,
+  build,
+  type FunctionRewrites,
+  INTEGER_TEMPORARY,
+  POINTER_TEMPORARY,
+} from "../clang/rewrites";
+import type { Term } from "../engine/terms";
+import type { IrFunction } from "../ir/model";
+
+/** What happens around one node. */
+class Steps {
+  /** For a call: once its arguments are evaluated. */
+  readonly before: Built[] = [];
+  readonly after: Built[] = [];
+  readonly saves: Built[] = [];
+  /** The copy runs first after the node, and its place then stands for the node. */
+  moved: { readonly copy: Built; readonly place: Built } | undefined = undefined;
+}
+
+/** Where a term is evaluated, and how it names its site. */
+export interface Position {
+  readonly at: NodeId;
+  readonly beforeCall: boolean;
+  readonly site: readonly Built[];
+}
+
+const WITHOUT_EFFECTS = new Set([
+  Kind.Integer,
+  Kind.Text,
+  Kind.Name,
+  Kind.Decay,
+  Kind.AddressOf,
+  Kind.Cast,
+  Kind.Unary,
+  Kind.Binary,
+  Kind.Conditional,
+  Kind.Opaque,
+  Kind.Zero,
+]);
+
+/** A constant argument stays where it is, since builtins and format folding need to see it. */
+function isConstantExpression(ast: Ast, node: NodeId): boolean {
+  if (!WITHOUT_EFFECTS.has(ast.kind(node))) return false;
+  for (let child = ast.child(node, 0); child <= ast.lastChild(node); child++)
+    if (!isConstantExpression(ast, child)) return false;
+  return true;
+}
+
+export class FunctionPlan {
+  private readonly steps = new Map<NodeId, Steps>();
+  private readonly temporaries: number[] = [];
+  private readonly saved = new Map<string, Built>();
+  /** What goes at the start of each block. */
+  private readonly prologues = new Map<NodeId, Built[]>();
+  private readonly bodyNode: NodeId;
+
+  constructor(
+    private readonly ast: Ast,
+    private readonly body: IrFunction,
+  ) {
+    this.bodyNode = ast.lastChild(body.declaration.body);
+  }
+
+  private stepsAt(node: NodeId): Steps {
+    let steps = this.steps.get(node);
+    if (!steps) {
+      steps = new Steps();
+      this.steps.set(node, steps);
+    }
+    return steps;
+  }
+
+  private prologue(block: NodeId): Built[] {
+    if (!this.prologues.has(block)) this.prologues.set(block, []);
+    return this.prologues.get(block) as Built[];
+  }
+
+  newTemporary(type: number, block = this.bodyNode): Built {
+    const index = this.temporaries.push(type) - 1;
+    this.prologue(block).push(build.declare(index));
+    return build.temporary(index);
+  }
+
+  add({ at, beforeCall }: Position, step: Built): void {
+    const steps = this.stepsAt(at);
+    (beforeCall ? steps.before : steps.after).push(step);
+  }
+
+  /** Gives a compound literal a variable in `block` to live in. Clang marks a variable's scope, but not a literal's. */
+  house(literal: NodeId, block: NodeId): void {
+    const place = this.newTemporary(literal, block);
+    const copy = build.call(
+      "__builtin_memcpy",
+      build.addressOf(place),
+      build.addressOf(build.node(literal)),
+      build.sizeOf(literal),
+    );
+    this.stepsAt(literal).moved = { copy, place };
+  }
+
+  private current(kind: "value" | "address", node: NodeId): Built {
+    const self = this.steps.get(node)?.moved?.place ?? build.node(node);
+    return kind === "address" ? build.addressOf(self) : self;
+  }
+
+  private save(key: string, pointer: boolean, where: () => Built[], value: Built): Built {
+    let temporary = this.saved.get(key);
+    if (!temporary) {
+      temporary = this.newTemporary(pointer ? POINTER_TEMPORARY : INTEGER_TEMPORARY);
+      where().push(build.assign(temporary, value));
+      this.saved.set(key, temporary);
+    }
+    return temporary;
+  }
+
+  private ofNode(kind: "value" | "address", node: NodeId, { at, beforeCall }: Position): Built {
+    const shared =
+      node === at
+        ? !beforeCall
+        : this.ast.parent(node) === at && (beforeCall || this.stepsAt(at).before.length > 0);
+    const value = this.current(kind, node);
+    if (shared) return value;
+    const pointer = kind === "address" || this.ast.type(node).shape === "pointer";
+    return this.save(`${kind} ${node}`, pointer, () => this.stepsAt(node).saves, value);
+  }
+
+  private sibling(node: NodeId, field: Field): Built {
+    const distance = (field.bitOffset - this.ast.declaration<Field>(node).bitOffset) / 8;
+    const address = build.call("__weavec_offset", this.current("address", node), build.integer(distance));
+    const value = build.call(
+      "__weavec_field",
+      address,
+      build.integer(field.type.size),
+      build.integer(Number(field.type.signed)),
+    );
+    return this.save(`field ${field.id} ${node}`, false, () => this.stepsAt(node).saves, value);
+  }
+
+  private onEntry(variable: Variable): Built {
+    return this.save(
+      `entry ${variable.id}`,
+      variable.type.shape === "pointer",
+      () => this.prologue(this.bodyNode),
+      build.variable(variable),
+    );
+  }
+
+  term(term: Term, position: Position): Built {
+    switch (term.kind) {
+      case "integer":
+        return build.integer(term.value);
+      case "value":
+      case "address":
+        return this.ofNode(term.kind, term.node, position);
+      case "length":
+        return build.elementCount(term.node);
+      case "size":
+        return build.sizeOf(term.node);
+      case "sibling":
+        return this.sibling(term.node, term.field);
+      case "entry":
+        return this.onEntry(term.variable);
+      case "storage":
+        return build.addressOf(build.variable(term.variable));
+      default:
+        return build.call(
+          term.helper,
+          ...term.operands.map((operand) => this.term(operand, position)),
+          ...(term.located ? position.site : []),
+        );
+    }
+  }
+
+  private replacement(node: NodeId, { before, after, saves, moved }: Steps): Built | undefined {
+    const { ast } = this;
+    const steps: Built[] = [];
+    if (before.length > 0) {
+      for (let argument = ast.child(node, 1); argument <= ast.lastChild(node); argument++)
+        if (!isConstantExpression(ast, argument)) steps.push(build.bind(argument));
+      steps.push(...before);
+    }
+    if (after.length + saves.length > 0 || moved)
+      steps.push(build.bind(node), ...(moved ? [moved.copy] : []), ...after, ...saves);
+    return steps.length > 0 ? build.sequence([...steps, this.current("value", node)]) : undefined;
+  }
+
+  finish(): FunctionRewrites {
+    const replacements = new Map<NodeId, Built>();
+    for (const [node, steps] of this.steps) {
+      const replacement = this.replacement(node, steps);
+      if (replacement) replacements.set(node, replacement);
+    }
+    for (const [block, steps] of this.prologues) replacements.set(block, build.prepend(steps));
+    return { function: this.body.declaration, temporaries: this.temporaries, replacements };
+  }
+}

@@ -1,0 +1,103 @@
+// From decisions to the rewrites that enforce them.
+import type { Ast } from "../clang/ast";
+import { Kind, NO_NODE, type NodeId } from "../clang/nodes";
+import { type Built, build, type FunctionRewrites } from "../clang/rewrites";
+import type { Check, FunctionDecisions } from "../engine/decisions";
+import { isTolerated } from "../infer/requirements";
+import { type IrFunction, Op, type Site, type Storage } from "../ir/model";
+import { TEMPLATES } from "../ledger/vocabulary";
+import { FunctionPlan, type Position } from "./function-plan";
+import type { PreludeOptions } from "./prelude";
+
+/** The fields of a site's word, as in native/runtime/abi.h. */
+const enum SiteBit {
+  Write = 1,
+  Tolerated = 2,
+  Proven = 4,
+  Continue = 8,
+}
+const enum SiteShift {
+  Template = 4,
+  Alignment = 8,
+  Residue = 10,
+}
+
+/** Zeroing a larger local costs more than it is worth, unless it holds pointers. */
+const LARGEST_ZEROED_BUFFER = 4096;
+
+function siteArguments(ast: Ast, site: Site, check: Check, { failure }: PreludeOptions): Built[] {
+  if (failure === "trap") return [];
+  let bits = TEMPLATES.indexOf(check.template) << SiteShift.Template;
+  if (check.writes) bits |= SiteBit.Write;
+  if (check.proven) bits |= SiteBit.Proven;
+  if (failure === "report") bits |= SiteBit.Continue;
+  if (site.instruction.op === Op.Access && check.helper === "__weavec_guard")
+    bits |=
+      (isTolerated(site) ? SiteBit.Tolerated : 0) |
+      (Math.log2(site.alignment) << SiteShift.Alignment) |
+      (site.residue << SiteShift.Residue);
+  const column = Math.min(ast.column(site.node), 0xffff);
+  return [
+    build.text(ast.mappedFiles[ast.file(site.node)]),
+    build.words(ast.line(site.node), (column << 16) | bits),
+  ];
+}
+
+function placeCheck(plan: FunctionPlan, check: Check, site: Built[]): void {
+  const position: Position = { at: check.at, beforeCall: check.beforeCall === true, site };
+  const operands = check.operands.map((term) => plan.term(term, position));
+  const call = build.call(
+    check.helper,
+    ...operands,
+    ...site,
+    ...(check.trailing ?? []).map((term) => plan.term(term, position)),
+  );
+  plan.add(
+    position,
+    check.when ? build.conditional(plan.term(check.when, position), call, build.integer(0)) : call,
+  );
+}
+
+/** The inner block whose end ends a compound literal's life, if its address is taken. */
+function blockOfLiteral(ast: Ast, body: IrFunction, literal: NodeId): NodeId {
+  let user = ast.parent(literal);
+  while (ast.kind(user) === Kind.Member) user = ast.parent(user);
+  if (ast.kind(user) !== Kind.Decay && ast.kind(user) !== Kind.AddressOf) return NO_NODE;
+  let block = user;
+  while (
+    block !== NO_NODE &&
+    (ast.kind(block) !== Kind.Block || ast.kind(ast.parent(block)) === Kind.StatementValue)
+  )
+    block = ast.parent(block);
+  return block === ast.lastChild(body.declaration.body) ? NO_NODE : block;
+}
+
+export function planFunction(
+  ast: Ast,
+  { body, decisions }: FunctionDecisions,
+  options: PreludeOptions,
+): FunctionRewrites {
+  const plan = new FunctionPlan(ast, body);
+  if (options.runtime && !body.foreign)
+    for (const address of body.locals) {
+      const { kind, node, size } = address.storage as Storage;
+      const block = kind === "literal" && size > 0 ? blockOfLiteral(ast, body, node) : NO_NODE;
+      if (block !== NO_NODE) plan.house(node, block);
+    }
+  for (const site of body.sites)
+    for (const check of decisions[site.id].checks)
+      placeCheck(plan, check, siteArguments(ast, site, check, options));
+  return plan.finish();
+}
+
+/** The ids of the locals that need not start as zeros. */
+export function unzeroedLocals(ast: Ast): Int32Array {
+  const exempt = ast.declarations.filter(
+    (each) =>
+      each.kind === "variable" &&
+      each.storage === "local" &&
+      each.size > LARGEST_ZEROED_BUFFER &&
+      !each.type.holdsPointers,
+  );
+  return Int32Array.from(exempt, ({ id }) => id);
+}
