@@ -17,7 +17,8 @@ export function buildNativeModules() {
     console.log(`Building the npm package ${name}`);
     run("npm", ["run", "--silent", "install"], {
       cwd: dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)),
-      env: { ...process.env, JOBS: "max" },
+      // Their warnings are not ours to fix, and would bury what the set-up says.
+      env: { ...process.env, JOBS: "max", CFLAGS: "-w", CXXFLAGS: "-w" },
       stdio: ["ignore", "ignore", "inherit"],
     });
   }
