@@ -41,8 +41,9 @@ function lowerFunction(
   lowerChildren(builder, root, ast.childCount(root) - 1);
   lowerChildren(builder, body);
   lowerReturn(builder, body, undefined);
+  // Labels' addresses are mostly taken in static tables, which are not part of the body.
   if (builder.dispatch)
-    for (const label of survey.computedTargets) builder.link(builder.dispatch, builder.labelBlock(label));
+    for (const label of survey.labelNodes.keys()) builder.link(builder.dispatch, builder.labelBlock(label));
 
   const blocks = orderBlocks(builder.entry);
   // The end of the body is a site only if control can get there.

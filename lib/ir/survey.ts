@@ -7,7 +7,6 @@ import type { Contract } from "../library/contract";
 export interface Survey {
   readonly addressTaken: ReadonlySet<Variable>;
   readonly labelNodes: ReadonlyMap<number, NodeId>;
-  readonly computedTargets: ReadonlySet<number>;
   readonly hasCleanups: boolean;
   readonly returnsTwice: boolean;
   readonly foreign: boolean;
@@ -47,7 +46,6 @@ export function surveyTree(
 ): Survey {
   const addressTaken = new Set<Variable>();
   const labelNodes = new Map<number, NodeId>();
-  const computedTargets = new Set<number>();
   let returnsTwice = false;
   let foreign = false;
   let hasCleanups = false;
@@ -59,13 +57,12 @@ export function surveyTree(
         returnsTwice ||= named.returnsTwice || contractOf(named)?.control === "returns-twice";
       else if (!usesValueOnly(ast, node)) addressTaken.add(named);
     } else if (kind === Kind.Label) labelNodes.set(ast.ref(node), node);
-    else if (kind === Kind.LabelAddress) computedTargets.add(ast.ref(node));
     else if (kind === Kind.Declare) hasCleanups ||= ast.declaration<Variable>(node).cleanup !== undefined;
     else if (kind === Kind.Break || kind === Kind.Continue) foreign ||= leavesHeader(ast, node);
     else if (kind === Kind.Foreign) foreign = true;
   }
   const irregular = returnsTwice || foreign;
-  return { addressTaken, labelNodes, computedTargets, hasCleanups, returnsTwice, foreign, irregular };
+  return { addressTaken, labelNodes, hasCleanups, returnsTwice, foreign, irregular };
 }
 
 /** Whether the variable needs no memory, so that SSA values can stand for it. */
