@@ -6,7 +6,7 @@
 static bool wantsWorker(const Installation *installation) {
   const char *setting = getenv("WEAVEC_WORKERS");
   bool isCompiler = strncmp(installation->command, "weavec-c", strlen("weavec-c")) == 0;
-  return isCompiler && setting && strcmp(setting, "0") != 0 && !getenv("WEAVEC_NODE_FLAGS");
+  return isCompiler && !(setting && strcmp(setting, "0") == 0) && !getenv("WEAVEC_NODE_FLAGS");
 }
 
 int main(int argc, char **argv) {
