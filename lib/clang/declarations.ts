@@ -59,6 +59,9 @@ interface Declared {
   readonly attributes: readonly Attribute[];
 }
 
+/** Where a declarator's name is or, if it has none, would be. */
+export type NamePosition = Pick<Declared, "name" | "file" | "line" | "column">;
+
 export interface Variable extends Declared {
   readonly kind: "variable";
   readonly storage: "parameter" | "local" | "static";
@@ -85,6 +88,8 @@ export interface FunctionDeclaration extends Declared {
   readonly header: number;
   readonly parameters: readonly Variable[];
   readonly body: NodeId;
+  /** The other declarations of a function whose body is exported, outside system headers. */
+  readonly prototypes: readonly (NamePosition & { readonly parameters: readonly NamePosition[] })[];
   /** What a body that is not exported refers to. */
   readonly mentions: readonly Declaration[];
 }

@@ -21,7 +21,7 @@ async function editsFromLedgers(paths: string[]): Promise<SuggestedEdits> {
     ...planned.edits.map(({ path }) => path),
     ...planned.skipped.map(({ suggestion }) => suggestion.file),
   ];
-  const changed = files.find((path) => statSync(path).mtimeMs > written);
+  const changed = files.find((path) => (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > written);
   if (changed) throw new ReportError(`'${shown(changed)}' is newer than a ledger; write the ledgers again`);
   return planned;
 }

@@ -126,6 +126,8 @@ export function parseOptions(args: readonly string[]): Options {
       throw new ReportError(`unknown argument '${argument}'; 'weavec-cc --help' lists WeaveC's flags`);
   });
   if (!summaryChosen) options.summary = options.ledger !== undefined;
+  // A baseline is there to stop newly unresolved sites, which is what this level rejects.
+  if (options.baseline !== undefined && options.require === "none") options.require = "guarded";
   options.runtime &&= allowsRuntime(options.clangArguments);
   return options;
 }

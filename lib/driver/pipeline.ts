@@ -22,6 +22,7 @@ import { placedFindings, placedRejections, printDiagnostics } from "./diagnostic
 import { functionInput } from "./ledger-rows";
 import type { Options } from "./options";
 import type { Statistics } from "./statistics";
+import { kindSuggestions, withPrototypes } from "./suggestions";
 
 /** The files that Autoconf, CMake and Meson compile to learn what the compiler does. Many are wrong on purpose. */
 const FEATURE_PROBE =
@@ -120,6 +121,7 @@ export function checkUnit(exported: ExportedUnit, job: UnitJob, session: Session
       target: job.target,
       functions,
       diagnostics: controls.apply(findings),
+      suggestions: session.publish && withPrototypes(ast, kindSuggestions(inference)),
       guards: results
         .flatMap(({ decisions }) => decisions)
         .reduce(

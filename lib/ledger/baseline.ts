@@ -5,7 +5,6 @@ import { ReportError } from "./errors";
 import { readStored, writeAtomically } from "./files";
 import type { DiagnosticInput, UnitInput } from "./input";
 import { findRoot, type PathMapper, rootRelative } from "./paths";
-import { requireFindings } from "./require";
 import type { Diagnostic, FacetRow, Ledger, Site } from "./types";
 import { FACETS } from "./vocabulary";
 import type { WarningControls } from "./warnings";
@@ -109,20 +108,15 @@ function rowFinder(unit: BaselinedUnit, path: PathMapper): (diagnostic: Diagnost
 type BaselinedUnit = Pick<UnitInput, "directory" | "source" | "functions" | "diagnostics">;
 
 /**
- * The unit's diagnostics under a baseline. What it accepts is marked `baselined`. Everything else, and each
- * newly unresolved site, is an error, unless a -Wno-error flag lowers it.
+ * The unit's diagnostics under a baseline. What it accepts is marked `baselined`. Everything else is an error,
+ * unless a -Wno-error flag lowers it. Unresolved sites take part as the rejections of a require level.
  */
 export function applyBaseline(
   baseline: Baseline,
   unit: BaselinedUnit,
   controls: WarningControls,
 ): DiagnosticInput[] {
-  const rejected = new Set(unit.diagnostics.filter(restatesRow).map(rowOf));
-  const unresolved = controls
-    .apply(requireFindings(unit.functions, "guarded"))
-    .filter((each) => !rejected.has(rowOf(each)));
-  const diagnostics = [...unit.diagnostics, ...unresolved];
-
+  const { diagnostics } = unit;
   const path = rootRelative(findRoot(unit.source, unit.directory), unit.directory);
   const stored = buildDiagnostics(diagnostics, path);
   const findRow = rowFinder(unit, path);

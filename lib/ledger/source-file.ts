@@ -1,6 +1,7 @@
 // The ledger counts columns in bytes. Browsers and SARIF viewers count UTF-16 units.
 import { readFileSync, statSync } from "node:fs";
 import type { Site } from "./types";
+import { siteText } from "./wording";
 
 /** Offsets into a line's text, counted from 0. */
 export interface Span {
@@ -10,6 +11,9 @@ export interface Span {
 
 const decoder = new TextDecoder();
 const TOKEN = /[\p{ID_Continue}$]+|\S/uy;
+
+/** As `readBytes` gives it. Columns do not count it. */
+export const BYTE_ORDER_MARK = /^(?:\xef\xbb\xbf)?/;
 
 /** One character for each byte, so that offsets are Clang's and any encoding survives a round trip. */
 export function readBytes(path: string): string {
@@ -25,14 +29,14 @@ export function decoded(bytes: string): string {
   return /[\x80-\xff]/.test(bytes) ? decoder.decode(Buffer.from(bytes, "latin1")) : bytes;
 }
 
-/** Where `text`, which has no white space, ends in `line`. It may go on in the next line. */
-function endOfText(line: string, start: number, text: string): number | undefined {
+/** Where `text`, which has no white space, ends in `line`, or 0 if it is not there. It may go on in the next line. */
+function endOfText(line: string, start: number, text: string): number {
   let at = start;
   for (let index = 0; index < text.length && at < line.length; at++) {
     if (line[at] === text[index]) index++;
-    else if (line[at] > " ") return undefined;
+    else if (line[at] > " ") return 0;
   }
-  return at > start ? at : undefined;
+  return at;
 }
 
 export class SourceFile {
@@ -45,25 +49,42 @@ export class SourceFile {
   /** Null when the file is gone or unreadable: a ledger is still worth showing without its sources. */
   static read(path: string): SourceFile | null {
     try {
-      return statSync(path).isFile() ? new SourceFile(splitLines(readBytes(path))) : null;
+      return statSync(path).isFile()
+        ? new SourceFile(splitLines(readBytes(path).replace(BYTE_ORDER_MARK, "")))
+        : null;
     } catch {
       return null;
     }
   }
 
-  /** The span of `text` at the position. Where the source reads otherwise, as at a macro, that of one token. */
+  /**
+   * The span of `text` around the position, which is Clang's caret: for `p->next`, at `next`. Where the source
+   * reads otherwise, as at a macro, it is the span of one token.
+   */
   span(line: number, column: number, text = ""): Span {
     const bytes = this.byteLines[line - 1] ?? "";
     const content = this.lines[line - 1] ?? "";
     const offset = Math.max(column - 1, 0);
-    const start =
+    const caret =
       offset > bytes.length || bytes.startsWith(content) ? offset : decoded(bytes.slice(0, offset)).length;
-    TOKEN.lastIndex = start;
-    return { start, end: endOfText(content, start, text) ?? start + (TOKEN.exec(content)?.[0].length ?? 1) };
+    // Allows for as much white space as text.
+    for (let start = caret; start >= 0 && start > caret - 2 * text.length; start--) {
+      const end = content[start] === text[0] ? endOfText(content, start, text) : 0;
+      if (end > caret) return { start, end };
+    }
+    TOKEN.lastIndex = caret;
+    return { start: caret, end: caret + (TOKEN.exec(content)?.[0].length ?? 1) };
   }
 
   /** A call is marked by its callee and an exit by its keyword, which leaves the operands to their own sites. */
   siteSpan({ line, column, text, callee, boundary }: Site): Span {
     return this.span(line, column, callee || boundary === "exit" ? "" : text);
+  }
+
+  /** The site's text with its spaces, if it stands on one line. */
+  spelling({ line, column, text }: Site): string {
+    const { start, end } = this.span(line, column, text);
+    const written = this.lines[line - 1]?.slice(start, end) ?? "";
+    return siteText(written) === text ? written : text;
   }
 }

@@ -1,8 +1,8 @@
 // Writes inferred annotations into source text. Files are handled as bytes, one character each, so whatever
 // their encoding and line ends, nothing changes but what is inserted.
 import { resolve } from "node:path";
-import { causeOf, ReportError } from "./errors";
-import { readBytes, splitLines } from "./source-file";
+import { causeOf } from "./errors";
+import { BYTE_ORDER_MARK, readBytes, splitLines } from "./source-file";
 import type { Ledger, Suggestion } from "./types";
 
 export interface FileEdit {
@@ -18,9 +18,8 @@ export interface SuggestedEdits {
 }
 
 const IDENTIFIER_BYTE = /[\w$\x80-\xff]/;
-/** A byte order mark, and the whole lines of comments that open a file. */
-const PREAMBLE =
-  /^(?:\xef\xbb\xbf)?(?:[ \t]*(?:\/\*(?:[^*]|\*(?!\/))*\*\/[ \t]*|\/\/[^\r\n]*(?<!\\))?(?:\r\n?|\n))*/;
+/** The whole lines of comments that open a file. */
+const PREAMBLE = /^(?:[ \t]*(?:\/\*(?:[^*]|\*(?!\/))*\*\/[ \t]*|\/\/[^\r\n]*(?<!\\))?(?:\r\n?|\n))*/;
 const INCLUDE_GUARD = /^#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b[ \t\w]*(?:\r\n?|\n)/;
 
 function asBytes(text: string): string {
@@ -64,9 +63,10 @@ function withDefinitions(text: string, suggestions: readonly Suggestion[]): stri
   });
   if (fallbacks.length === 0) return text;
   const newline = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
-  const block = ["#ifdef __WEAVEC__", "#include <weavec.h>", "#endif", ...fallbacks, "", ""].join(newline);
+  const block = ["#ifdef __WEAVEC__", "#include <weavec.h>", "#endif", ...fallbacks, ""].join(newline);
   const offset = definitionsOffset(text);
-  return text.slice(0, offset) + block + text.slice(offset);
+  const gap = text.startsWith(newline, offset) ? "" : newline;
+  return text.slice(0, offset) + block + gap + text.slice(offset);
 }
 
 function isAtName(line: string, { column, name }: Suggestion): boolean {
@@ -84,9 +84,13 @@ function editFile(
   try {
     before = readBytes(path);
   } catch (error) {
-    throw new ReportError(`cannot read '${path}': ${causeOf(error)}`);
+    // A #line directive can name a file that is not there.
+    for (const suggestion of candidates)
+      skipped.push({ suggestion, cause: `the file cannot be read (${causeOf(error)})` });
+    return { path, before: "", after: "", suggestions: [] };
   }
-  const lines = splitLines(before);
+  const mark = BYTE_ORDER_MARK.exec(before)?.[0] ?? "";
+  const lines = splitLines(before.slice(mark.length));
   const suggestions = candidates
     .filter((suggestion) => {
       if (isAtName(lines[suggestion.line - 1] ?? "", suggestion)) return true;
@@ -99,7 +103,7 @@ function editFile(
     const text = lines[line - 1];
     lines[line - 1] = `${text.slice(0, column - 1)}${asBytes(annotation)} ${text.slice(column - 1)}`;
   }
-  const after = suggestions.length > 0 ? withDefinitions(lines.join(""), suggestions) : before;
+  const after = suggestions.length > 0 ? mark + withDefinitions(lines.join(""), suggestions) : before;
   return { path, before, after, suggestions };
 }
 

@@ -164,10 +164,30 @@ private:
     });
     bool exported = hasBody && !inSystemHeader(function) && !function->hasAttr<NakedAttr>();
     json.attribute("body", exported ? unit.exportFunction(*function) : -1);
+    json.attributeArray("prototypes", [&] {
+      for (const FunctionDecl *other : function->redecls())
+        if (exported && other != function && !inSystemHeader(other))
+          writePrototype(other);
+    });
     // Code that is not exported can still call the unit's functions and use its variables.
     json.attributeArray("mentions", [&] {
       if (hasBody && !exported)
         writeMentions(function->getBody());
+    });
+  }
+
+  void writePrototype(const FunctionDecl *prototype) {
+    auto writeName = [&](const NamedDecl *decl) {
+      text("name", decl->getName());
+      writePosition(decl->getLocation());
+    };
+    json.object([&] {
+      writeName(prototype);
+      json.attributeArray("parameters", [&] {
+        for (const ParmVarDecl *parameter : prototype->parameters())
+          if (!parameter->isImplicit())
+            json.object([&] { writeName(parameter); });
+      });
     });
   }
 

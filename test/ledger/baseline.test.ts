@@ -16,13 +16,24 @@ function baselineOf(unit: UnitInput) {
   return readBaseline(path);
 }
 
+/** With the rejections of the require level that a baseline implies. */
+function required(unit: UnitInput) {
+  return {
+    ...unit,
+    diagnostics: [...unit.diagnostics, ...controls.apply(requireFindings(unit.functions, "guarded"))],
+  };
+}
+
 const failures = (diagnostics: UnitInput["diagnostics"]) =>
   diagnostics.filter(({ severity }) => severity === "error").map(({ id, line }) => `${line} ${id}`);
 
 test("what was accepted stays accepted after lines move, in another checkout, and stays in the ledger", () => {
   const baseline = baselineOf(sumUnit(workspace().root));
   const moved = sumUnit(workspace().root, 30);
-  const ledger = buildUnitLedger({ ...moved, diagnostics: applyBaseline(baseline, moved, controls) }, config);
+  const ledger = buildUnitLedger(
+    { ...moved, diagnostics: applyBaseline(baseline, required(moved), controls) },
+    config,
+  );
   expect(summaryLine(ledger)).toMatch(
     /1 unresolved, 1 trusted; 0 errors, 0 warnings; 2 findings in the baseline$/,
   );
@@ -38,12 +49,14 @@ test("one more of an accepted finding or site is an error, unless it is lowered"
     functions: [{ ...sumFunction(), sites: [...sumFunction().sites, ...sumFunction(10).sites] }],
     diagnostics: [...unit.diagnostics, { ...unit.diagnostics[0], line: 17, site: 9 }],
   };
-  expect(failures(applyBaseline(baselineOf(unit), grown, controls))).toEqual([
+  expect(failures(applyBaseline(baselineOf(unit), required(grown), controls))).toEqual([
     "17 use-after-free",
     "17 unresolved-operation",
   ]);
   const lowered = new WarningControls(["-Wno-error=weavec-use-after-free"], "compiler");
-  expect(failures(applyBaseline(baselineOf(unit), grown, lowered))).toEqual(["17 unresolved-operation"]);
+  expect(failures(applyBaseline(baselineOf(unit), required(grown), lowered))).toEqual([
+    "17 unresolved-operation",
+  ]);
 });
 
 test("a baseline written under a require level accepts what that level rejects", () => {

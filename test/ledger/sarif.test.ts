@@ -58,7 +58,7 @@ test("the code flow runs through the notes to the finding", () => {
 test("paths become URIs, columns count UTF-16 units, and C is not read as a link or a placeholder", () => {
   const file = "my src/é#1.c";
   const { root } = workspace({ [file]: "\ufeff/* é😀 */ name;\r\n" });
-  const changes = [{ file, line: 1, column: 17, message: "'f[i](0)' of {0}" }, { file: "/opt/a b.h" }];
+  const changes = [{ file, line: 1, column: 14, message: "'f[i](0)' of {0}" }, { file: "/opt/a b.h" }];
   const [outside, inside] = validRun(sarifOf(root, changes, "sarif-findings")).results;
   expect(outside.locations[0].physicalLocation.artifactLocation).toEqual({ uri: "file:///opt/a%20b.h" });
   expect(inside.message.text).toBe(String.raw`'f\[i\](0)' of {{0}}`);

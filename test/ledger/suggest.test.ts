@@ -10,7 +10,10 @@ const block =
 /** `@` marks where `name` is declared. Each annotation comes from a unit of its own. */
 function plan(marked: string, annotations = ["WEAVEC_STRING"]) {
   const { root } = workspace({ "a.h": Buffer.from(marked.replace("@", ""), "latin1") });
-  const above = marked.slice(0, marked.indexOf("@")).split(/\r\n?|\n/);
+  const above = marked
+    .slice(0, marked.indexOf("@"))
+    .replace("\xef\xbb\xbf", "")
+    .split(/\r\n?|\n/);
   const place = { file: "a.h", line: above.length, column: above[above.length - 1].length + 1 };
   const suggestion = { ...place, on: "parameter", name: "name", owner: "f", why: "" } as const;
   return planEdits(

@@ -52,7 +52,7 @@ function detailOf({ source, functions }: ReportFile): FileDetail {
       const index = indexes.get(key) ?? verdicts.push(verdict) - 1;
       indexes.set(key, index);
       const { start, end } = source?.siteSpan(site) ?? { start: site.column, end: site.column };
-      return [Math.max(site.line, 1), start, end, index, ownerIndex, site.text];
+      return [Math.max(site.line, 1), start, end, index, ownerIndex, source?.spelling(site) ?? site.text];
     }),
   );
   sites.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
