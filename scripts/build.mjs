@@ -87,14 +87,23 @@ async function bundle() {
   });
 }
 
-/** A symbol that the addon lacks only shows at its first call, so the build is not done until one is made. */
+function describeLibrary() {
+  const require = createRequire(import.meta.url);
+  const tsc = join(require.resolve("typescript/package.json"), "../bin/tsc");
+  run(process.execPath, [tsc, "--project", "lib/api/tsconfig.types.json"]);
+  const { ledgerSchema } = require("../dist/api.cjs");
+  writeFileSync(join(ROOT, "dist/ledger.schema.json"), `${JSON.stringify(ledgerSchema, null, 2)}\n`);
+}
+
+/**
+ * A symbol that the addon lacks only shows at its first call, so the build is not done until one is made.
+ * The run also fills V8's code cache.
+ */
 function tryCompiler() {
-  const compiler = join(ROOT, "bin/weavec-cc");
-  if (!existsSync(join(ROOT, "build/out/weavec.node"))) return;
   const folder = mkdtempSync(join(tmpdir(), "weavec-trial-"));
+  const env = { ...process.env, WEAVEC_WORKERS: "0", WEAVEC_CACHE_DIR: folder, WEAVEC_WRITE_CODE_CACHE: "1" };
   try {
-    writeFileSync(join(folder, "trial.c"), "int at(const int *values, int i) { return values[i]; }\n");
-    run(compiler, ["-O2", "-c", "trial.c"], { cwd: folder, env: { ...process.env, WEAVEC_WORKERS: "0" } });
+    run(join(ROOT, "bin/weavec-cc"), ["-O2", join(ROOT, "scripts/trial.c")], { cwd: folder, env });
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -109,5 +118,7 @@ await main(async () => {
   if (!values["from-npm"] && !IS_CHECKOUT) buildNativeModules();
   await bundle();
   refreshCommands();
-  if (!values.js) tryCompiler();
+  if (values.js) return;
+  describeLibrary();
+  tryCompiler();
 });

@@ -8,6 +8,7 @@ import { writeAtomically } from "../ledger/files";
 import type { UnitInput } from "../ledger/input";
 import { summarise } from "../ledger/summary";
 import { unitSummaryLine } from "../ledger/summary-line";
+import type { Ledger } from "../ledger/types";
 import { WarningControls } from "../ledger/warnings";
 import { LedgerDestination } from "../ledger/write";
 import { prelude } from "../plan/prelude";
@@ -35,18 +36,26 @@ export function clangCommand(options: Options, language: "c" | "c++"): string[] 
   return [...(language === "c++" ? ["--driver-mode=g++"] : []), ...ours, ...options.clangArguments];
 }
 
+/** How the library follows a run. It also takes the errors that the command would print. */
+export interface Observer {
+  ledger(ledger: Ledger): void;
+  finished(job: Job, jobCount: number): void;
+}
+
 class Compilation implements DriverHooks {
   readonly session: Session;
   /** The unit that is being compiled. */
   source: string | undefined = undefined;
   private readonly destination: LedgerDestination | undefined;
   private links = false;
+  private jobCount = 0;
 
   constructor(
     readonly name: string,
     private readonly options: Options,
+    private readonly observer?: Observer,
   ) {
-    const wantsRows = options.summary || options.ledger !== undefined;
+    const wantsRows = options.summary || options.ledger !== undefined || observer !== undefined;
     this.destination =
       options.ledger === undefined
         ? undefined
@@ -60,6 +69,7 @@ class Compilation implements DriverHooks {
   }
 
   plan(jobs: Job[]): void {
+    this.jobCount = jobs.length;
     const { enabled, runtime, checks } = this.options;
     if (!enabled) return;
     const link = jobs.find(({ kind }) => kind === "link");
@@ -95,10 +105,13 @@ class Compilation implements DriverHooks {
     };
   }
 
-  finished(): void {}
+  finished(job: Job): void {
+    this.observer?.finished(job, this.jobCount);
+  }
 
   private publish(unit: UnitInput): void {
     const config = ledgerConfig(this.options);
+    this.observer?.ledger(buildUnitLedger(unit, config));
     if (this.destination && (!this.links || this.destination.isFolder))
       this.destination.write(buildUnitLedger(unit, config));
     if (this.options.summary)
@@ -125,7 +138,11 @@ function describeFailure(error: unknown, source: string | undefined): string {
   return `WeaveC internal error${where}; nothing was written. To go on without checks, compile this file with -fno-weavec.\n${detail}`;
 }
 
-export function runCompiler(args: readonly string[], language: "c" | "c++"): DriverResult {
+export function runCompiler(
+  args: readonly string[],
+  language: "c" | "c++",
+  observer?: Observer,
+): DriverResult {
   const name = language === "c" ? "weavec-cc" : "weavec-c++";
   let compilation: Compilation | undefined;
   try {
@@ -141,7 +158,7 @@ export function runCompiler(args: readonly string[], language: "c" | "c++"): Dri
       writeSync(1, options.checks === "none" ? "" : prelude(preludeOptions(options)));
       return { status: 0, reusable: true };
     }
-    compilation = new Compilation(name, options);
+    compilation = new Compilation(name, options, observer);
     const result = addon.runDriver(clangCommand(options, language), compilation);
     if (expanded.includes("--help")) writeSync(1, FLAG_HELP);
     if (options.statistics)
@@ -152,6 +169,7 @@ export function runCompiler(args: readonly string[], language: "c" | "c++"): Dri
       );
     return result;
   } catch (error) {
+    if (observer) throw error;
     writeSync(2, `${name}: error: ${describeFailure(error, compilation?.source)}\n`);
     return { status: 1, reusable: error instanceof ReportError };
   }

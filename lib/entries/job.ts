@@ -3,6 +3,7 @@ import type { JobContext, JobReply, JobRequest } from "../driver/jobs/messages";
 import { type JobName, jobs } from "../driver/jobs/table";
 import { processAddon } from "../driver/process-addon";
 import { hasGrown } from "../driver/worker";
+import { ReportError } from "../ledger/errors";
 
 function reply(message: JobReply): void {
   process.send?.(message);
@@ -30,7 +31,9 @@ async function runRequest({ name, input, cwd, env }: JobRequest): Promise<void> 
     reply({ kind: "done", value, reusable: reusable && !hasGrown() });
   } catch (thrown) {
     const error = thrown instanceof Error ? thrown : new Error(String(thrown));
-    reply({ kind: "threw", name: error.name, message: error.message, stack: error.stack, reusable: false });
+    // Only the user's mistakes are known to leave nothing half done.
+    reusable &&= error instanceof ReportError;
+    reply({ kind: "threw", name: error.name, message: error.message, stack: error.stack, reusable });
   }
 }
 

@@ -17,4 +17,4 @@ export interface JobRequest {
 export type JobReply =
   | { kind: "progress"; event: unknown }
   | { kind: "done"; value: unknown; reusable: boolean }
-  | { kind: "threw"; name: string; message: string; stack: string | undefined; reusable: false };
+  | { kind: "threw"; name: string; message: string; stack: string | undefined; reusable: boolean };

@@ -93,7 +93,11 @@ export class JobBatch {
     for (const jobProcess of this.running) jobProcess.stop();
   }
 
-  private throwIfCancelled(): void {
+  get isCancelled(): boolean {
+    return this.cancelled !== undefined;
+  }
+
+  throwIfCancelled(): void {
     if (this.cancelled) throw this.cancelled.reason;
   }
 

@@ -1,13 +1,8 @@
 // Everything that can run in a job process. Inputs, outputs and progress must survive `structuredClone`.
-import { runCompiler } from "../compiler";
-import type { JobContext } from "./messages";
+import { compileJob } from "./compile";
 
 export const jobs = {
-  compile(input: { args: readonly string[]; language: "c" | "c++" }, context: JobContext): number {
-    const { status, reusable } = runCompiler(input.args, input.language);
-    if (!reusable) context.retire();
-    return status;
-  },
+  compile: compileJob,
 };
 
 export type JobName = keyof typeof jobs;

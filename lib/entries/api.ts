@@ -1,0 +1,21 @@
+// The library: what `import … from "weavec"` gives.
+export { compile } from "../api/compile";
+export { CrashError, type ErrorCode, NotInstalledError, OptionError, WeavecError } from "../api/errors";
+export type * from "../api/types";
+export { ledgerSchema } from "../ledger/schema";
+export type * from "../ledger/types";
+export type {
+  Assumption,
+  Certainty,
+  CheckMode,
+  DiagnosticId,
+  Facet,
+  Outcome,
+  Reason,
+  RequireLevel,
+  Severity,
+  SiteKind,
+  Template,
+  TrustReason,
+  UnresolvedReason,
+} from "../ledger/vocabulary";
