@@ -9,6 +9,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BuildLibCalls.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
 
@@ -28,6 +29,26 @@ bool endsOwnLocals(const Instruction &instruction) {
   auto *call = dyn_cast<IntrinsicInst>(&instruction);
   return call && (call->getIntrinsicID() == Intrinsic::lifetime_end ||
                   call->getIntrinsicID() == Intrinsic::stackrestore);
+}
+
+// LLVM would fold a load from a new block to anything it likes, where the runtime has put zeroes. Nor may it
+// count on the zeroes: another allocator may serve the process.
+void hideInitialContents(Function &function) {
+  Attribute kind = function.getFnAttribute(Attribute::AllocKind);
+  if (kind.isValid())
+    function.addFnAttr(Attribute::getWithAllocKind(function.getContext(),
+                                                   kind.getAllocKind() & ~AllocFnKind::Uninitialized));
+}
+
+// LLVM turns `realloc(NULL, n)` into `malloc(n)`, and would declare that with its own attributes.
+void declareMallocBesideRealloc(Module &module) {
+  Function *resize = module.getFunction("realloc");
+  if (!resize || resize->arg_size() != 2)
+    return;
+  FunctionCallee allocate =
+      module.getOrInsertFunction("malloc", resize->getReturnType(), resize->getArg(1)->getType());
+  if (auto *function = dyn_cast<Function>(allocate.getCallee()); function && function->isDeclaration())
+    appendToCompilerUsed(module, function);
 }
 
 } // namespace
@@ -56,6 +77,7 @@ bool canGuardAhead(const Instruction &instruction) {
 }
 
 void describeLibrary(Module &module, FunctionAnalysisManager &analyses) {
+  declareMallocBesideRealloc(module);
   for (Function &function : module) {
     if (!function.isDeclaration() || function.isIntrinsic() || function.hasFnAttribute(Attribute::NoBuiltin))
       continue;
@@ -64,6 +86,7 @@ void describeLibrary(Module &module, FunctionAnalysisManager &analyses) {
     if (!library.getLibFunc(function, known) || !library.has(known))
       continue;
     inferNonMandatoryLibFuncAttrs(function, library);
+    hideInitialContents(function);
     MemoryEffects rest = function.getMemoryEffects()
                              .getWithoutLoc(IRMemLocation::ArgMem)
                              .getWithoutLoc(IRMemLocation::ErrnoMem);
