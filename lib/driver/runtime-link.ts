@@ -13,19 +13,23 @@ const LIBC = /^(-lc|-l:libc\.(a|so(\.6)?)|(.*\/)?libc\.(a|so(\.6)?))$/;
 /** The sanitizers that bring an allocator and a shadow of their own. */
 const SANITIZER =
   /^(libclang_rt\.(a|hwa|t|m|l|df|n|ty|rt)san|libclang_rt\.(memprof|scudo)|-l(a|hwa|t|l)san$)/;
-/** What Clang's driver puts between the user's inputs and libc. */
-const SYSTEM_LIBRARY = /^(-lgcc(_s|_eh)?|-lunwind|-lpthread|--(no-)?as-needed|--start-group)$/;
+/** What Clang's driver puts after libc. */
+const SYSTEM_LIBRARY = /^(-lgcc(_s|_eh)?|-lunwind|-lpthread|--(no-)?as-needed|--(start|end)-group)$/;
 const END_FILE = /^crt(end[ST]?|n)\.o$/;
 
-/** Where the user's inputs end: a `malloc` in any of them, even in an archive, must be found before ours. */
+/** Where the inputs end, and only libc and the compiler's own files follow. */
 function endOfInputs(linkerArguments: readonly string[]): number {
-  const libc = linkerArguments.findLastIndex((argument) => LIBC.test(argument));
+  const libc = linkerArguments.findLastIndex(isLibc);
   const isLast = linkerArguments
     .slice(libc + 1)
-    .every((argument) => SYSTEM_LIBRARY.test(argument) || argument === "--end-group" || isEndFile(argument));
+    .every((argument) => SYSTEM_LIBRARY.test(argument) || isEndFile(argument));
   if (libc >= 0 && isLast) return libc;
   const endFile = linkerArguments.findIndex(isEndFile);
   return endFile >= 0 ? endFile : linkerArguments.length;
+}
+
+function isLibc(argument: string): boolean {
+  return LIBC.test(argument);
 }
 
 function isEndFile(argument: string): boolean {
@@ -44,29 +48,26 @@ function onDemand(archive: string): string[] {
  */
 export function withRuntime(linkerArguments: readonly string[], options: RuntimeLinkOptions): string[] {
   const has = (flags: Set<string>): boolean => linkerArguments.some((argument) => flags.has(argument));
-  const file = (name: string): string => join(options.libraryFolder, name);
-  const end = endOfInputs(linkerArguments);
-  const adding = (first: string[], last: string[]): string[] => [
-    ...first,
-    ...linkerArguments.slice(0, end),
-    ...last,
-    ...linkerArguments.slice(end),
-  ];
-
   if (options.checks === "none" || has(RELOCATABLE_FLAGS)) return [...linkerArguments];
   if (!options.runtime && options.checks === "trap") return [...linkerArguments];
 
+  const file = (name: string): string => join(options.libraryFolder, name);
+  const end = endOfInputs(linkerArguments);
+  const withArchive = (name: string): string[] => linkerArguments.toSpliced(end, 0, ...onDemand(file(name)));
   const shared = has(SHARED_FLAGS);
-  const hasLibc = linkerArguments.some((argument) => LIBC.test(argument));
+  const firstLibc = linkerArguments.findIndex(isLibc);
   const sanitized = linkerArguments.some((argument) => SANITIZER.test(basename(argument)));
   // Guarded objects then fail to link, which is better than running beside another shadow, or with none.
-  if (!options.runtime || sanitized || (!shared && !hasLibc))
-    return adding([], onDemand(file("libweavec-report.a")));
+  if (!options.runtime || sanitized || (!shared && firstLibc < 0)) return withArchive("libweavec-report.a");
+  if (shared) return withArchive("libweavec-runtime.a");
 
-  const archive = onDemand(file("libweavec-runtime.a"));
-  if (shared) return adding([], archive);
   // The runtime stands in for `longjmp`, so nothing else would take the real one from a static libc.
   const staticJump = linkerArguments.includes("-static") ? ["-u", "__libc_siglongjmp"] : [];
-  // The start comes first so that it runs before the program's own .preinit_array entries.
-  return adding([file("weavec-start.o")], [file("weavec-heap.o"), ...archive, ...staticJump]);
+  // The start comes first, to run before the program's own .preinit_array entries. The heap comes after any
+  // archive with a `malloc` of the program's own, and before a static libc's.
+  return [
+    file("weavec-start.o"),
+    ...staticJump,
+    ...withArchive("libweavec-runtime.a").toSpliced(firstLibc, 0, file("weavec-heap.o")),
+  ];
 }

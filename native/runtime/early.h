@@ -3,6 +3,7 @@
 #define WEAVEC_EARLY_H
 
 #include "abi.h"
+#include "system.h"
 
 const char __weavec_runtime_missing_link_with_weavec_cc = 0;
 
@@ -15,11 +16,11 @@ static void (*map_while_relocating(void))(void) {
 
 // A static program's libc calls `malloc` and `memcpy`, which may be the program's own guarded ones, before
 // any constructor. It applies ifunc relocations earlier still.
-static void relocation_hook(void) __attribute__((ifunc("map_while_relocating")));
+HIDDEN void __weavec_relocation_hook(void) __attribute__((ifunc("map_while_relocating")));
 
 // Constructors call this, which keeps the relocation alive under --gc-sections.
 static void ensure_shadow(void) {
-  relocation_hook();
+  __weavec_relocation_hook();
   __weavec_map_shadow();
 }
 
