@@ -5,7 +5,6 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",
-    passWithNoTests: true,
     reporters: ["default", "./test/support/count-reporter.ts"],
     // Tests wait on compilers, so every core takes a file. The limits only end hangs.
     maxWorkers: availableParallelism(),

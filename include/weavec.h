@@ -66,7 +66,7 @@ void __weavec_pool_dead(const volatile void *, __SIZE_TYPE__);
 #endif
 
 #ifdef __GNUC__
-#define WEAVEC_INLINE_ __inline__ __attribute__((__unused__))
+#define WEAVEC_INLINE_ __inline__
 #else
 #define WEAVEC_INLINE_
 #endif

@@ -22,7 +22,8 @@ static void multiply(kiss_fft_cpx *bins, const kiss_fft_cpx *by, int count) {
 }
 
 int main(void) {
-  kiss_fftr_cfg forward = kiss_fftr_alloc(SAMPLES, 0, NULL, NULL), back = kiss_fftr_alloc(SAMPLES, 1, NULL, NULL);
+  kiss_fftr_cfg forward = kiss_fftr_alloc(SAMPLES, 0, NULL, NULL),
+                back = kiss_fftr_alloc(SAMPLES, 1, NULL, NULL);
   float *signal = calloc(SAMPLES, sizeof *signal), *taps = calloc(SAMPLES, sizeof *taps);
   float *direct = calloc(SAMPLES, sizeof *direct), *transformed = calloc(SAMPLES, sizeof *transformed);
   kiss_fft_cpx *response = calloc(BINS, sizeof *response), *bins = calloc(BINS, sizeof *bins);

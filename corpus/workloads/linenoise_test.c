@@ -37,7 +37,8 @@ int main(void) {
     failures += differs("abc\2\2\24", "bac");
     failures += differs("h\t\t me", "help me");
     failures += differs("\20\20!", "bac!");
-    failures += differs("a line that is wider than the screen\33[D\33[D\13", "a line that is wider than the scre");
+    failures +=
+        differs("a line that is wider than the screen\33[D\33[D\13", "a line that is wider than the scre");
   }
   return failures || linenoiseHistorySave("history") || linenoiseHistoryLoad("history");
 }
