@@ -1,3 +1,4 @@
+#include "arguments.h"
 #include "capture.h"
 #include "driver.h"
 #include "js.h"
@@ -15,6 +16,7 @@ static Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports["llvmPrefix"] = WEAVEC_LLVM_PREFIX;
   exports["decodeBytes"] = Napi::Function::New(env, decodeBytes);
   exports["expandResponseFiles"] = Napi::Function::New(env, expandResponseFiles);
+  exports["groupArguments"] = Napi::Function::New(env, groupArguments);
   exports["runDriver"] = Napi::Function::New(env, runDriver);
   exports["beginCapture"] = Napi::Function::New(env, beginCapture);
   exports["endCapture"] = Napi::Function::New(env, endCapture);
