@@ -22,11 +22,15 @@ export interface UnitJob {
   /** The command line asks that signed arithmetic wrap. */
   readonly wraps: boolean;
   readonly strictAliasing: boolean;
+  /** What Clang has found at every path that it tried so far, for `filesUnchanged`. None if that cannot be checked. */
+  filesRead(): string | undefined;
 }
 
 export interface UnitResult extends EncodedRewrites {
   /** Declaration ids. */
   readonly unzeroedLocals: Int32Array;
+  /** Goes into a section of the object. */
+  readonly record?: Uint8Array;
 }
 
 export interface UnitHooks {
@@ -46,8 +50,8 @@ export interface DriverHooks {
   readonly name: string;
   /** Sees all jobs before any runs, and may change their arguments. */
   plan(jobs: Job[]): void;
-  /** Without hooks, the unit is compiled as Clang would. */
-  beginUnit(job: UnitJob): UnitHooks | undefined;
+  /** Without hooks, the unit is compiled as Clang would. With null it is not even parsed, and the run fails. */
+  beginUnit(job: UnitJob): UnitHooks | undefined | null;
   /** Temporary files still exist at this point. */
   finished(job: Job, status: number): void;
 }
@@ -58,12 +62,26 @@ export interface DriverResult {
   readonly reusable: boolean;
 }
 
+/** An input, or an option with its values. An incomplete option lacks its value. */
+export interface ArgumentGroup {
+  readonly kind: "input" | "option" | "unknown" | "incomplete";
+  /** An option's usual spelling, without its value. */
+  readonly name: string;
+  readonly words: readonly string[];
+}
+
 export interface Addon {
   readonly llvmPrefix: string;
   /** Text from bytes that need not be UTF-8. The addon gives the same bytes back. */
   decodeBytes(bytes: Uint8Array): string;
   /** The arguments, or what went wrong. */
   expandResponseFiles(args: readonly string[]): string[] | string;
+  groupArguments(args: readonly string[]): ArgumentGroup[];
+  filesUnchanged(filesRead: string): boolean;
+  /** An object, a shared library, an archive's index, or the archive's member at that offset. */
+  readLinkInput<Contents>(path: string, member?: number): Contents;
+  /** Adds the section of records to a shared library, or says why it cannot. */
+  attachRecords(path: string, records: Uint8Array): string | undefined;
   /** An exception from a hook ends the run, and is thrown again from here. */
   runDriver(args: readonly string[], hooks: DriverHooks): DriverResult;
 }

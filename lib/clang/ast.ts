@@ -8,6 +8,7 @@ export interface ExportedUnit {
   readonly tables: string;
   readonly files: readonly string[];
   readonly mappedFiles: readonly string[];
+  readonly mappedSource: string;
   readonly pointerBits: number;
   readonly flexibleArrayLevel: number;
   text(node: NodeId): string;

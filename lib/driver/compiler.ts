@@ -4,7 +4,6 @@ import { join } from "node:path";
 import type { Addon, DriverHooks, DriverResult, Job, UnitHooks, UnitJob } from "../clang/addon";
 import { buildUnitLedger } from "../ledger/build";
 import { ReportError } from "../ledger/errors";
-import { writeAtomically } from "../ledger/files";
 import type { UnitInput } from "../ledger/input";
 import { summarise } from "../ledger/summary";
 import { unitSummaryLine } from "../ledger/summary-line";
@@ -14,6 +13,7 @@ import { LedgerDestination } from "../ledger/write";
 import { prelude } from "../plan/prelude";
 import { InternalError } from "../support/internal-error";
 import { builtFile, InstallationError, loadAddon, PACKAGE_ROOT } from "./installation";
+import { LinkStep } from "./link-step";
 import { FLAG_HELP, type Options, parseOptions } from "./options";
 import { checkUnit, insertsChecks, ledgerConfig, preludeOptions, type Session } from "./pipeline";
 import { withRuntime } from "./runtime-link";
@@ -46,13 +46,15 @@ class Compilation implements DriverHooks {
   readonly session: Session;
   /** The unit that is being compiled. */
   source: string | undefined = undefined;
+  linkFailed = false;
   private readonly destination: LedgerDestination | undefined;
-  private links = false;
+  private linkStep: LinkStep | undefined;
   private jobCount = 0;
 
   constructor(
     readonly name: string,
     private readonly options: Options,
+    private readonly addon: Addon,
     private readonly observer?: Observer,
   ) {
     const wantsRows = options.summary || options.ledger !== undefined || observer !== undefined;
@@ -73,10 +75,13 @@ class Compilation implements DriverHooks {
     const { enabled, runtime, checks } = this.options;
     if (!enabled) return;
     const link = jobs.find(({ kind }) => kind === "link");
-    this.links = link !== undefined;
+    if (link && this.options.link) {
+      this.linkStep = new LinkStep(this.addon, link, this.name);
+      this.session.takeRecord = ({ output }, record) => this.linkStep?.compiled.set(output, record);
+    }
     if (link && HAS_RUNTIME.test(link.target))
       link.arguments = withRuntime(link.arguments, { runtime, checks, libraryFolder: builtFile("") });
-    if (!link)
+    if (!this.linkStep)
       this.destination?.expect(
         jobs.filter(
           ({ kind, arguments: args }) =>
@@ -105,14 +110,23 @@ class Compilation implements DriverHooks {
     };
   }
 
-  finished(job: Job): void {
-    this.observer?.finished(job, this.jobCount);
+  finished(job: Job, status: number): void {
+    const { linkStep, destination, observer } = this;
+    if (linkStep && job.kind === "link" && status === 0) {
+      const takeLedger = (ledger: Ledger): void => {
+        observer?.ledger(ledger);
+        destination?.write(ledger);
+      };
+      this.source = undefined;
+      this.linkFailed = !linkStep.run(this.session, (destination || observer) && takeLedger);
+    }
+    observer?.finished(job, this.jobCount);
   }
 
   private publish(unit: UnitInput): void {
     const config = ledgerConfig(this.options);
     this.observer?.ledger(buildUnitLedger(unit, config));
-    if (this.destination && (!this.links || this.destination.isFolder))
+    if (this.destination && (!this.linkStep || this.destination.isFolder))
       this.destination.write(buildUnitLedger(unit, config));
     if (this.options.summary)
       writeSync(
@@ -122,7 +136,7 @@ class Compilation implements DriverHooks {
   }
 }
 
-function describeFailure(error: unknown, source: string | undefined): string {
+export function describeFailure(error: unknown, source: string | undefined): string {
   if (error instanceof ReportError || error instanceof InstallationError) return error.message;
   const cause = error instanceof InternalError ? error.cause : error;
   const where = [
@@ -158,16 +172,11 @@ export function runCompiler(
       writeSync(1, options.checks === "none" ? "" : prelude(preludeOptions(options)));
       return { status: 0, reusable: true };
     }
-    compilation = new Compilation(name, options, observer);
+    compilation = new Compilation(name, options, addon, observer);
     const result = addon.runDriver(clangCommand(options, language), compilation);
     if (expanded.includes("--help")) writeSync(1, FLAG_HELP);
-    if (options.statistics)
-      writeAtomically(
-        options.statistics,
-        `${JSON.stringify(compilation.session.statistics, null, 2)}\n`,
-        "statistics",
-      );
-    return result;
+    if (options.statistics) compilation.session.statistics.write(options.statistics);
+    return compilation.linkFailed ? { ...result, status: 1 } : result;
   } catch (error) {
     if (observer) throw error;
     writeSync(2, `${name}: error: ${describeFailure(error, compilation?.source)}\n`);

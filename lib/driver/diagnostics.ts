@@ -1,7 +1,7 @@
 // Findings, given a severity and printed by Clang so that they have its carets, colours and formats.
 import type { Ast, ExportedUnit } from "../clang/ast";
-import { NO_NODE } from "../clang/nodes";
-import type { Finding, FunctionDecisions, Remark } from "../engine/decisions";
+import { NO_NODE, type NodeId } from "../clang/nodes";
+import type { Finding, FunctionDecisions } from "../engine/decisions";
 import type { DiagnosticInput, FunctionInput, Finding as LedgerFinding } from "../ledger/input";
 import { requireFindings } from "../ledger/require";
 import type { RequireLevel } from "../ledger/vocabulary";
@@ -9,7 +9,7 @@ import { ledgerFinding, listedSites } from "./ledger-rows";
 
 /** A finding that still knows its nodes: first its own, then its notes'. */
 export interface PlacedFinding extends LedgerFinding {
-  readonly remarks: readonly Remark[];
+  readonly remarks: readonly { message: string; node: NodeId; declaration?: { id: number } }[];
 }
 
 export function placedFindings(
@@ -21,7 +21,11 @@ export function placedFindings(
     const ordinals = owner && findings.length > 0 ? listedSites(ast, owner) : [];
     return findings.map((finding) => ({
       ...ledgerFinding(ast, finding, owner, ordinals),
-      remarks: [finding, ...finding.notes],
+      remarks: [finding, ...finding.notes].map(({ message, node, declaration }) => ({
+        message,
+        node,
+        declaration: declaration && { id: declaration.id },
+      })),
     }));
   };
   return [...place(unitFindings), ...results.flatMap((result) => place(result.findings, result))];

@@ -81,6 +81,7 @@ function siteInput(ast: Ast, site: Site, decision: Decision, withText: boolean):
   const atEnd = op === Op.Return && ast.parent(ast.parent(site.node)) === NO_NODE;
   const pointer = site.pointerNode !== NO_NODE ? site.pointerNode : site.arrayNode;
   return {
+    id: site.id,
     kind: site.kind,
     line: ast.line(site.node),
     column: ast.column(site.node),

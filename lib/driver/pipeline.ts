@@ -5,6 +5,7 @@ import { Ast, type ExportedUnit } from "../clang/ast";
 import { hasAnnotation } from "../clang/declarations";
 import { encodeRewrites } from "../clang/rewrites";
 import type { EngineOptions, FunctionDecisions } from "../engine/decisions";
+import type { OwnershipUnit, ResultCache } from "../engine/ownership";
 import { annotationFindings, proveUnit } from "../engine/prover";
 import { inferUnit } from "../infer/infer";
 import { dumpFunction } from "../ir/dump";
@@ -15,14 +16,17 @@ import type { UnitInput } from "../ledger/input";
 import type { LedgerConfig } from "../ledger/types";
 import { FACETS } from "../ledger/vocabulary";
 import { type Tool, WarningControls } from "../ledger/warnings";
+import type { UnitSites } from "../link/record";
 import { planFunction, unzeroedLocals } from "../plan/plan";
 import type { PreludeOptions } from "../plan/prelude";
 import { inFunction } from "../support/internal-error";
-import { placedFindings, placedRejections, printDiagnostics } from "./diagnostics";
+import { analysisSettings, functionCache, openCache, readValue, unitKey, writeValue } from "./caching";
+import { type PlacedFinding, placedFindings, placedRejections, printDiagnostics } from "./diagnostics";
 import { functionInput } from "./ledger-rows";
 import type { Options } from "./options";
 import type { Statistics } from "./statistics";
 import { kindSuggestions, withPrototypes } from "./suggestions";
+import { unitRecord } from "./unit-record";
 
 /** The files that Autoconf, CMake and Meson compile to learn what the compiler does. Many are wrong on purpose. */
 const FEATURE_PROBE =
@@ -34,7 +38,32 @@ export interface Session {
   readonly statistics: Statistics;
   /** Takes the unit's rows, if they are wanted. */
   publish?: (unit: UnitInput) => void;
+  /** Takes the unit's record, if a whole-program pass follows. */
+  takeRecord?: (job: UnitJob, record: Buffer) => void;
 }
+
+/** All that comes of a unit, as plain data that the cache can hold. */
+interface UnitAnalysis {
+  findings: PlacedFinding[];
+  sites: UnitSites;
+  record: Buffer | undefined;
+  plan: UnitResult;
+  functionCount: number;
+}
+
+/** In words of the flat AST: about fifty lines. */
+const SMALL_UNIT = 4096;
+
+const NO_OWNERSHIP: OwnershipUnit = {
+  files: [],
+  strictAliasing: true,
+  functions: [],
+  interfaces: [],
+  globals: [],
+  initialTargets: [],
+  initialAddresses: [],
+  privateFields: [],
+};
 
 export function ledgerConfig({ checks, runtime, zeroInit, require, budget }: Options): LedgerConfig {
   return { checks, runtime, zeroInit: zeroInit && checks !== "none", require, budget };
@@ -51,7 +80,7 @@ export function insertsChecks({ checks }: Options, job: UnitJob): boolean {
   return checks !== "none" && job.generatesCode;
 }
 
-export function isFeatureProbe({ source }: UnitJob): boolean {
+export function isFeatureProbe({ source }: Pick<UnitJob, "source">): boolean {
   return FEATURE_PROBE.test(source) || FEATURE_PROBE.test(`${process.cwd()}/`);
 }
 
@@ -69,6 +98,7 @@ function dump({ body, decisions }: FunctionDecisions): string {
 function count({ statistics }: Session, results: readonly FunctionDecisions[]): void {
   for (const { body, steps, overBudget } of results) {
     statistics.functionsAnalysed++;
+    statistics.functionsProved++;
     statistics.functionsOverBudget += Number(overBudget);
     statistics.sites += body.sites.length;
     statistics.proverSteps += steps;
@@ -76,7 +106,20 @@ function count({ statistics }: Session, results: readonly FunctionDecisions[]): 
   }
 }
 
-export function checkUnit(exported: ExportedUnit, job: UnitJob, session: Session): UnitResult {
+function countGuards(results: readonly FunctionDecisions[]): number {
+  let guards = 0;
+  for (const { decisions } of results)
+    for (const { checks } of decisions)
+      for (const { helper, proven } of checks) guards += Number(helper === "__weavec_guard" && !proven);
+  return guards;
+}
+
+function analyseUnit(
+  exported: ExportedUnit,
+  job: UnitJob,
+  session: Session,
+  _cache: ResultCache | undefined,
+): UnitAnalysis {
   const { options, statistics } = session;
   const { runtime, zeroInit, budget } = options;
   const { wraps, strictAliasing } = job;
@@ -98,45 +141,37 @@ export function checkUnit(exported: ExportedUnit, job: UnitJob, session: Session
   count(session, results);
   if (options.dumpAnalysis) writeSync(2, results.map(dump).join("\n"));
 
-  statistics.time("report", () => {
-    const wantsRows = session.publish !== undefined || options.baseline !== undefined;
-    const findings = placedFindings(ast, results, annotationFindings(inference));
+  const wantsRecord = insertsChecks(options, job) || session.takeRecord !== undefined;
+  const wantsRows = session.publish !== undefined || options.baseline !== undefined;
+  const findings = placedFindings(ast, results, annotationFindings(inference));
+  const sites = statistics.time("rows", (): UnitSites => {
     const functions = results.flatMap((result) => {
       const required = options.require !== "none" || hasAnnotation(result.body.declaration, "require_safe");
-      if (!required && !wantsRows) return [];
+      if (!required && !wantsRows && !wantsRecord) return [];
       const rows = functionInput(ast, result, true);
       if (required)
         for (const rejection of placedRejections(ast, result, rows, options.require))
           findings.push(rejection);
       return [rows];
     });
-    const controls = new WarningControls(
-      [...options.warningFlags, ...(isFeatureProbe(job) ? ["-w", "-Wno-error=weavec"] : [])],
-      session.tool,
-    );
-    const rows: UnitInput = {
-      directory: process.cwd(),
-      source: job.source,
-      object: job.generatesCode ? job.output : null,
-      target: job.target,
-      functions,
-      diagnostics: controls.apply(findings),
-      suggestions: session.publish && withPrototypes(ast, kindSuggestions(inference)),
-      guards: results
-        .flatMap(({ decisions }) => decisions)
-        .reduce(
-          (sum, { checks }) =>
-            sum + checks.filter(({ helper, proven }) => helper === "__weavec_guard" && !proven).length,
-          0,
-        ),
-    };
-    if (options.baseline !== undefined)
-      rows.diagnostics = applyBaseline(readBaseline(options.baseline), rows, controls);
-    printDiagnostics(exported, rows.diagnostics);
-    session.publish?.(rows);
+    const suggestions = wantsRows || wantsRecord ? withPrototypes(ast, kindSuggestions(inference)) : [];
+    return { functions, suggestions, guards: countGuards(results) };
   });
 
-  return statistics.time("plan", () => {
+  const ownership = NO_OWNERSHIP;
+  const described = {
+    source: exported.mappedSource,
+    target: job.target,
+    config: ledgerConfig(options),
+    warningFlags: options.warningFlags,
+    probe: isFeatureProbe(job),
+    ownership,
+  };
+  const record = wantsRecord
+    ? statistics.time("record", () => unitRecord(described, inference, results, findings, sites))
+    : undefined;
+
+  const plan = statistics.time("plan", () => {
     const planned = insertsChecks(options, job) ? results : [];
     const rewrites = planned.map((result) =>
       inFunction(result.body.declaration.name, () => planFunction(ast, result, preludeOptions(options))),
@@ -146,4 +181,58 @@ export function checkUnit(exported: ExportedUnit, job: UnitJob, session: Session
       unzeroedLocals: unzeroedLocals(ast),
     };
   });
+  return {
+    findings,
+    sites: wantsRows ? sites : { functions: [] },
+    record,
+    plan,
+    functionCount: results.length,
+  };
+}
+
+/** A unit in which nothing has changed is not analysed again. */
+function analyseOrReuse(exported: ExportedUnit, job: UnitJob, session: Session): UnitAnalysis {
+  const { options, statistics, tool, publish, takeRecord } = session;
+  const cache = isFeatureProbe(job) ? undefined : openCache(options, exported.nodes.length < SMALL_UNIT);
+  const wanted = [analysisSettings(options), !publish, !takeRecord, options.baseline];
+  // The analyser keeps its units' results itself, where it finds them without parsing.
+  const key = cache && tool === "compiler" && statistics.time("cache", () => unitKey(exported, job, wanted));
+  let analysis = cache && key && statistics.time("cache", () => readValue<UnitAnalysis>(cache, key));
+  if (analysis) {
+    statistics.unitsReused++;
+    statistics.functionsReused += analysis.functionCount;
+  } else {
+    statistics.unitsAnalysed++;
+    analysis = analyseUnit(exported, job, session, functionCache(cache));
+    if (cache && key) writeValue(cache, key, analysis);
+  }
+  statistics.time("cache", () => cache?.commit());
+  return analysis;
+}
+
+export function checkUnit(exported: ExportedUnit, job: UnitJob, session: Session): UnitResult {
+  const { options, statistics, tool } = session;
+  const { findings, sites, record, plan } = analyseOrReuse(exported, job, session);
+
+  statistics.time("report", () => {
+    const controls = new WarningControls(
+      [...options.warningFlags, ...(isFeatureProbe(job) ? ["-w", "-Wno-error=weavec"] : [])],
+      tool,
+    );
+    const rows: UnitInput = {
+      ...sites,
+      directory: process.cwd(),
+      source: job.source,
+      object: job.generatesCode ? job.output : null,
+      target: job.target,
+      diagnostics: controls.apply(findings),
+    };
+    if (options.baseline !== undefined)
+      rows.diagnostics = applyBaseline(readBaseline(options.baseline), rows, controls);
+    if (tool === "compiler") printDiagnostics(exported, rows.diagnostics);
+    session.publish?.(rows);
+  });
+
+  if (record) session.takeRecord?.(job, record);
+  return { ...plan, record: insertsChecks(options, job) ? record : undefined };
 }

@@ -1,8 +1,16 @@
 // Counts and times for -fweavec-analysis-stats.
+import { writeAtomically } from "../ledger/files";
+
+export type Counts = Omit<Statistics, "add" | "write" | "time">;
 
 export class Statistics {
+  /** Functions whose summary was computed, and those whose summary came from the cache. */
   functionsAnalysed = 0;
   functionsReused = 0;
+  /** The prover goes over a whole unit, unless nothing in it has changed. */
+  functionsProved = 0;
+  unitsAnalysed = 0;
+  unitsReused = 0;
   functionsOverBudget = 0;
   sites = 0;
   proverSteps = 0;
@@ -10,6 +18,17 @@ export class Statistics {
   largestProverSteps = 0;
   /** In milliseconds. */
   readonly phases: Record<string, number> = {};
+
+  /** Adds what another process counted. */
+  add({ phases, largestProverSteps, ...counts }: Counts): void {
+    for (const name of Object.keys(counts) as (keyof typeof counts)[]) this[name] += counts[name];
+    for (const [name, time] of Object.entries(phases)) this.phases[name] = (this.phases[name] ?? 0) + time;
+    this.largestProverSteps = Math.max(this.largestProverSteps, largestProverSteps);
+  }
+
+  write(path: string): void {
+    writeAtomically(path, `${JSON.stringify(this, null, 2)}\n`, "statistics");
+  }
 
   time<Result>(phase: string, work: () => Result): Result {
     const start = process.hrtime.bigint();

@@ -1,6 +1,7 @@
 // A resident worker: takes one job at a time from launchers, until it is idle, outdated or worn.
 import { rmSync, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { markResident } from "./caching";
 import { processAddon } from "./process-addon";
 
 const DEFAULT_IDLE_SECONDS = 30;
@@ -36,6 +37,7 @@ export async function serve(socketPath: string, runJob: JobRunner): Promise<void
   };
   process.on("exit", stopListening);
   processAddon.startServing();
+  markResident();
 
   let idleUntil = Date.now() + DEFAULT_IDLE_SECONDS * 1000;
   for (;;) {

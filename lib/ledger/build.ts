@@ -5,6 +5,7 @@ import { Fingerprinter, normaliseMessage, rowKey } from "./fingerprint";
 import type { DiagnosticInput, FunctionInput, ProgramInput, RowInput, SiteInput, UnitInput } from "./input";
 import { findRoot, type PathMapper, rootRelative } from "./paths";
 import { summarise } from "./summary";
+import { summaryLine } from "./summary-line";
 import type {
   Diagnostic,
   FacetRow,
@@ -182,10 +183,10 @@ export function buildUnitLedger(input: UnitInput, config: LedgerConfig): Ledger 
 
 function programAssumptions(
   { assumptions = {} }: ProgramInput,
-  units: readonly Unit[],
+  units: readonly Pick<UnitInput, "a5">[],
   summary: Summary,
 ): ProgramAssumptions {
-  const gaps = units.map((unit) => unit.summary.a5);
+  const gaps = units.flatMap(({ a5 }) => a5 ?? []);
   return {
     A1: assumptions.A1 ?? { exportedRequirements: 0, verified: 0, reliesOnSingle: 0, unverifiedCallers: 0 },
     A3: assumptions.A3 ?? { headerInvariants: 0, unverified: 0, inputsWithoutRecords: [] },
@@ -224,10 +225,20 @@ export function buildProgramLedger(input: ProgramInput): Ledger {
   return {
     ...heading("program", root, input.output && path(input.output), config),
     summary,
-    assumptions: programAssumptions(input, units, summary),
+    assumptions: programAssumptions(input, input.units, summary),
     units,
     diagnostics,
   };
+}
+
+/** The line that the program's ledger would have, without the cost of fingerprinting its rows. */
+export function programSummaryLine(input: ProgramInput, enforced: boolean): string {
+  const ledger = buildProgramLedger({
+    ...input,
+    units: input.units.map((unit) => ({ ...unit, functions: [] })),
+  });
+  const summary = summarise(input.units, ledger.diagnostics, input.config);
+  return summaryLine({ ...ledger, summary }, enforced);
 }
 
 /** One ledger for units that were analysed apart. Their paths and fingerprints move to a common root. */

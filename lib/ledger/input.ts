@@ -12,6 +12,8 @@ export interface RowInput extends Omit<FacetRow, "fingerprint" | "diagnostic"> {
 export interface SiteInput {
   /** Defaults to the site's index in its function. */
   ordinal?: number;
+  /** Its number in the IR, by which the link step knows it. */
+  id?: number;
   kind: SiteKind;
   line: number;
   column: number;

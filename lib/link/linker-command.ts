@@ -7,6 +7,7 @@ export type LinkItem =
 
 export interface LinkerCommand {
   output: "executable" | "shared" | "relocatable";
+  outputPath: string;
   /** Code that is loaded later may call the program's functions. */
   exportsSymbols: boolean;
   /** Symbols that are wanted before any input is read. */
@@ -40,6 +41,7 @@ function splitOption(word: string): [name: string, value: string | undefined] {
 export function parseLinkerCommand(words: readonly string[]): LinkerCommand {
   const command: LinkerCommand = {
     output: "executable",
+    outputPath: "a.out",
     exportsSymbols: false,
     roots: [],
     wrapped: [],
@@ -61,6 +63,7 @@ export function parseLinkerCommand(words: readonly string[]): LinkerCommand {
     if (is("l", "library")) command.items.push({ kind: "library", name: value, ...state });
     else if (is("L", "library-path")) command.searchPath.push(value);
     else if (is("u", "undefined", "require-defined", "e", "entry")) command.roots.push(value);
+    else if (is("o", "output")) command.outputPath = value;
     else if (is("wrap")) command.wrapped.push(value);
     else if (is("sysroot")) command.sysroot = value;
     else if (is("whole-archive", "no-whole-archive")) state = { ...state, whole: name === "whole-archive" };

@@ -7,8 +7,8 @@ import { type LinkerCommand, type LinkItem, scriptItems } from "./linker-command
 export interface ObjectContents {
   kind: "object" | "shared";
   records: Buffer;
-  /** The file that it was compiled from, if it says. */
-  source: string;
+  /** The files that it says it was compiled from. */
+  sources: string;
   /** A compiler wrote it, not an assembler alone. */
   compiled: boolean;
   defined: string;

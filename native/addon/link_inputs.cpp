@@ -18,7 +18,7 @@ namespace {
 
 // Names cross as one string for each list, which is many times faster than an array of them.
 struct Contents {
-  std::string records, source, defined, weak, needed;
+  std::string records, sources, defined, weak, needed;
   bool compiled = false;
 
   void addSymbol(StringRef name, bool isDefined, bool isWeak) {
@@ -29,7 +29,7 @@ struct Contents {
 
 Error readSymbol(const ELFSymbolRef &symbol, Contents &contents) {
   bool isFile = symbol.getELFType() == ELF::STT_FILE;
-  if (isFile ? !contents.source.empty() : symbol.getBinding() == ELF::STB_LOCAL)
+  if (!isFile && symbol.getBinding() == ELF::STB_LOCAL)
     return Error::success();
   StringRef name;
   uint32_t flags;
@@ -38,7 +38,7 @@ Error readSymbol(const ELFSymbolRef &symbol, Contents &contents) {
   if (Error error = symbol.getFlags().moveInto(flags))
     return error;
   if (isFile)
-    contents.source = name;
+    contents.sources.append(name).push_back('\0');
   else
     contents.addSymbol(name, !(flags & SymbolRef::SF_Undefined), flags & SymbolRef::SF_Weak);
   return Error::success();
@@ -78,7 +78,7 @@ Error readBitcode(MemoryBufferRef buffer, Contents &contents) {
     std::unique_ptr<Module> module;
     if (Error error = part.getLazyModule(context, true, false).moveInto(module))
       return error;
-    contents.source = module->getSourceFileName();
+    contents.sources = module->getSourceFileName() + '\0';
     contents.records += embeddedRecords(*module);
     for (const GlobalValue &value : module->global_values())
       if (!value.hasLocalLinkage() && !value.getName().starts_with("llvm."))
@@ -101,7 +101,7 @@ Error describeObject(MemoryBufferRef buffer, Napi::Object result) {
     return error;
   result["kind"] = magic == file_magic::elf_shared_object ? "shared" : "object";
   result["records"] = Napi::Buffer<char>::Copy(env, contents.records.data(), contents.records.size());
-  result["source"] = toJs(env, contents.source);
+  result["sources"] = toJs(env, contents.sources);
   result["compiled"] = contents.compiled;
   result["defined"] = toJs(env, contents.defined);
   result["weak"] = toJs(env, contents.weak);

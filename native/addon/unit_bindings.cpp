@@ -80,6 +80,16 @@ static Napi::Value macroValue(Napi::Env env, const ExportedUnit &unit, const std
   return toJs(env, text);
 }
 
+// A preprocessed file, such as distcc sends, has a temporary name, and line markers that give the real one.
+static SmallString<128> mappedSourceOf(const ExportedUnit &unit) {
+  const FrontendInputFile &input = unit.compiler.getFrontendOpts().Inputs[0];
+  const SourceManager &sources = unit.context.getSourceManager();
+  PresumedLoc end = sources.getPresumedLoc(sources.getLocForEndOfFile(sources.getMainFileID()));
+  SmallString<128> name(input.isPreprocessed() && end.isValid() ? end.getFilename() : input.getFile());
+  unit.context.getLangOpts().remapPathPrefix(name);
+  return name;
+}
+
 Napi::Object bindUnit(Napi::Env env, ExportedUnit &unit) {
   auto nodes = Napi::Int32Array::New(env, unit.nodes.size() * sizeof(Node) / sizeof(int32_t));
   std::copy(unit.nodes.begin(), unit.nodes.end(), reinterpret_cast<Node *>(nodes.Data()));
@@ -96,6 +106,7 @@ Napi::Object bindUnit(Napi::Env env, ExportedUnit &unit) {
   bound["tables"] = unit.tables;
   bound["files"] = listToJs(env, files);
   bound["mappedFiles"] = listToJs(env, mappedFiles);
+  bound["mappedSource"] = toJs(env, mappedSourceOf(unit));
   bound["pointerBits"] = double(unit.context.getTypeSize(unit.context.VoidPtrTy));
   bound["flexibleArrayLevel"] = int(unit.context.getLangOpts().getStrictFlexArraysLevel());
   using Call = const Napi::CallbackInfo &;

@@ -1,0 +1,87 @@
+// The whole-program pass with its ledger and summary line, from the cache if no input has changed.
+import { resolve } from "node:path";
+import { readBaseline } from "../ledger/baseline";
+import { buildProgramLedger, programSummaryLine } from "../ledger/build";
+import type { DiagnosticInput } from "../ledger/input";
+import { findRoot } from "../ledger/paths";
+import type { Ledger } from "../ledger/types";
+import type { Tool } from "../ledger/warnings";
+import { pack, unpack } from "../link/frame";
+import type { LinkInputs } from "../link/inputs";
+import { analyseProgram, type ProgramSettings } from "../link/program";
+import { functionCache, openCache, valueKey } from "./caching";
+import type { Options } from "./options";
+import { ledgerConfig } from "./pipeline";
+import type { Statistics } from "./statistics";
+
+/** Below this many bytes of records, the pass takes less time than loading SQLite. */
+const SMALL_PROGRAM = 8192;
+
+export interface ProgramRequest {
+  tool: Tool;
+  output: string | null;
+  closed: boolean;
+  wantsLedger: boolean;
+}
+
+export interface ProgramReport {
+  shown: DiagnosticInput[];
+  summary: string | undefined;
+  ledger: Ledger | undefined;
+  functions: number;
+}
+
+function keyOf({ units, unseen }: LinkInputs, settings: ProgramSettings, wanted: unknown): string {
+  const roots = units.map(({ directory, record }) =>
+    findRoot(resolve(directory, record.source), settings.directory),
+  );
+  const places = units.map(({ directory, object, external }) => [directory, object, external]);
+  const all = [
+    { ...settings, baseline: settings.baseline && [...settings.baseline] },
+    wanted,
+    places,
+    roots,
+    unseen,
+  ];
+  return valueKey(all, ...units.map(({ frame }) => frame.checksum));
+}
+
+export function reportProgram(
+  inputs: LinkInputs,
+  { wantsLedger, ...request }: ProgramRequest,
+  options: Options,
+  statistics: Statistics,
+): ProgramReport {
+  const settings: ProgramSettings = {
+    ...request,
+    directory: process.cwd(),
+    config: ledgerConfig(options),
+    warningFlags: options.warningFlags,
+    rows: wantsLedger || options.summary,
+    baseline: options.baseline === undefined ? undefined : readBaseline(options.baseline),
+  };
+  const size = inputs.units.reduce((sum, { frame }) => sum + frame.analysis.length, 0);
+  const cache = openCache(options, size < SMALL_PROGRAM);
+  const key = cache ? keyOf(inputs, settings, [wantsLedger, options.summary]) : "";
+  const stored = cache?.get(key);
+  let report = stored && unpack<ProgramReport>(stored);
+  if (report) {
+    statistics.functionsReused += report.functions;
+  } else {
+    const { shown, program, functionsAnalysed, functionsReused } = statistics.time("program", () =>
+      analyseProgram(inputs, settings, functionCache(cache)),
+    );
+    statistics.functionsAnalysed += functionsAnalysed;
+    statistics.functionsReused += functionsReused;
+    const enforced = request.tool === "compiler" && options.checks !== "none";
+    report = statistics.time("report", () => ({
+      shown,
+      summary: options.summary ? programSummaryLine(program, enforced) : undefined,
+      ledger: wantsLedger ? buildProgramLedger(program) : undefined,
+      functions: functionsAnalysed + functionsReused,
+    }));
+    cache?.set(key, pack(report));
+  }
+  cache?.commit();
+  return report;
+}

@@ -1,0 +1,221 @@
+// What a unit promises to other units and expects of them, as plain data for the link step to compare.
+import { type Declaration, type Field, type FunctionDeclaration, isInteger } from "../clang/declarations";
+import { argumentNode, calleeOf, type IrFunction, Op, rootOf, type Site, type Value } from "../ir/model";
+import { type Affine, offsetOf } from "./affine";
+import { constantBytes } from "./allocators";
+import type { PointerKind, Size } from "./declared-kinds";
+import type { Inference } from "./infer";
+import { objectWidth } from "./slots";
+
+/** The file is an index into the unit's files. */
+export type Place = [file: number, line: number, column: number];
+
+/** `scale * parameter + constant`. Without a parameter, it is -1. */
+export type Amount = [parameter: number, scale: number, constant: number];
+
+/** A declared kind. */
+export interface Promised {
+  nonnull?: boolean;
+  bytes?: Amount;
+  /** The bytes are a least size, or no demand at all, as in `T p[static 4]` and `T p[n]`. */
+  bound?: "least" | "advisory";
+  end?: number;
+  string?: boolean;
+}
+
+/** An inferred requirement. Without `bytes`, it is for a string or a range, which no record can decide. */
+export interface Need {
+  parameter: number;
+  bytes?: Amount;
+  /** It applies only if this is above zero. Null if that has no term. */
+  when?: Amount | null;
+  /** It asks for more than the one object that any pointer is taken to have. */
+  beyondSingle: boolean;
+}
+
+export interface Signature {
+  name: string;
+  at: Place;
+  parameters: (Promised & { name: string; unit: number })[];
+  result: Promised;
+}
+
+export interface Definition extends Signature {
+  needs: Need[];
+  /** By parameter: the bytes that a proof in the body takes it to have, or 0. */
+  assumedBytes: number[];
+}
+
+/** An integer constant, what is known of a pointer, or null for nothing. */
+export type Argument = number | PointerArgument | null;
+/** At least `bytes` follow the pointer. If it has a `text`, there are exactly that many. */
+export type PointerArgument = [bytes: number, text?: string];
+
+export type ExternalCall = [callee: string, caller: string, site: number, at: Place, args: Argument[]];
+
+export interface UnitInterface {
+  definitions: Definition[];
+  /** Functions of other units, where this unit's declaration promises something. */
+  declarations: Signature[];
+  /** Every call that may run of a function with external linkage. */
+  calls: ExternalCall[];
+  /** External functions that are used other than by calling them. */
+  addressTaken: string[];
+  /** Fields of structs in headers, as `struct s.f`: those that it stores to, and its invariants about them. */
+  storedFields: string[];
+  invariants: { pointer: string; count: string; size: string }[];
+}
+
+/** What the prover decided, as far as the interface needs it. */
+export interface Proofs {
+  isReachable(body: IrFunction, site: Site): boolean;
+  assumesSingle(body: IrFunction, site: Site): boolean;
+}
+
+const placeOf = ({ file, line, column }: Declaration): Place => [file, line, column];
+const fieldName = (field: Field): string => `${field.record.name}.${field.name}`;
+
+function amountOf({ variable, scale, constant }: Affine): Amount {
+  return [variable ? Number(variable.constant) : -1, Number(scale), Number(constant)];
+}
+
+function promiseOf({ nonnull, size, atLeast, advisory, end, string }: PointerKind<number> = {}): Promised {
+  const bytes = ({ count, unit, extra }: Size<number>): Amount => [count ?? -1, Number(unit), Number(extra)];
+  const bound = advisory ? "advisory" : atLeast ? "least" : undefined;
+  return { nonnull, bytes: size && bytes(size), bound, end, string };
+}
+
+function promisesSomething({ nonnull, bytes, end, string }: Promised): boolean {
+  return [nonnull, bytes, end, string].some((each) => each !== undefined);
+}
+
+function signatureOf({ kinds }: Inference, declaration: FunctionDeclaration): Signature {
+  const declared = kinds.ofFunction(declaration);
+  return {
+    name: declaration.name,
+    at: placeOf(declaration),
+    parameters: declaration.parameters.map(({ name, type }, index) => ({
+      name,
+      unit: Math.max(type.inner.size, 1),
+      ...promiseOf(declared?.parameters[index]),
+    })),
+    result: promiseOf(declared?.result),
+  };
+}
+
+function needsOf({ requirements }: Inference, body: IrFunction): Need[] {
+  const largest = new Map<string, Need>();
+  for (const { parameter, bytes, when, end } of requirements.of(body)) {
+    const need: Need = {
+      parameter: Number(parameter.constant),
+      bytes: bytes && amountOf(bytes),
+      when: end ? null : when && amountOf(when),
+      beyondSingle: !bytes || !!bytes.variable || bytes.constant > objectWidth(parameter.type.inner),
+    };
+    const shape = `${need.parameter} ${need.bytes?.slice(0, 2)} ${need.when}`;
+    if ((largest.get(shape)?.bytes?.[2] ?? -Infinity) <= (need.bytes?.[2] ?? 0)) largest.set(shape, need);
+  }
+  return [...largest.values()];
+}
+
+function definitionOf(inference: Inference, body: IrFunction, proofs: Proofs): Definition {
+  const assumedBytes = body.declaration.parameters.map(() => 0);
+  for (const site of body.sites) {
+    const root = site.pointer && rootOf(site.pointer);
+    if (root?.op === Op.Parameter && proofs.assumesSingle(body, site))
+      assumedBytes[Number(root.constant)] = objectWidth(root.type.inner);
+  }
+  return { ...signatureOf(inference, body.declaration), needs: needsOf(inference, body), assumedBytes };
+}
+
+/** The bytes from a pointer to the end of its whole object. */
+function exactBytes({ allocators }: Inference, pointer: Value): number | undefined {
+  const place = offsetOf(pointer);
+  if (!place || place.offset.variable || place.offset.constant < 0n) return undefined;
+  const { root, offset } = place;
+  const allocated = root.op === Op.Call ? allocators.allocationOf(root)?.bytes : undefined;
+  const size = allocated ? constantBytes(allocated, root) : root.op === Op.Address ? root.storage?.size : -1;
+  return size !== undefined && size > 0 && size >= offset.constant
+    ? size - Number(offset.constant)
+    : undefined;
+}
+
+function argumentOf(inference: Inference, call: Value, index: number): Argument {
+  const value = call.args[index];
+  const constant = Number(value.constant);
+  if (value.op === Op.Constant)
+    return isInteger(value.type) && !Number.isSafeInteger(constant) ? null : constant;
+  if (value.type.shape !== "pointer") return null;
+  const { ast } = inference.unit;
+  const exact = exactBytes(inference, value);
+  const node = argumentNode(ast, call, index);
+  if (exact !== undefined && node >= 0) return [exact, ast.text(node)];
+  return [Math.min(inference.slots.assuredBytes(value), Number.MAX_SAFE_INTEGER)];
+}
+
+function callsIn(inference: Inference, body: IrFunction, proofs: Proofs): ExternalCall[] {
+  const { ast } = inference.unit;
+  const calls: ExternalCall[] = [];
+  for (const site of body.sites) {
+    const call = site.instruction;
+    const callee = call.op === Op.Call && !call.contract ? calleeOf(call) : undefined;
+    if (!callee?.external || callee.system || !proofs.isReachable(body, site)) continue;
+    if (!call.args.some(({ type }) => type.shape === "pointer")) continue;
+    const at: Place = [ast.file(site.node), ast.line(site.node), ast.column(site.node)];
+    const args = call.args.map((_, index) => argumentOf(inference, call, index));
+    calls.push([callee.name, body.declaration.name, site.id, at, args]);
+  }
+  return calls;
+}
+
+function usesOf({ unit }: Inference): Pick<UnitInterface, "addressTaken" | "storedFields"> {
+  const addressTaken = new Set<string>();
+  const stored = new Set<Field>();
+  const note = (operand: Value | undefined): void => {
+    const named = operand?.storage?.declaration;
+    if (named?.kind === "function" && named.external) addressTaken.add(named.name);
+  };
+  const scan = (value: Value): void => {
+    const { op, declaration } = value;
+    if (op === Op.Store && declaration?.kind === "field" && !declaration.inMainFile) stored.add(declaration);
+    if (op !== Op.Call) note(value.a);
+    note(value.b);
+    for (const arg of value.args) note(arg);
+  };
+  unit.initialisers.forEach(scan);
+  for (const { blocks } of unit.functions)
+    for (const { phis, instructions } of blocks) {
+      phis.forEach(scan);
+      instructions.forEach(scan);
+    }
+  // The name of an unnamed struct may hold a path.
+  const named = [...stored].map(fieldName).filter((name) => !name.includes("("));
+  return { addressTaken: [...addressTaken], storedFields: named };
+}
+
+export function describeInterface(inference: Inference, proofs: Proofs): UnitInterface {
+  const { ast, functions } = inference.unit;
+  const imported = ast.declarations.filter(
+    (each): each is FunctionDeclaration =>
+      each.kind === "function" &&
+      each.external &&
+      !each.defined &&
+      !each.system &&
+      each.attributes.length > 0,
+  );
+  return {
+    definitions: functions
+      .filter(({ declaration }) => declaration.external && !declaration.replaceable)
+      .map((body) => definitionOf(inference, body, proofs)),
+    declarations: imported
+      .map((each) => signatureOf(inference, each))
+      .filter(({ parameters, result }) => [result, ...parameters].some(promisesSomething)),
+    calls: functions.flatMap((body) => callsIn(inference, body, proofs)),
+    ...usesOf(inference),
+    invariants: [...inference.invariants.sizes].flatMap(([pointer, { count, unit, extra }]) =>
+      count && !pointer.inMainFile && !fieldName(count).includes("(")
+        ? [{ pointer: fieldName(pointer as Field), count: fieldName(count), size: `${unit}n+${extra}` }]
+        : [],
+    ),
+  };
+}

@@ -1,0 +1,72 @@
+// Compares what each unit's declarations promise with the definitions in other units.
+import type { Amount, Definition, Promised, Signature } from "../infer/interface";
+import type { Finding } from "../ledger/input";
+import { type Defined, positionIn, type UnitRecord } from "./record";
+
+function spellSize(kind: Promised, { parameters }: Signature, unit: number): string | undefined {
+  const nameOf = (index: number): string => parameters[index]?.name || `parameter ${index + 1}`;
+  if (kind.string) return "WEAVEC_STRING";
+  if (kind.end !== undefined) return `WEAVEC_ENDED_BY(${nameOf(kind.end)})`;
+  if (!kind.bytes || kind.bound === "advisory") return undefined;
+  const [count, scale, constant] = kind.bytes;
+  if (count < 0) return `[static ${constant / unit}]`;
+  return scale === unit ? `WEAVEC_COUNTED_BY(${nameOf(count)})` : `sized_by(${nameOf(count)})`;
+}
+
+/** Whether `need` is more than `given` whatever the count. */
+function exceeds(need: Amount, given: Amount): boolean {
+  const scales = need[0] < 0 ? 0 : need[1] - given[1];
+  return need[0] === given[0] && scales >= 0 && need[2] >= given[2] && (scales > 0 || need[2] > given[2]);
+}
+
+/** A declaration may ask more of callers than the definition does, but not less, nor something else. */
+function sizesDisagree(declared: Promised, defined: Promised): boolean {
+  if (declared.bytes && defined.bytes)
+    return declared.bytes[0] !== defined.bytes[0] || exceeds(defined.bytes, declared.bytes);
+  return declared.end !== defined.end || declared.string !== defined.string;
+}
+
+/** What the declaration says of a parameter, and what the definition does against it. */
+function contradiction(declaration: Signature, definition: Definition, index: number): string[] | undefined {
+  const [declared, defined] = [declaration.parameters[index], definition.parameters[index]];
+  const name = `'${defined.name}'`;
+  const needs = definition.needs.filter(({ parameter }) => parameter === index);
+  // Where the definition has the same annotation, its own compile has judged the body.
+  if (declared.nonnull === false && defined.nonnull !== false) {
+    if (defined.nonnull) return ["WEAVEC_NULLABLE", `declares ${name} WEAVEC_NONNULL`];
+    if (needs.some(({ when }) => when === undefined)) return ["WEAVEC_NULLABLE", `dereferences ${name}`];
+  }
+  const promised = spellSize(declared, declaration, declared.unit);
+  const own = spellSize(defined, definition, defined.unit);
+  if (!promised) return undefined;
+  if (own) return sizesDisagree(declared, defined) ? [promised, `declares ${name} ${own}`] : undefined;
+  const given = declared.bound ? undefined : declared.bytes;
+  if (given && needs.some(({ bytes }) => bytes && exceeds(bytes, given)))
+    return [promised, `accesses more of ${name}`];
+  return undefined;
+}
+
+function contradictions(declaration: Signature, definition: Definition): string[][] {
+  const shared = declaration.parameters.slice(0, definition.parameters.length);
+  const found = shared.map((_, index) => contradiction(declaration, definition, index));
+  if (declaration.result.nonnull && definition.result.nonnull === false)
+    found.push(["WEAVEC_NONNULL", "declares its result WEAVEC_NULLABLE"]);
+  return found.filter((each) => each !== undefined);
+}
+
+export function verifyDeclarations(unit: UnitRecord, definitions: ReadonlyMap<string, Defined>): Finding[] {
+  return unit.interface.declarations.flatMap((declaration) => {
+    const defined = definitions.get(declaration.name);
+    if (!defined) return [];
+    const definedAt = positionIn(defined.unit, defined.definition.at);
+    return contradictions(declaration, defined.definition).map(
+      ([promise, deed]): Finding => ({
+        id: "annotation-mismatch",
+        certainty: "definite",
+        message: `'${declaration.name}' is declared ${promise} here but its definition in '${definedAt.file}' ${deed}`,
+        ...positionIn(unit, declaration.at),
+        notes: [{ message: "defined here", ...definedAt }],
+      }),
+    );
+  });
+}
