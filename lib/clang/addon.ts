@@ -31,6 +31,7 @@ export interface UnitResult extends EncodedRewrites {
   readonly unzeroedLocals: Int32Array;
   /** Goes into a section of the object. */
   readonly record?: Uint8Array;
+  readonly unsanitizedFunctions: Int32Array;
 }
 
 export interface UnitHooks {

@@ -131,6 +131,18 @@ export function hasAnnotation(declaration: Declaration, name: string, parameter 
   );
 }
 
+/** `no_sanitize("address")`, in any spelling: the function steps outside objects on purpose. */
+export function isUnsanitized({ kind, attributes }: Declaration): boolean {
+  return (
+    kind === "function" &&
+    attributes.some(({ name, arguments: sanitizers }) =>
+      name === "no_sanitize"
+        ? sanitizers.includes("address") || sanitizers.includes("all")
+        : /^no_(sanitize_)?address/.test(name),
+    )
+  );
+}
+
 // biome-ignore lint/suspicious/noExplicitAny: a row's numbers are replaced in place by what they refer to
 type Row = any;
 

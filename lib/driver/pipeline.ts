@@ -17,7 +17,7 @@ import type { LedgerConfig } from "../ledger/types";
 import { FACETS } from "../ledger/vocabulary";
 import { type Tool, WarningControls } from "../ledger/warnings";
 import type { UnitSites } from "../link/record";
-import { planFunction, unzeroedLocals } from "../plan/plan";
+import { exemptions, planFunction } from "../plan/plan";
 import type { PreludeOptions } from "../plan/prelude";
 import { inFunction } from "../support/internal-error";
 import { analysisSettings, functionCache, openCache, readValue, unitKey, writeValue } from "./caching";
@@ -178,7 +178,7 @@ function analyseUnit(
     );
     return {
       ...encodeRewrites(rewrites.filter(({ replacements }) => replacements.size > 0)),
-      unzeroedLocals: unzeroedLocals(ast),
+      ...exemptions(ast),
     };
   });
   return {

@@ -1,5 +1,5 @@
 // The prover decides which checks may be left out. It is small and sound: when unsure it keeps the check.
-import type { Declaration } from "../clang/declarations";
+import { type Declaration, isUnsanitized } from "../clang/declarations";
 import { NO_NODE } from "../clang/nodes";
 import { Effect } from "../infer/effects";
 import type { Inference } from "../infer/infer";
@@ -73,11 +73,7 @@ function subjectOf(
       (value) => (changesMemory(value) && !releases(value) ? value.memory : undefined),
     ),
     earliestAfter: earliestAfter(body),
-    unsanitized: body.declaration.attributes.some(
-      ({ name, arguments: sanitizers }) =>
-        /^no_(sanitize_)?address/.test(name) ||
-        (name === "no_sanitize" && (sanitizers.includes("address") || sanitizers.includes("all"))),
-    ),
+    unsanitized: isUnsanitized(body.declaration),
   };
 }
 

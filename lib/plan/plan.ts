@@ -1,5 +1,6 @@
 // From decisions to the rewrites that enforce them.
 import type { Ast } from "../clang/ast";
+import { type Declaration, isUnsanitized } from "../clang/declarations";
 import { Kind, NO_NODE, type NodeId } from "../clang/nodes";
 import { type Built, build, type FunctionRewrites } from "../clang/rewrites";
 import type { Check, FunctionDecisions } from "../engine/decisions";
@@ -90,14 +91,21 @@ export function planFunction(
   return plan.finish();
 }
 
-/** The ids of the locals that need not start as zeros. */
-export function unzeroedLocals(ast: Ast): Int32Array {
-  const exempt = ast.declarations.filter(
-    (each) =>
-      each.kind === "variable" &&
-      each.storage === "local" &&
-      each.size > LARGEST_ZEROED_BUFFER &&
-      !each.type.holdsPointers,
-  );
-  return Int32Array.from(exempt, ({ id }) => id);
+/** The ids of the declarations that CodeGen should treat differently. */
+export function exemptions({ declarations }: Ast): {
+  unzeroedLocals: Int32Array;
+  unsanitizedFunctions: Int32Array;
+} {
+  const idsOf = (chosen: (each: Declaration) => boolean): Int32Array =>
+    Int32Array.from(declarations.filter(chosen), ({ id }) => id);
+  return {
+    unzeroedLocals: idsOf(
+      (each) =>
+        each.kind === "variable" &&
+        each.storage === "local" &&
+        each.size > LARGEST_ZEROED_BUFFER &&
+        !each.type.holdsPointers,
+    ),
+    unsanitizedFunctions: idsOf(isUnsanitized),
+  };
 }

@@ -37,6 +37,13 @@ void CheckingAction::ExecuteAction() {
   WrapperFrontendAction::ExecuteAction();
 }
 
+template <typename Mark> static void markEach(const ExportedUnit &unit, Napi::Value declarationIds) {
+  auto ids = declarationIds.As<Napi::Int32Array>();
+  for (int32_t id : ArrayRef(ids.Data(), ids.ElementLength()))
+    for (Decl *declaration : unit.declarations[id]->redecls())
+      declaration->addAttr(Mark::CreateImplicit(unit.context));
+}
+
 // These are set after parsing, so that Clang's warnings and precompiled headers stay as they are.
 void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object result) {
   CompilerInstance &compiler = getCompilerInstance();
@@ -49,17 +56,17 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   using Initial = LangOptions::TrivialAutoVarInitKind;
   if (wants("zeroLocals") && language.getTrivialAutoVarInit() == Initial::Uninitialized) {
     language.setTrivialAutoVarInit(Initial::Zero);
-    auto exempt = result.Get("unzeroedLocals").As<Napi::Int32Array>();
-    for (int32_t id : ArrayRef(exempt.Data(), exempt.ElementLength()))
-      unit.declarations[id]->addAttr(UninitializedAttr::CreateImplicit(compiler.getASTContext()));
+    markEach<UninitializedAttr>(unit, result["unzeroedLocals"]);
   }
   if (compiler.getFrontendOpts().ProgramAction == frontend::ParseSyntaxOnly)
     return;
   llvm::Module &module = *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator()->GetModule();
-  if (wants("guards"))
+  if (wants("guards")) {
     requestGuards(module);
-  else if (wants("wrapArithmetic"))
+    markEach<DisableSanitizerInstrumentationAttr>(unit, result["unsanitizedFunctions"]);
+  } else if (wants("wrapArithmetic")) {
     requestCheckTuning(module);
+  }
   if (Napi::Value record = result["record"]; record.IsTypedArray())
     embedRecord(module, bytesFromJs(record));
 }

@@ -18,6 +18,7 @@
 #include <llvm/Transforms/Scalar/LoopDeletion.h>
 #include <llvm/Transforms/Scalar/LoopIdiomRecognize.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/BuildLibCalls.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
 using namespace llvm;
@@ -39,6 +40,17 @@ FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager 
   return analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
 }
 
+// LLVM takes what `malloc` returns to be undefined, and would drop the read that finds our zeros.
+void keepFreshMemoryDefined(Module &module, FunctionAnalysisManager &analyses) {
+  for (Function &function : module) {
+    if (function.isDeclaration() && !function.hasFnAttribute(Attribute::NoBuiltin))
+      inferNonMandatoryLibFuncAttrs(function, analyses.getResult<TargetLibraryAnalysis>(function));
+    if (Attribute kind = function.getFnAttribute(Attribute::AllocKind); kind.isValid())
+      function.addFnAttr(Attribute::getWithAllocKind(module.getContext(),
+                                                     kind.getAllocKind() & ~AllocFnKind::Uninitialized));
+  }
+}
+
 struct PrepareGuards : PassInfoMixin<PrepareGuards> {
   static bool isRequired() { return true; }
 
@@ -46,6 +58,7 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
     if (!module.getNamedMetadata(GuardRequest))
       return PreservedAnalyses::all();
     describeMarkers(module);
+    keepFreshMemoryDefined(module, functionAnalyses(module, analyses));
     describeLibrary(module, functionAnalyses(module, analyses));
     return PreservedAnalyses::none();
   }
