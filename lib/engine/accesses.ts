@@ -179,8 +179,8 @@ function learnFromCheck(
 /** An access that the function's callers answer for. */
 function requiredOfCallers(state: State, site: Site, { offset }: Pointer): Verdict | undefined {
   const { body, inference, options } = state.subject;
-  const requirement = inference.requirements.of(body).find((each) => each.site === site && !each.string);
-  if (!requirement || (!requirement.end && !state.facts.proves(offset))) return undefined;
+  const requirement = inference.requirements.of(body).find((each) => each.site === site);
+  if (!requirement || (requirement.bytes && !state.facts.proves(offset))) return undefined;
   // With a runtime the access keeps its guard, which names the right line, and calls check nothing.
   if (options.runtime) return undefined;
   return inference.graph.closed.has(body)

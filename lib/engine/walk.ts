@@ -9,9 +9,11 @@ import { assumeEdge } from "./conditions";
 import { Decision, PROVEN } from "./decisions";
 import { decideStore } from "./declared-stores";
 import { checkInteger } from "./integer-faults";
-import { Joins } from "./joins";
+import { isLoopHead, Joins } from "./joins";
 import type { LoopShapes } from "./loop-guesses";
 import type { State } from "./state";
+
+const LONGEST_REPLAY = 8;
 
 function decideSite(state: State, site: Site): Decision | undefined {
   switch (site.instruction.op) {
@@ -85,6 +87,7 @@ export class Walk {
   /** An edge into the middle of a loop reached a block that had been given up as dead. */
   incomplete = false;
   private readonly arrivals: Int32Array;
+  private readonly lastArrival: (readonly [from: Block, edge: number])[];
   private readonly entered: Uint8Array;
   private readonly positions: number[][];
   /** For a block with one predecessor: which of that one's edges leads here. */
@@ -100,6 +103,7 @@ export class Walk {
     const { blocks } = state.subject.body;
     this.reachable = new Uint8Array(blocks.length);
     this.arrivals = new Int32Array(blocks.length);
+    this.lastArrival = new Array(blocks.length);
     this.entered = new Uint8Array(blocks.length);
     this.edges = new Int32Array(blocks.length);
     this.positions = edgePositions(blocks);
@@ -122,8 +126,22 @@ export class Walk {
   private arrive(block: Block): boolean {
     const { predecessors, index } = block;
     if (predecessors.length === 1) return assumeEdge(this.state, predecessors[0], this.edges[index]);
+    if (this.arrivals[index] === 1 && !isLoopHead(block)) this.replayOnlyPath(block);
     if (this.arrivals[index] > 0) this.joins.enter(block, this.arrivals[index]);
     return index === 0 || this.arrivals[index] > 0;
+  }
+
+  /** With the other ways in dead, as after `if (!p) die();`, the tests on this one hold here too. */
+  private replayOnlyPath(block: Block): void {
+    const [from, edge] = this.lastArrival[block.index];
+    assumeEdge(this.state, from, edge);
+    for (
+      let step = from, left = LONGEST_REPLAY;
+      step !== block.dominator && left > 0;
+      step = step.dominator as Block, left--
+    )
+      if (step.predecessors.length === 1)
+        assumeEdge(this.state, step.predecessors[0], this.edges[step.index]);
   }
 
   /** Returns false if control does not get past the instruction. */
@@ -146,16 +164,19 @@ export class Walk {
       this.edges[target.index] = edge;
       if (target.predecessors.length === 1) return;
       const mark = facts.mark();
-      if (assumeEdge(this.state, block, edge)) this.follow(target, this.positions[block.index][edge]);
+      if (assumeEdge(this.state, block, edge)) this.follow(block, edge);
       facts.rewind(mark);
     });
     return true;
   }
 
-  private follow(target: Block, position: number): void {
+  private follow(from: Block, edge: number): void {
+    const target = from.successors[edge];
+    const position = this.positions[from.index][edge];
     this.state.facts.steps += target.phis.length;
     if (!this.entered[target.index]) {
       this.arrivals[target.index]++;
+      this.lastArrival[target.index] = [from, edge];
       this.joins.arrive(target, position);
     } else if (this.reachable[target.index]) this.joins.return(target, position);
     else this.incomplete = true;

@@ -1,0 +1,19 @@
+// CLEAN
+// FLAGS: -fno-weavec-runtime
+#include <stdlib.h>
+#include <string.h>
+struct shrinks { int *items; int count; };
+void make_shrinks(struct shrinks *s, int n) { s->items = malloc(n * sizeof(int)); s->count = n; }
+void pop(struct shrinks *s) { s->count--; }
+int in_shrinks(struct shrinks *s, int i) { return s->items[i & 7]; } // UNRESOLVED: spatial:unknown-extent
+struct exposed { int *items; int count; };
+void read_count(int *);
+void make_exposed(struct exposed *s, int n) { s->items = malloc(n * sizeof(int)); s->count = n; read_count(&s->count); }
+int in_exposed(struct exposed *s, int i) { return s->items[i & 7]; } // UNRESOLVED: spatial:unknown-extent
+struct copied { int *items; int count; };
+void make_copied(struct copied *s, int n) { s->items = malloc(n * sizeof(int)); s->count = n; }
+void load(struct copied *s, const char *bytes) { memcpy(s, bytes, sizeof *s); }
+int in_copied(struct copied *s, int i) { return s->items[i & 7]; } // UNRESOLVED: spatial:unknown-extent
+struct roomy { int *items; int count; };
+void make_roomy(struct roomy *s, int n) { s->items = malloc(2 * n * sizeof(int)); s->count = n; }
+int in_roomy(struct roomy *s, int i) { return s->items[i & 7]; } // UNRESOLVED: spatial:unknown-extent

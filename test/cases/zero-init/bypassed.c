@@ -1,0 +1,7 @@
+// CLEAN
+int jumped(int skip, int *given) {
+  if (skip) goto use;
+  int *p = given;
+use:
+  return *p; // UNRESOLVED: null:no-zero-init
+}
