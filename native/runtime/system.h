@@ -17,6 +17,9 @@
 #define HIDDEN __attribute__((visibility("hidden")))
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 
+// Multiplying by this spreads a number over the high bits.
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ul
+
 #define KIB (1ul << 10)
 #define MIB (1ul << 20)
 #define PAGE (4 * KIB)

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { builtFixture } from "./fixture";
 
@@ -21,6 +22,12 @@ describe("the heap", () => {
     ["forgets marks on unmapping and remapping", "unmapping"],
   ])("%s", async (_, scenario) => {
     expect(await folder.run("./program", [scenario])).toEqual(DONE);
+  });
+
+  test("lies at random addresses, if the system randomises its own", async () => {
+    const runs = await Promise.all([1, 2, 3, 4].map(() => folder.mustRun("./program", ["addresses"])));
+    const randomised = readFileSync("/proc/sys/kernel/randomize_va_space", "utf8") !== "0\n";
+    expect(new Set(runs.map(({ stdout }) => stdout)).size > 1).toBe(randomised);
   });
 });
 

@@ -63,7 +63,7 @@ static void *allocate(size_t size, size_t alignment, size_t kept) {
         return block;
     }
   }
-  return __weavec_allocate_large(size, alignment);
+  return __weavec_allocate_large(size, alignment, kept);
 }
 
 void *__weavec_allocate(size_t size, size_t alignment) { return allocate(size, alignment, 0); }
@@ -80,16 +80,12 @@ bool __weavec_release_block(uintptr_t address) {
 
 static void *resize_small(struct heap_block block, size_t size) {
   size_t class = small_class_at(block.start);
-  if (size > SMALL_MAX || small_class_for(size) != class)
+  if (size > SMALL_MAX || small_class_for(size) != class || !may_resize_in_place(block.size, size))
     return NULL;
   *state_of(class, slot_at(class, block.start)) = SLOT_LIVE | (block.slot_size - size);
-  if (class < TINY_CLASSES) {
-    set_tiny_slot(block.start, block.slot_size, size, false);
-  } else {
-    if (size < block.size)
-      shadow_mark_dead(block.start, block.size);
-    mark_small_block(block.start, size);
-  }
+  if (size < block.size)
+    shadow_mark_dead(block.start, block.size);
+  mark_small_block(block.start, size);
   if (size > block.size)
     __builtin_memset((char *)block.start + block.size, 0, size - block.size);
   return (void *)block.start;
@@ -105,9 +101,10 @@ void *__weavec_reallocate(struct heap_block block, size_t size) {
     return resized;
   size_t kept = smaller(size, block.size);
   void *moved = allocate(size, MIN_ALIGNMENT, kept);
-  if (moved) {
-    __builtin_memcpy(moved, (void *)block.start, kept);
-    __weavec_release_block(block.start);
-  }
+  // Programs count on shrinking to succeed.
+  if (!moved)
+    return size <= block.size ? (void *)block.start : NULL;
+  __builtin_memcpy(moved, (void *)block.start, kept);
+  __weavec_release_block(block.start);
   return moved;
 }

@@ -10,6 +10,8 @@
 
 // Reserves the heap's address space and fills the region table. The first call comes before any thread.
 void __weavec_reserve_heap(void);
+// How far into an area of `size` bytes this process starts, so that addresses differ between runs.
+size_t __weavec_random_start(size_t size);
 
 // spans.c: the free small slots that no thread holds.
 
@@ -31,7 +33,8 @@ bool __weavec_retains_more(size_t class);
 
 // large.c
 
-void *__weavec_allocate_large(size_t size, size_t alignment);
+// The first `kept` bytes are not zeroed: `realloc` will fill them.
+void *__weavec_allocate_large(size_t size, size_t alignment, size_t kept);
 // Returns false when `address` is not a live block's start.
 bool __weavec_release_large(uintptr_t address);
 // Resizes a live block without copying it, or returns null.
@@ -60,6 +63,13 @@ void __weavec_balance_usage(void);
 void __weavec_purge_down_to(size_t idle);
 
 // blocks.c
+
+// `realloc` moves a block wherever that is cheap or rare, which kills the old pointers that a program must
+// not keep. Only a small step stays in place: a buffer that grows by bytes would otherwise take quadratic
+// time.
+static inline bool may_resize_in_place(size_t old_size, size_t size) {
+  return old_size > TINY_MAX && larger(size, old_size) - smaller(size, old_size) < old_size / 8;
+}
 
 struct heap_block __weavec_find_block(uintptr_t address);
 void __weavec_note_pool(uintptr_t address);

@@ -12,12 +12,13 @@
 
 // Each view is a mapping, of which a process has few and a fork copies all.
 enum { VIEWS_MAX = 512 };
+enum { DENSE_MAX = 16 };
 
 struct pool {
   struct large_queue free;
   size_t slot_count;
-  // The last block freed was written throughout, so huge pages will waste nothing on the next.
-  bool dense;
+  // How many of the latest blocks freed were written throughout. As many new ones get huge pages.
+  size_t dense_count;
 };
 
 static struct lock lock;
@@ -48,18 +49,21 @@ static void end_oldest_wait(void) {
 struct large_slot *__weavec_take_huge(size_t class) {
   struct pool *pool = &pools[class];
   lock_acquire(&lock);
-  bool exhausted = pool->slot_count == large_slot_count(class);
-  while (exhausted && !pool->free.length && waiting.length)
+  struct large_slot *slot = unused_slot(class, pool->slot_count);
+  while (!slot && !pool->free.length && waiting.length)
     end_oldest_wait();
-  struct large_slot *slot = pool->free.length ? queue_pop(&pool->free)
-                            : exhausted       ? NULL
-                                              : large_slots(class) + pool->slot_count++;
+  if (pool->free.length)
+    slot = queue_pop(&pool->free);
+  else if (slot)
+    pool->slot_count++;
   if (slot && !map_slot(slot)) {
     queue_push(&pool->free, slot);
     slot = NULL;
   }
-  if (slot && pool->dense)
+  if (slot && pool->dense_count) {
+    pool->dense_count--;
     system_advise(start_of(slot), slot_size(slot), MADV_HUGEPAGE);
+  }
   lock_release(&lock);
   return slot;
 }
@@ -99,7 +103,8 @@ void __weavec_give_huge(struct large_slot *slot) {
   map_slot(slot);
 
   lock_acquire(&lock);
-  pools[class_of(slot)].dense = dense;
+  struct pool *pool = &pools[class_of(slot)];
+  pool->dense_count = dense ? smaller(pool->dense_count + 1, DENSE_MAX) : 0;
   if (!dead_marks)
     dead_marks = create_dead_marks();
   size_t views = views_for(slot);

@@ -126,20 +126,22 @@ static struct large_slot *take_slot(size_t class) {
 static size_t stagger_of(const struct large_slot *slot, size_t needed) {
   size_t slot_size = large_slot_size(class_of(slot));
   size_t room = smaller(slot_size - needed - SMALL_GAP, smaller(slot_size / 16, STAGGER_MAX));
-  size_t fraction = start_of(slot) / (64 * KIB) * 0x9e3779b97f4a7c15 >> 48;
+  size_t fraction = start_of(slot) / (64 * KIB) * GOLDEN_RATIO >> 48;
   return round_down(room * fraction >> 16, CACHE_LINE);
 }
 
-void *__weavec_allocate_large(size_t size, size_t alignment) {
+void *__weavec_allocate_large(size_t size, size_t alignment, size_t kept) {
   size_t lead = larger(alignment, PAGE);
   if (size >= LARGE_MAX || lead >= LARGE_MAX || !can_commit(size))
     return NULL;
-  struct large_slot *slot = take_slot(class_for(lead, size));
+  // A block that has been resized gets room to grow, or it could move again at its next small step.
+  size_t needed = size + kept / 8;
+  struct large_slot *slot = take_slot(class_for(lead, needed));
   if (!slot)
     return NULL;
-  void *block = open_block(slot, size, lead + round_down(stagger_of(slot, lead + size), alignment));
+  void *block = open_block(slot, size, lead + round_down(stagger_of(slot, lead + needed), alignment));
   slot->page_aligned = alignment >= PAGE;
-  zero_from(slot, 0);
+  zero_from(slot, kept);
   fit_pages(slot);
   return block;
 }
@@ -197,10 +199,9 @@ void *__weavec_resize_large(uintptr_t address, size_t size) {
     return NULL;
   size_t class = class_for(slot->lead, size);
   size_t current = class_of(slot);
-  if (class > current)
-    return current >= MEDIUM_CLASSES ? move_pages(slot, class, size) : NULL;
-  if (class + 1 < current && class < MEDIUM_CLASSES)
-    return NULL;
+  bool huge = current >= MEDIUM_CLASSES && class >= MEDIUM_CLASSES;
+  if (class > current || !may_resize_in_place(slot->size, size))
+    return huge ? move_pages(slot, larger(class, current), size) : NULL;
   resize_in_place(slot, size);
   return (void *)address;
 }

@@ -55,10 +55,13 @@ static inline struct large_slot *queue_pop(struct large_queue *queue) {
 }
 
 static inline size_t large_slot_size(size_t class) { return 1ul << (LARGE_FIRST_SHIFT + class); }
-static inline size_t large_slot_count(size_t class) {
-  return 1ul << (LARGE_AREA_SHIFT - LARGE_FIRST_SHIFT - class);
-}
 static inline struct large_slot *large_slots(size_t class) { return metadata_of(SMALL_CLASSES + class); }
+
+// The slot that comes after `used` others, or null when the class has no more.
+static inline struct large_slot *unused_slot(size_t class, size_t used) {
+  size_t index = __weavec_random_start(1ul << LARGE_AREA_SHIFT) / large_slot_size(class) + used;
+  return index < (1ul << LARGE_AREA_SHIFT) / large_slot_size(class) ? large_slots(class) + index : NULL;
+}
 
 static inline size_t class_of(const struct large_slot *slot) {
   return (((uintptr_t)slot - METADATA_BASE) >> METADATA_SHIFT) - SMALL_CLASSES;

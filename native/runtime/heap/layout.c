@@ -13,6 +13,10 @@ const struct size_class __weavec_size_classes[SMALL_CLASSES] = {
     EIGHT(4096, 512, 4), EIGHT(8192, 1024, 3), EIGHT(16384, 2048, 2),
 };
 
+static uint16_t random_fraction;
+
+size_t __weavec_random_start(size_t size) { return (size / 8 >> 16) * random_fraction; }
+
 static void reserve(uintptr_t start, size_t size, int protection) {
   long error = system_reserve(start, size, protection);
   if (error)
@@ -25,6 +29,8 @@ void __weavec_reserve_heap(void) {
     return;
   reserved = true;
   __weavec_map_shadow();
+  // The kernel has placed libc's heap at random, unless a debugger asked it not to.
+  random_fraction = system_call(SYS_brk, 0, 0, 0, 0, 0, 0) / PAGE * GOLDEN_RATIO >> 48;
   reserve(LARGE_BASE, HEAP_END - LARGE_BASE, PROT_NONE);
   reserve(METADATA_BASE, METADATA_SIZE, READ_WRITE);
   system_mark_sparse(METADATA_BASE, METADATA_SIZE);

@@ -30,9 +30,8 @@ static size_t slots_in(size_t class, size_t bytes) { return larger(bytes / large
 
 static struct large_slot *map_slot(size_t class) {
   struct pool *pool = &pools[class];
-  struct large_slot *slot = large_slots(class) + pool->slot_count;
-  if (pool->slot_count == large_slot_count(class) ||
-      !system_replace(start_of(slot), large_slot_size(class), READ_WRITE, 0))
+  struct large_slot *slot = unused_slot(class, pool->slot_count);
+  if (!slot || !system_replace(start_of(slot), large_slot_size(class), READ_WRITE, 0))
     return NULL;
   pool->slot_count++;
   return slot;

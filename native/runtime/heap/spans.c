@@ -87,7 +87,8 @@ static bool map_up_to(size_t class, size_t needed) {
 static uint32_t carve_span(size_t class) {
   struct pool *pool = &pools[class];
   bool first = pool->last_span == 0;
-  uint32_t number = first ? (class + 1) * STAGGER / span_bytes(class) : pool->last_span + 1;
+  uint32_t number = first ? (__weavec_random_start(REGION_SIZE) + (class + 1) * STAGGER) / span_bytes(class)
+                          : pool->last_span + 1;
   if (first)
     pool->mapped_from = pool->mapped_to = round_down(number * span_bytes(class) - PAGE, PAGE);
   if (!map_up_to(class, (number + 1) * span_bytes(class) + PAGE))

@@ -1,6 +1,8 @@
 // A failure's first line, and what follows it: the trap, or going on. Nothing here needs libc or the shadow.
 #include "message.h"
 
+#include "system.h"
+
 enum { REMEMBERED_SITES = 1 << 14, SITE_PROBES = 64 };
 
 // Weak, for programs without libc.
@@ -19,9 +21,9 @@ static bool abort_requested(void) {
 // Hashes the file's name and not its address, since each unit that includes a header has its own copy.
 static bool is_first_failure(enum weavec_template kind, const char *file, uint64_t site) {
   static uint64_t seen[REMEMBERED_SITES];
-  uint64_t hash = ((site & ~0xfffful) | kind) * 0x9e3779b97f4a7c15;
+  uint64_t hash = ((site & ~0xfffful) | kind) * GOLDEN_RATIO;
   for (; *file; file++)
-    hash = (hash ^ hash >> 29 ^ (uint8_t)*file) * 0x9e3779b97f4a7c15;
+    hash = (hash ^ hash >> 29 ^ (uint8_t)*file) * GOLDEN_RATIO;
   hash |= 1;
   for (size_t probe = 0; probe < SITE_PROBES; probe++) {
     uint64_t found = 0;
