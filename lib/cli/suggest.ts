@@ -6,10 +6,11 @@ import { writeAtomically } from "../ledger/files";
 import { type FileEdit, planEdits, type SuggestedEdits } from "../ledger/suggest";
 import type { Suggestion } from "../ledger/types";
 import { counted } from "../ledger/wording";
+import { addInputOptions, analyseInputs, type CompilerFlags, type InputOptions } from "./analyse";
 
-interface SuggestOptions {
+interface SuggestOptions extends InputOptions {
   apply?: boolean;
-  from: string[];
+  from?: string[];
 }
 
 /** A position in a file that has changed since could be that of another declaration with the same name. */
@@ -51,8 +52,23 @@ async function printDiff(edits: readonly FileEdit[]): Promise<void> {
   }
 }
 
-async function suggest(options: SuggestOptions): Promise<void> {
-  const { edits, skipped } = await editsFromLedgers(options.from);
+async function editsFromSources(
+  files: string[],
+  options: InputOptions,
+  flags: CompilerFlags,
+): Promise<SuggestedEdits> {
+  const { ledgers, failures } = await analyseInputs(files, options, flags);
+  // A file that was not analysed may hold a declaration that needs the same edit.
+  if (failures.length > 0) throw new ReportError("nothing is suggested until every file can be analysed");
+  return planEdits(ledgers);
+}
+
+async function suggest(files: string[], options: SuggestOptions, flags: CompilerFlags): Promise<void> {
+  if (options.from && (files.length > 0 || options.buildPath !== undefined))
+    throw new ReportError("name either sources or, with --from, ledgers");
+  const { edits, skipped } = await (options.from
+    ? editsFromLedgers(options.from)
+    : editsFromSources(files, options, flags));
   const suggestions = edits.flatMap((edit) => edit.suggestions);
   if (options.apply)
     for (const { path, after } of edits) writeAtomically(path, Buffer.from(after, "latin1"), "source");
@@ -66,11 +82,10 @@ async function suggest(options: SuggestOptions): Promise<void> {
   else console.error(options.apply ? `weavec: wrote ${amount}` : `weavec: ${amount}; --apply writes them`);
 }
 
-export function registerSuggest(program: Command): void {
-  program
-    .command("suggest")
+export function registerSuggest(program: Command, flags: CompilerFlags): void {
+  addInputOptions(program.command("suggest"))
     .description("show the annotations that WeaveC inferred, as a diff")
     .option("--apply", "write them into the sources")
-    .requiredOption("--from <ledgers...>", "take them from a build's JSON ledgers, or folders of them")
-    .action(suggest);
+    .option("--from <ledgers...>", "take them from a build's JSON ledgers, or folders of them")
+    .action((files: string[], options: SuggestOptions) => suggest(files, options, flags));
 }

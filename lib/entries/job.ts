@@ -1,4 +1,5 @@
 // A job process: runs what its pool sends, one job at a time, and ends when the pool lets go of it.
+import { markResident } from "../driver/caching";
 import type { JobContext, JobReply, JobRequest } from "../driver/jobs/messages";
 import { type JobName, jobs } from "../driver/jobs/table";
 import { processAddon } from "../driver/process-addon";
@@ -38,5 +39,6 @@ async function runRequest({ name, input, cwd, env }: JobRequest): Promise<void> 
 }
 
 processAddon.adoptCaller();
+markResident();
 process.on("message", runRequest);
 process.on("disconnect", () => process.exit());

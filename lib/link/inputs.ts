@@ -21,8 +21,8 @@ export interface UnseenInput {
   name: string;
   /** Why its record cannot be used, if it has one. */
   stale?: string;
-  /** It is C++ or assembly, so no way of building it would give it a record. */
-  otherLanguage?: boolean;
+  /** Only the ledger lists it. No way of building C++ or assembly would give them a record. */
+  quiet?: boolean;
 }
 
 export interface LinkInputs {
@@ -64,8 +64,7 @@ export function collectInputs(
         return { frame, record, directory, object, external: contents?.kind === "shared" };
       });
       inputs.units.push(...units);
-      if (units.length === 0)
-        inputs.unseen.push({ name, otherLanguage: contents && isOtherLanguage(contents) });
+      if (units.length === 0) inputs.unseen.push({ name, quiet: contents && isOtherLanguage(contents) });
       // `ld -r` may have merged objects with records and objects without.
       else if (
         contents &&
@@ -84,7 +83,7 @@ export function collectInputs(
 export function unseenFindings(unseen: readonly UnseenInput[]): Finding[] {
   const nowhere = { file: "", line: 0, column: 0 };
   const facts = unseen
-    .filter(({ otherLanguage }) => !otherLanguage)
+    .filter(({ quiet }) => !quiet)
     .map(
       ({ name, stale }) =>
         `link input '${name}' has ${stale ? `a stale WeaveC record (${stale})` : "no WeaveC record"}`,

@@ -6,6 +6,8 @@
 #include "record_section.h"
 #include "watched_files.h"
 
+#include <llvm/Support/TargetSelect.h>
+
 namespace weavec {
 
 static Napi::Value decodeBytes(const Napi::CallbackInfo &call) {
@@ -13,6 +15,8 @@ static Napi::Value decodeBytes(const Napi::CallbackInfo &call) {
 }
 
 static Napi::Object initialise(Napi::Env env, Napi::Object exports) {
+  // libclang shares this LLVM, and recognises the name of a cross compiler only if it knows the target.
+  llvm::InitializeAllTargetInfos();
   exports["llvmPrefix"] = WEAVEC_LLVM_PREFIX;
   exports["decodeBytes"] = Napi::Function::New(env, decodeBytes);
   exports["expandResponseFiles"] = Napi::Function::New(env, expandResponseFiles);

@@ -1,0 +1,124 @@
+// The job that decides which units to analyse, and with which flags.
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import type { Addon } from "../../clang/addon";
+import { type CompileCommand, readCompileCommands } from "../../clang/libclang";
+import { causeOf, ReportError } from "../../ledger/errors";
+import { loadAddon } from "../installation";
+import { analysisFlags, isC } from "./flags";
+
+export interface UnitSelection {
+  /** With a database, none stands for all of its C files. */
+  files: readonly string[];
+  /** A `compile_commands.json`, or its folder. */
+  database: string | undefined;
+  /** For every unit, after its own. */
+  flags: readonly string[];
+}
+
+export interface UnitCommand {
+  /** The source's path for messages: from the analyser's folder, unless it was given as an absolute one. */
+  name: string;
+  directory: string;
+  source: string;
+  flags: string[];
+}
+
+export interface LeftOut {
+  name: string;
+  why: string;
+}
+
+export interface UnitList {
+  /** In the order of their names, whatever the order given. */
+  units: UnitCommand[];
+  failures: LeftOut[];
+  /** The database's files that are not C. */
+  otherLanguages: string[];
+  /** The database's flags that Clang does not know. */
+  ignoredFlags: string[];
+}
+
+const DATABASE = "compile_commands.json";
+
+function readDatabase(given: string, addon: Addon): CompileCommand[] {
+  const folder = resolve(basename(given) === DATABASE ? dirname(given) : given);
+  if (!existsSync(join(folder, DATABASE))) throw new ReportError(`there is no ${DATABASE} in '${given}'`);
+  const commands = readCompileCommands(folder, addon.llvmPrefix);
+  if (!commands) throw new ReportError(`'${join(folder, DATABASE)}' is not a valid compilation database`);
+  return commands.map((command) => ({ ...command, directory: resolve(folder, command.directory) }));
+}
+
+/** The same for every path to one file. */
+function identityOf(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : path;
+}
+
+function inFolder<Result>(folder: string, work: () => Result): Result {
+  const home = process.cwd();
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new ReportError(`its folder '${folder}' does not exist`);
+  process.chdir(folder);
+  try {
+    return work();
+  } finally {
+    process.chdir(home);
+  }
+}
+
+function select(
+  commands: readonly CompileCommand[],
+  files: readonly string[],
+  list: UnitList,
+): CompileCommand[] {
+  const identities = commands.map(({ directory, file }) => identityOf(resolve(directory, file)));
+  return files.flatMap((name) => {
+    const wanted = identityOf(resolve(name));
+    const found = commands.filter((_, index) => identities[index] === wanted);
+    if (found.length === 0) list.failures.push({ name, why: "the compilation database does not list it" });
+    return found;
+  });
+}
+
+export function listUnits({ files, database, flags }: UnitSelection): UnitList {
+  const addon = loadAddon<Addon>("weavec.node");
+  const common = analysisFlags(addon, flags);
+  if (common.unknown.length > 0)
+    throw new ReportError(`unknown or incomplete argument '${common.unknown[0]}'`);
+  if (common.inputs.length > 0)
+    throw new ReportError(`'${common.inputs[0]}' is not a flag; name files before '--'`);
+
+  const list: UnitList = { units: [], failures: [], otherLanguages: [], ignoredFlags: [] };
+  const all =
+    database === undefined
+      ? files.map((file) => ({ directory: process.cwd(), file, words: [] }))
+      : readDatabase(database, addon);
+  const seen = new Set<string>();
+  for (const { directory, file, words } of database !== undefined && files.length > 0
+    ? select(all, files, list)
+    : all) {
+    const path = resolve(directory, file);
+    const name = database === undefined ? file : relative(".", path);
+    try {
+      const own = inFolder(directory, () => analysisFlags(addon, words.slice(1)));
+      // The build's wish for silence is about the compiler's warnings.
+      const kept = [...own.kept.filter((flag) => flag !== "-w"), ...common.kept];
+      const identity = JSON.stringify([identityOf(path), directory, kept]);
+      if (seen.has(identity)) continue;
+      seen.add(identity);
+      if (isC(addon, file, kept)) {
+        list.units.push({ name, directory, source: file.startsWith("-") ? `./${file}` : file, flags: kept });
+        list.ignoredFlags.push(...own.unknown);
+      } else if (files.length > 0) list.failures.push({ name, why: "it is not a C source file" });
+      else list.otherLanguages.push(name);
+    } catch (error) {
+      list.failures.push({ name, why: causeOf(error) });
+    }
+  }
+  const order = ({ name, flags: own }: UnitCommand): string => [name, ...own].join("\0");
+  list.units.sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  list.failures.sort((a, b) => (a.name < b.name ? -1 : 1));
+  list.otherLanguages = [...new Set(list.otherLanguages)].sort();
+  list.ignoredFlags = [...new Set(list.ignoredFlags)].sort();
+  return list;
+}
