@@ -2,6 +2,7 @@
 // bundle from V8's code cache, which spares each run the parsing and the first compilation.
 import { readFileSync, renameSync, statSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 const BUNDLES: Record<string, string> = {
@@ -11,6 +12,15 @@ const BUNDLES: Record<string, string> = {
   weavec: "weavec",
   "weavec-job": "job",
 };
+
+// Optimising JavaScript took more CPU time than running it. With no inlining, and only for functions four
+// times hotter than V8 asks, it pays for itself within one small project.
+setFlagsFromString("--no-turbo-inlining");
+setFlagsFromString(
+  Number.parseInt(process.versions.node, 10) < 21
+    ? "--interrupt-budget=270000"
+    : "--invocation-count-for-turbofan=12000",
+);
 
 const bundle = join(__dirname, `${BUNDLES[process.argv[2]]}.cjs`);
 const cache = `${bundle}.cache`;
