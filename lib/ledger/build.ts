@@ -21,8 +21,8 @@ import type {
 import { FACETS } from "./vocabulary";
 import { reasonPhrase, siteText } from "./wording";
 
-/** The commit that the bundle was built from. The bundler defines it. */
-declare const WEAVEC_REVISION: string | undefined;
+/** A digest of WeaveC's sources. The bundler defines it. */
+declare const WEAVEC_BUILD: string | undefined;
 
 type Located = Omit<Position, "column"> & { column?: number };
 
@@ -161,7 +161,7 @@ function heading(
   output: string | null,
   config: LedgerConfig,
 ): Omit<Ledger, "summary" | "units" | "diagnostics"> {
-  const revision = typeof WEAVEC_REVISION === "string" ? WEAVEC_REVISION : null;
+  const revision = typeof WEAVEC_BUILD === "string" ? WEAVEC_BUILD.slice(0, 12) : null;
   const { checks, runtime, zeroInit, require, budget } = config;
   return {
     schema: "weavec-ledger",
