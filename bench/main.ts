@@ -11,6 +11,7 @@ import { countBugs } from "./bugs";
 import { chart } from "./chart";
 import { measureAnalysers, measureConfigure, measureEmptyFile, measureExtremes } from "./compiling";
 import { BASELINE, type Results } from "./results";
+import { measureStrings } from "./strings";
 import { fillPage, tables } from "./tables";
 import { type Benchmark, measureWorkload, type WorkloadOptions } from "./workloads";
 
@@ -42,6 +43,7 @@ const PARTS: Record<string, (options: Options) => Promise<Results>> = {
   configure: async (options) => ({ configure: await measureConfigure(withoutLeanTier(options), 1) }),
   analysers: async (options) => ({ analysers: await measureAnalysers(options.peers) }),
   extremes: async () => ({ extremes: await measureExtremes(["-O0", "-O2"]) }),
+  strings: async ({ runs }) => ({ strings: await measureStrings(runs) }),
   bugs: async ({ compilers, peers }) => ({
     bugs: await countBugs(
       compilers.filter((name) => name !== BASELINE),

@@ -1,6 +1,7 @@
 // What a benchmark run gives, and the ratios that are drawn from it.
 import type { BugCount } from "./bugs";
 import type { CostsByTool } from "./compiling";
+import type { StringCosts } from "./strings";
 import type { WorkloadResult } from "./workloads";
 
 /** By workload, then by compiler. */
@@ -13,6 +14,7 @@ export interface Results {
   configure?: CostsByTool;
   analysers?: CostsByTool;
   extremes?: Record<string, CostsByTool>;
+  strings?: StringCosts;
   bugs?: Record<string, BugCount>;
 }
 

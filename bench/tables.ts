@@ -75,6 +75,14 @@ export function tables(results: Results): Map<string, string> {
     ]);
     made.set("extremes", table(["Shape, size, level", "Clang", "Time ratio", "Memory ratio"], rows));
   }
+  if (results.strings) {
+    const rows = Object.entries(results.strings).map(([call, { clang, asan, weavec }]) => [
+      call,
+      ...[clang, asan - clang, weavec - clang].map((time) => `${time.toFixed(1)} ns`),
+      ((weavec - clang) / (asan - clang)).toFixed(2),
+    ]);
+    made.set("strings", table(["Call", "Clang", "AddressSanitizer adds", "WeaveC adds", "Ratio"], rows));
+  }
   if (bugs) {
     const rows = Object.entries(bugs).map(([tool, count]) => [
       label(tool),
