@@ -45,6 +45,8 @@ export const build = {
   function: (name: string): Built => [Code.Function, name],
   /** Arguments are cast to the parameters' types. */
   call: (name: string, ...args: Built[]): Built => [Code.Call, Code.Function, name, args.length, args],
+  /** Arguments are converted as in any call. */
+  callThrough: (callee: Built, ...args: Built[]): Built => [Code.Call, callee, args.length, args],
   addressOf: (place: Built): Built => [Code.AddressOf, place],
   deref: (pointer: Built): Built => [Code.Deref, pointer],
   variable: (declaration: Declaration): Built => [Code.Variable, declaration.id],

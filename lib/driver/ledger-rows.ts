@@ -19,6 +19,8 @@ const VERIFIED_BY: Readonly<Record<Facet, readonly Template[]>> = {
 
 function spell(ast: Ast, term: Term): string {
   if (term.kind === "integer") return `${term.value}`;
+  if (term.kind === "shared") return spell(ast, term.term);
+  if (term.kind === "text" || term.kind === "original") return term.kind;
   if (term.kind === "sibling") return term.field.name;
   if ("variable" in term) return term.variable.name;
   if (term.kind !== "call")
@@ -28,6 +30,7 @@ function spell(ast: Ast, term: Term): string {
   const name = term.helper.replace(/^__weavec_(need_|have_)?/, "");
   const operands = term.operands.map((operand) => spell(ast, operand));
   if (name === "size") return operands[0];
+  if (name === "length" || name === "guard_length") return `strlen(${operands[0]})`;
   return OPERATORS[name] ? operands.join(` ${OPERATORS[name]} `) : `${name}(${operands.join(", ")})`;
 }
 

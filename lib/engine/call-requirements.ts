@@ -6,7 +6,7 @@ import { isConclusive, isDischarged, isLive, judgeRange, verdictOfProof } from "
 import { bytesPhrase, knownValue, originNotes, sizePhrase } from "./bounds-messages";
 import { assumeNonnull } from "./conditions";
 import { type Check, type Decision, PROVEN, type Remark, type Verdict } from "./decisions";
-import { type Amount, argumentTerm } from "./library-terms";
+import { type Amount, argumentTerm } from "./library/amounts";
 import { highest, isZero, lowest, plus, subtract } from "./linear";
 import { CHECKED_NONNULL, judgeNull, needsNullCheck, TRUSTED_UNSAFE, whyNull } from "./nullness";
 import { type Bounds, type Extent, Grade, Nullness, type Pointer } from "./pointers";
@@ -38,6 +38,9 @@ export interface ByteNeed extends Need {
 export class CallRequirements {
   readonly call: Value;
   readonly name: string;
+  /** The arguments that stand-ins replace, and the result of the call that is made with those. */
+  diverted: Map<number, Term> | undefined = undefined;
+  result: Term | undefined = undefined;
 
   constructor(
     readonly state: State,
@@ -89,6 +92,11 @@ export class CallRequirements {
       ...rest,
     });
     return true;
+  }
+
+  /** Has a shared term evaluated before the call, whether or not a check uses it. */
+  evaluate(term: Term): boolean {
+    return this.check("__weavec_chk_nothing", "object", [term]);
   }
 
   /** What is left of a requirement that no check enforces. */

@@ -10,8 +10,9 @@ import { argumentFacts, pointerFacts } from "./arguments";
 import { CallRequirements, type Need } from "./call-requirements";
 import { assumeNonnull } from "./conditions";
 import { Decision, PROVEN, type Verdict } from "./decisions";
-import { requireOfLibraryCall } from "./library-calls";
-import { type Amount, argumentAmount, argumentTerm, constantAmount } from "./library-terms";
+import { type Amount, argumentAmount, argumentTerm, constantAmount } from "./library/amounts";
+import { requireOfLibraryCall } from "./library/calls";
+import { requireLists, requireOfWrapper } from "./library/lists";
 import { plus, subtract, times } from "./linear";
 import { judgeNull, needsNullCheck, reportNull } from "./nullness";
 import { LARGEST_OBJECT } from "./pointer-values";
@@ -240,6 +241,8 @@ export function decideCall(state: State, site: Site): Decision {
   const requirements = new CallRequirements(state, site, decision);
   const declaration = calleeOf(call);
   const declared = declaration && argumentsFit(declaration, call) ? kinds.ofFunction(declaration) : undefined;
+  requireLists(requirements);
+  if (callee) requireOfWrapper(requirements, callee);
   if (call.contract) requireOfLibraryCall(requirements, call.contract);
   declared?.parameters.forEach((kind, argument) => {
     if (call.args[argument].type.shape === "pointer")

@@ -80,6 +80,8 @@ export class Decision {
   assertion: Verdict | undefined = undefined;
   requirements: RequirementVerdict[] | undefined = undefined;
   checks: Check[] = [];
+  /** What stands in for a call, after its checks. */
+  instead: Term | undefined = undefined;
 }
 
 /** A message at a node or, if that is `NO_NODE`, at a declaration. */

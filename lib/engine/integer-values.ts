@@ -5,7 +5,7 @@ import { Op, type Value } from "../ir/model";
 import { decideComparison } from "./conditions";
 import { LONGEST_FORM } from "./facts";
 import { contains, type Interval, inType, meet, operate, rangeOfType, rangeOfWidth } from "./interval";
-import { libraryResult } from "./library-terms";
+import { libraryResult } from "./library/results";
 import {
   add,
   constantForm,

@@ -54,9 +54,13 @@ export class Memory {
 
   private find(cell: Cell, memory: Value): Value | Linear | undefined {
     const content = this.contents.get(keyOfCell(cell));
-    if (!content || (this.state.subject.inference.concurrent && !this.isLocal(cell.base.value)))
-      return undefined;
-    return this.isUnchanged(cell, memory, content.memory) ? content.value : undefined;
+    return content && this.stillHolds(cell, memory, content.memory) ? content.value : undefined;
+  }
+
+  /** Whether neither this thread nor another can have written the cell since the state `earlier`. */
+  stillHolds(cell: Cell, now: Value, earlier: Value): boolean {
+    if (this.state.subject.inference.concurrent && !this.isLocal(cell.base.value)) return false;
+    return this.isUnchanged(cell, now, earlier);
   }
 
   integerIn(cell: Cell, memory: Value): Linear | undefined {

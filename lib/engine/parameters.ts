@@ -3,7 +3,7 @@ import { isInteger } from "../clang/declarations";
 import { elementSize, type PointerKind } from "../infer/declared-kinds";
 import type { Value } from "../ir/model";
 import type { ArgumentFacts } from "./arguments";
-import type { Amount } from "./library-terms";
+import type { Amount } from "./library/amounts";
 import { constantForm, plus, ZERO } from "./linear";
 import {
   addDefaultExtent,

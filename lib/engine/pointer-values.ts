@@ -7,7 +7,8 @@ import { calleeOf, Op, type Storage, type Value } from "../ir/model";
 import type { Assumption } from "../ledger/vocabulary";
 import { LONGEST_FORM } from "./facts";
 import { rangeOfType } from "./interval";
-import { type Amount, amountOf } from "./library-terms";
+import { type Amount, amountOf } from "./library/amounts";
+import { inheritExtents, resultFromArgument } from "./library/results";
 import { add, constantForm, isConstant, type Linear, plus, rangeOf, times, ZERO } from "./linear";
 import { parameterPointer } from "./parameters";
 import {
@@ -206,9 +207,10 @@ function loadedPointer(state: State, load: Value): Pointer {
 function resultPointer(state: State, call: Value): Pointer {
   const { allocators, kinds, slots } = state.subject.inference;
   const result = call.contract?.result.kind === "pointer" ? call.contract.result : undefined;
-  if (result?.origin.kind === "argument" && result.null === "never" && !result.orElse)
-    return state.pointer(call.args[result.origin.index]);
+  const argument = result && resultFromArgument(state, call, result);
+  if (argument) return argument;
   const base = new Base(call, state.canSave(call.node) ? valueTerm(call.node) : undefined);
+  if (result) inheritExtents(state, call, result, base);
   const declared = kinds.ofFunction(calleeOf(call))?.result;
   if (allocators.returnsNonnull(call)) base.nullness = Nullness.Nonnull;
   else if (declared?.nonnull) base.assumedNonnull = "declared-kind";

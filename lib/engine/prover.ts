@@ -11,6 +11,7 @@ import { inFunction } from "../support/internal-error";
 import { type ArgumentFacts, joinArguments } from "./arguments";
 import type { Decision, EngineOptions, Finding, FunctionDecisions } from "./decisions";
 import { addStoreSites } from "./declared-stores";
+import { ArgumentLists } from "./library/argument-lists";
 import { LoopShapes } from "./loop-guesses";
 import { State, type Subject } from "./state";
 import { Walk, walkBlind } from "./walk";
@@ -54,7 +55,7 @@ function constantsOf({ unit }: Inference): Map<Declaration, bigint> {
 function subjectOf(
   inference: Inference,
   options: EngineOptions,
-  constants: Subject["constants"],
+  { constants, lists }: Pick<Subject, "constants" | "lists">,
   body: IrFunction,
 ): Subject {
   const changesMemory = (value: Value): boolean =>
@@ -66,6 +67,7 @@ function subjectOf(
     options,
     body,
     constants,
+    lists,
     origins: inference.origins.get(body) as Origins,
     epochs: findRepresentatives(
       body,
@@ -118,13 +120,13 @@ export function annotationFindings({ kinds }: Inference): Finding[] {
 
 /** Callers come before their callees, which may then rely on what every call passes. */
 export function proveUnit(inference: Inference, options: EngineOptions): FunctionDecisions[] {
-  const constants = constantsOf(inference);
+  const shared = { constants: constantsOf(inference), lists: new ArgumentLists(inference) };
   const given = new Map<IrFunction, ArgumentFacts[]>();
   const results = new Map<IrFunction, FunctionDecisions>();
   for (const body of inference.graph.bottomUp.flat().reverse()) {
     const { state, reachable, steps } = inFunction(body.declaration.name, () => {
       addStoreSites(body, inference.kinds);
-      const subject = subjectOf(inference, options, constants, body);
+      const subject = subjectOf(inference, options, shared, body);
       const proof = prove(subject, given.get(body));
       // A branch that would be wrong for today's callers may be one that they never take.
       return proof.state.findings.length > 0 && given.has(body) ? prove(subject, undefined) : proof;

@@ -11,6 +11,8 @@ import type { ArgumentFacts } from "./arguments";
 import type { Decision, EngineOptions, Finding, Remark, Verdict } from "./decisions";
 import { Facts } from "./facts";
 import { evaluateInteger } from "./integer-values";
+import type { ArgumentLists } from "./library/argument-lists";
+import { StringFacts } from "./library/string-facts";
 import type { Linear } from "./linear";
 import { Memory } from "./memory";
 import { evaluatePointer } from "./pointer-values";
@@ -22,6 +24,7 @@ export interface Subject {
   readonly options: EngineOptions;
   readonly body: IrFunction;
   readonly origins: Origins;
+  readonly lists: ArgumentLists;
   /** Two states of memory have one representative if nothing between them can release an object. */
   readonly epochs: Representatives;
   /** By block: the lowest index of a block that can run after it. */
@@ -36,6 +39,7 @@ export class State {
   readonly ast: Ast;
   readonly facts: Facts;
   readonly memory: Memory;
+  readonly strings: StringFacts = new StringFacts(this);
   readonly integers: (Linear | undefined)[];
   readonly pointers: (Pointer | undefined)[];
   /** Results of operations on equal operands. */

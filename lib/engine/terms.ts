@@ -18,7 +18,14 @@ export type Term =
       readonly helper: string;
       readonly operands: readonly Term[];
       readonly located?: boolean;
-    };
+      /** Further arguments after the file and the word. */
+      readonly trailing?: readonly Term[];
+    }
+  | { readonly kind: "text"; readonly text: string }
+  /** Before a call: evaluated once, ahead of the first check that uses this very object. */
+  | { readonly kind: "shared"; readonly term: Term; readonly type: "integer" | "pointer" }
+  /** In what stands in for a call: the call itself, with these arguments replaced. */
+  | { readonly kind: "original"; readonly substitutes?: ReadonlyMap<number, Term> };
 
 const LARGEST = 2n ** 64n - 1n;
 
@@ -26,12 +33,22 @@ export function integerTerm(value: bigint | number): Term {
   return { kind: "integer", value: BigInt(value) };
 }
 
+export const NO_LIMIT: Term = integerTerm(LARGEST);
+
 export function valueTerm(node: NodeId): Term {
   return { kind: "value", node };
 }
 
 export function helperTerm(helper: string, ...operands: Term[]): Term {
   return { kind: "call", helper, operands };
+}
+
+export function locatedTerm(helper: string, ...operands: Term[]): Term & { kind: "call" } {
+  return { kind: "call", helper, operands, located: true };
+}
+
+export function sharedTerm(term: Term, type: "integer" | "pointer" = "integer"): Term {
+  return { kind: "shared", term, type };
 }
 
 /** A negative number counts as zero. */

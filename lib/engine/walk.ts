@@ -10,6 +10,8 @@ import { Decision, PROVEN } from "./decisions";
 import { decideStore } from "./declared-stores";
 import { checkInteger } from "./integer-faults";
 import { isLoopHead, Joins } from "./joins";
+import { checkVaArg } from "./library/lists";
+import { learnFromLibraryCall } from "./library/results";
 import type { LoopShapes } from "./loop-guesses";
 import type { State } from "./state";
 
@@ -152,6 +154,10 @@ export class Walk {
     if (value.op === Op.Arithmetic || value.op === Op.Dimension) checkInteger(state, value);
     if (value.op <= Op.Load || value.op === Op.Call || value.op === Op.Atomic || value.op === Op.VaArg)
       state.evaluate(value);
+    if (value.op === Op.Store || value.op === Op.Copy || value.op === Op.Clear)
+      state.strings.afterStore(value);
+    else if (value.op === Op.VaArg) checkVaArg(state, value);
+    else if (value.contract) learnFromLibraryCall(state, value);
     return value.op !== Op.Call || !(state.subject.inference.effects.ofCall(value) & Effect.NeverReturns);
   }
 

@@ -21,6 +21,8 @@ class Steps {
   readonly saves: Built[] = [];
   /** The copy runs first after the node, and its place then stands for the node. */
   moved: { readonly copy: Built; readonly place: Built } | undefined = undefined;
+  /** For a call that is replaced: the variable in which `before` leaves its result. */
+  result: Built | undefined = undefined;
 }
 
 /** Where a term is evaluated, and how it names its site. */
@@ -56,6 +58,7 @@ export class FunctionPlan {
   private readonly steps = new Map<NodeId, Steps>();
   private readonly temporaries: number[] = [];
   private readonly saved = new Map<string, Built>();
+  private readonly shared = new Map<Term, Built>();
   /** What goes at the start of each block. */
   private readonly prologues = new Map<NodeId, Built[]>();
   private readonly bodyNode: NodeId;
@@ -104,8 +107,40 @@ export class FunctionPlan {
     this.stepsAt(literal).moved = { copy, place };
   }
 
+  /** Must come before any term that uses the call's value. Returns the variable to leave the result in. */
+  replaceCall(call: NodeId): Built {
+    const steps = this.stepsAt(call);
+    steps.result = this.newTemporary(
+      this.ast.type(call).shape === "pointer" ? POINTER_TEMPORARY : INTEGER_TEMPORARY,
+    );
+    return steps.result;
+  }
+
+  private share(term: Term & { kind: "shared" }, position: Position): Built {
+    // Code that runs elsewhere cannot see our variables.
+    if (this.body.foreign) return this.term(term.term, position);
+    let temporary = this.shared.get(term);
+    if (!temporary) {
+      temporary = this.newTemporary(term.type === "pointer" ? POINTER_TEMPORARY : INTEGER_TEMPORARY);
+      this.add(position, build.assign(temporary, this.term(term.term, position)));
+      this.shared.set(term, temporary);
+    }
+    return temporary;
+  }
+
+  private original(substitutes: ReadonlyMap<number, Term> | undefined, position: Position): Built {
+    const { ast } = this;
+    if (!substitutes) return build.node(position.at);
+    const operands = Array.from({ length: ast.childCount(position.at) - 1 }, (_, index) => {
+      const [node, substitute] = [ast.child(position.at, index + 1), substitutes.get(index)];
+      return substitute ? build.castLike(node, this.term(substitute, position)) : build.node(node);
+    });
+    return build.callThrough(build.node(ast.child(position.at, 0)), ...operands);
+  }
+
   private current(kind: "value" | "address", node: NodeId): Built {
-    const self = this.steps.get(node)?.moved?.place ?? build.node(node);
+    const { moved, result } = this.steps.get(node) ?? {};
+    const self = result ? build.castLike(node, result) : (moved?.place ?? build.node(node));
     return kind === "address" ? build.addressOf(self) : self;
   }
 
@@ -168,16 +203,23 @@ export class FunctionPlan {
         return this.onEntry(term.variable);
       case "storage":
         return build.addressOf(build.variable(term.variable));
+      case "text":
+        return build.text(term.text);
+      case "shared":
+        return this.share(term, position);
+      case "original":
+        return this.original(term.substitutes, position);
       default:
         return build.call(
           term.helper,
           ...term.operands.map((operand) => this.term(operand, position)),
           ...(term.located ? position.site : []),
+          ...(term.trailing ?? []).map((operand) => this.term(operand, position)),
         );
     }
   }
 
-  private replacement(node: NodeId, { before, after, saves, moved }: Steps): Built | undefined {
+  private replacement(node: NodeId, { before, after, saves, moved, result }: Steps): Built | undefined {
     const { ast } = this;
     const steps: Built[] = [];
     if (before.length > 0) {
@@ -185,7 +227,8 @@ export class FunctionPlan {
         if (!isConstantExpression(ast, argument)) steps.push(build.bind(argument));
       steps.push(...before);
     }
-    if (after.length + saves.length > 0 || moved)
+    if (result) steps.push(...after, ...saves);
+    else if (after.length + saves.length > 0 || moved)
       steps.push(build.bind(node), ...(moved ? [moved.copy] : []), ...after, ...saves);
     return steps.length > 0 ? build.sequence([...steps, this.current("value", node)]) : undefined;
   }

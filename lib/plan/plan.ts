@@ -23,10 +23,17 @@ const enum SiteShift {
   Residue = 10,
 }
 
+const STAND_IN = { helper: "", template: "object" } as const;
+
 /** Zeroing a larger local costs more than it is worth, unless it holds pointers. */
 const LARGEST_ZEROED_BUFFER = 4096;
 
-function siteArguments(ast: Ast, site: Site, check: Check, { failure }: PreludeOptions): Built[] {
+function siteArguments(
+  ast: Ast,
+  site: Site,
+  check: Omit<Check, "at" | "operands">,
+  { failure }: PreludeOptions,
+): Built[] {
   if (failure === "trap") return [];
   let bits = TEMPLATES.indexOf(check.template) << SiteShift.Template;
   if (check.writes) bits |= SiteBit.Write;
@@ -85,9 +92,14 @@ export function planFunction(
       const block = kind === "literal" && size > 0 ? blockOfLiteral(ast, body, node) : NO_NODE;
       if (block !== NO_NODE) plan.house(node, block);
     }
-  for (const site of body.sites)
-    for (const check of decisions[site.id].checks)
-      placeCheck(plan, check, siteArguments(ast, site, check, options));
+  const results = body.sites.map((site) => decisions[site.id].instead && plan.replaceCall(site.node));
+  body.sites.forEach((site, index) => {
+    const { checks, instead } = decisions[site.id];
+    for (const check of checks) placeCheck(plan, check, siteArguments(ast, site, check, options));
+    if (!instead) return;
+    const position = { at: site.node, beforeCall: true, site: siteArguments(ast, site, STAND_IN, options) };
+    plan.add(position, build.assign(results[index] as Built, plan.term(instead, position)));
+  });
   return plan.finish();
 }
 

@@ -1,5 +1,6 @@
 // The C helpers that checks call. They are parsed ahead of the unit, and inlined wherever they are used.
 // The text uses no macro and only reserved names, since a precompiled header's macros are already in force.
+import { LIBRARY_CHECKS, LIBRARY_GUARDS, LIBRARY_TERMS, WITHOUT_RUNTIME } from "./library-prelude";
 
 export interface PreludeOptions {
   /** The guard markers are available. */
@@ -105,14 +106,16 @@ function spelledOut(text: string): string {
 
 export function prelude({ runtime, failure }: PreludeOptions): string {
   const attributes = failure === "stop" ? "__cold__, __nothrow__, __noreturn__" : "__cold__, __nothrow__";
+  const terms = [...TERMS, ...LIBRARY_TERMS, ...(runtime ? [] : WITHOUT_RUNTIME.terms)];
+  const checks = [...CHECKS, ...LIBRARY_CHECKS, ...(runtime ? [] : WITHOUT_RUNTIME.checks)];
   const lines = [
     "#pragma clang diagnostic push",
     '#pragma clang diagnostic ignored "-Weverything"',
     ...(failure === "trap"
       ? []
       : [`void __weavec_${failure}(const char *, u64, u64, u64) __attribute__((${attributes}));`]),
-    ...(runtime ? MARKERS : []),
-    ...[...TERMS, ...CHECKS.map((check) => checkDefinition(check, failure))].map(
+    ...(runtime ? [...MARKERS, ...LIBRARY_GUARDS] : WITHOUT_RUNTIME.declarations),
+    ...[...terms, ...checks.map((check) => checkDefinition(check, failure))].map(
       (helper) => `${INLINE}\n${helper}`,
     ),
     "#pragma clang diagnostic pop",

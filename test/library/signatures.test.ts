@@ -50,6 +50,8 @@ async function declarations(...flags: string[]) {
       const isFunction = /^[^(]*\([^*]/.test(typedefs.get(type.slice(0, -1).trim()) ?? "");
       return isFunction ? "function" : "pointer";
     }
+    // With _GNU_SOURCE, a transparent union of pointers.
+    if (type.endsWith("SOCKADDR_ARG")) return "pointer";
     if (type === "void") return type;
     const meaning = typedefs.get(type);
     if (meaning !== undefined && meaning !== type) return classify(meaning);

@@ -92,6 +92,13 @@ void describeMarkers(Module &module) {
         changeToCall(invoke);
     }
   }
+  // The guards of library calls read the program's memory, but neither change it nor release any.
+  for (Function &guard : module)
+    if (guard.isDeclaration() && guard.getName().starts_with("__weavec_guard_")) {
+      guard.setMemoryEffects(MemoryEffects::readOnly() | MemoryEffects::inaccessibleMemOnly());
+      for (auto kind : {Attribute::NoFree, Attribute::NoSync, Attribute::NoCallback})
+        guard.addFnAttr(kind);
+    }
   for (StringRef name : {StringRef(StopName), StringRef("__weavec_report")})
     if (Function *failure = module.getFunction(name))
       for (auto kind : {Attribute::NoFree, Attribute::NoSync, Attribute::NoCallback})

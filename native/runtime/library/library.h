@@ -49,16 +49,14 @@ void __weavec_guard_stream(FILE *stream, const char *file, uint64_t site);
 void __weavec_guard_standard(int descriptor, const char *file, uint64_t site);
 void __weavec_guard_vectors(const struct iovec *vectors, int count, const char *file, uint64_t site);
 
-// For a call that stores at most `capacity` bytes, of which `have` are known to be its limit. Returns the
-// buffer to pass: a stand-in when the capacity exceeds the room, since only the call can tell how much it
-// needs. Unless the bytes stored will be `counted`, the stand-in starts as a copy.
-void *__weavec_output_begin(void *buffer, size_t capacity, size_t have, int counted, const char *file,
-                            uint64_t site);
+// For a call that stores at most `capacity` bytes. Returns the buffer to pass: a stand-in when the capacity
+// exceeds the room, since only the call can tell how much it needs. Unless the bytes stored will be
+// `counted`, the stand-in starts as a copy.
+void *__weavec_begin_output(void *buffer, size_t capacity, int counted, const char *file, uint64_t site);
 // Moves what a stand-in received into the buffer. `filled` is the bytes stored, or WEAVEC_NO_LIMIT if
-// unknown.
-// Returns `result`, moved into the buffer if it pointed into the stand-in.
-void *__weavec_output_end(void *buffer, void *stand_in, size_t filled, void *result, const char *file,
-                          uint64_t site);
+// unknown. Returns the call's `result`, which follows the bytes if it is a pointer to them.
+uint64_t __weavec_end_output(void *buffer, void *stand_in, size_t filled, uint64_t result, int is_pointer,
+                             const char *file, uint64_t site);
 
 // `types` has a letter for each variadic argument: 'p' for one that can hold a pointer. `buffer` is null
 // unless the output goes to memory. `scan` is zero or SCAN_WIDE.
@@ -75,7 +73,7 @@ int __weavec_scanf(const char *file, uint64_t site, unsigned how, void *source, 
 int __weavec_vscanf(const char *file, uint64_t site, unsigned how, void *source, const void *format,
                     va_list list);
 
-// A list has been started or copied to, so whatever consumed it before no longer counts.
-void __weavec_list_started(const void *list);
+// A list is about to be started or copied to, so whatever consumed it before no longer counts.
+void __weavec_guard_list(const void *list, const char *file, uint64_t site);
 
 #endif

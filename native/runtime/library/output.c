@@ -14,35 +14,29 @@ static const unsigned char TRIPWIRE[16] = {0xf8, 0xc1, 0xfd, 0xc0, 0xf9, 0xfc, 0
 
 // It fills the page before a stand-in.
 struct stand_in {
-  size_t mapped, room, have;
+  size_t mapped, room;
 };
 
-__attribute__((cold, noinline)) static void *make_stand_in(void *buffer, size_t capacity, size_t room,
-                                                           size_t have, bool counted, struct site site) {
-  size_t mapped = PAGE + larger(smaller(capacity, LARGEST_OUTPUT), room) + sizeof TRIPWIRE;
+void *__weavec_begin_output(void *buffer, size_t capacity, int counted, const char *file, uint64_t site) {
+  size_t room = room_for(buffer, smaller(capacity, LARGEST_OUTPUT));
+  if (likely(room == smaller(capacity, LARGEST_OUTPUT)) || !buffer)
+    return buffer;
+  size_t mapped = PAGE + smaller(capacity, LARGEST_OUTPUT) + sizeof TRIPWIRE;
   long start = system_map(0, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE);
   if (start < 0) {
-    fail_output(buffer, capacity, have, site);
+    __weavec_bad_access(buffer, capacity, file, site | WEAVEC_SITE_WRITE);
     return buffer;
   }
-  *(struct stand_in *)start = (struct stand_in){mapped, room, have};
+  *(struct stand_in *)start = (struct stand_in){mapped, room};
   char *stand_in = (char *)start + PAGE;
   memcpy(stand_in + room, TRIPWIRE, sizeof TRIPWIRE);
-  if (!counted)
-    memcpy(stand_in, buffer, room);
-  return stand_in;
+  return counted ? stand_in : memcpy(stand_in, buffer, room);
 }
 
-void *__weavec_output_begin(void *buffer, size_t capacity, size_t have, int counted, const char *file,
-                            uint64_t site) {
-  size_t room = room_for(buffer, smaller(capacity, have));
-  if (likely(room == capacity) || !buffer)
-    return buffer;
-  return make_stand_in(buffer, capacity, room, have, counted, (struct site){file, site});
-}
-
-void *__weavec_output_end(void *buffer, void *stand_in, size_t filled, void *result, const char *file,
-                          uint64_t site) {
+uint64_t __weavec_end_output(void *buffer, void *stand_in, size_t filled, uint64_t result, int is_pointer,
+                             const char *file, uint64_t site) {
+  if (likely(stand_in == buffer))
+    return result;
   struct stand_in *header = (struct stand_in *)((char *)stand_in - PAGE);
   size_t room = header->room, needed = filled == WEAVEC_NO_LIMIT ? 0 : filled;
   for (size_t index = 0; index < sizeof TRIPWIRE; index++) {
@@ -50,11 +44,11 @@ void *__weavec_output_end(void *buffer, void *stand_in, size_t filled, void *res
       needed = larger(needed, room + index + 1);
   }
   if (needed > room)
-    fail_output(buffer, needed, header->have, (struct site){file, site});
+    __weavec_bad_access(buffer, needed, file, site | WEAVEC_SITE_WRITE);
   memcpy(buffer, stand_in, smaller(filled, room));
   system_unmap((uintptr_t)header, header->mapped);
-  size_t offset = (uintptr_t)result - (uintptr_t)stand_in;
-  return offset <= room ? (char *)buffer + offset : result;
+  size_t offset = result - (uintptr_t)stand_in;
+  return is_pointer && offset <= room ? (uintptr_t)buffer + offset : result;
 }
 
 void __weavec_guard_vectors(const struct iovec *vectors, int count, const char *file, uint64_t site) {

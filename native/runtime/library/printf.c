@@ -314,8 +314,10 @@ ALWAYS_INLINE void guard_call(struct call *call, size_t have, struct format form
   // A call that fails stores at least a terminator, and an unknown part of its output.
   long length = measure(format, list);
   size_t size = smaller(length < 0 ? 1 : length + 1, call->capacity) * format.unit;
-  if (size > have || room_for(call->buffer, size) < size)
-    fail_output(call->buffer, size, have, call->site);
+  if (size > have)
+    fail_check(writing(call->site), WEAVEC_LEN, size, have);
+  else if (room_for(call->buffer, size) < size)
+    __weavec_bad_access(call->buffer, size, call->site.file, writing(call->site).word);
   else if (size > call->before_input)
     fail_check(call->site, WEAVEC_DISJOINT, size, call->before_input);
 }

@@ -37,7 +37,8 @@ static _Thread_local struct {
   va_list position;
 } consumed;
 
-void __weavec_list_started(const void *list) {
+void __weavec_guard_list(const void *list, const char *file, uint64_t site) {
+  guard_bytes(list, sizeof(va_list), writing((struct site){file, site}));
   if (consumed.list == list)
     consumed.list = NULL;
 }

@@ -1,13 +1,11 @@
 // Guards of calls that read until they find something. Most are settled without a scan, because the object's
 // last character is a zero. A scan never leaves the object, and costs no more than the call's own does, give
 // or take a constant factor, however long the rest of the string is.
+// Nothing here calls the C library, whose string functions a program may define for itself.
 #include "process.h"
 #include "support.h"
 
-#include <ctype.h>
 #include <emmintrin.h>
-#include <string.h>
-#include <wctype.h>
 
 // Characters that are known to be accessible, if their memory is tracked.
 struct reach {
@@ -56,15 +54,44 @@ ALWAYS_INLINE bool is_plainly_safe(const char *string, size_t limit) {
   return _mm_movemask_epi8(_mm_cmpeq_epi8(least, _mm_setzero_si128())) != 0;
 }
 
+ALWAYS_INLINE __m128i equal_in(const char *block, __m128i wanted) {
+  return _mm_cmpeq_epi8(_mm_load_si128((const __m128i *)block), wanted);
+}
+
+// Reads whole aligned blocks, which lie in the pages that the bytes up to the match do.
+ALWAYS_INLINE size_t find_byte(const char *string, size_t from, size_t to, uint8_t byte) {
+  if (from >= to)
+    return to;
+  __m128i wanted = _mm_set1_epi8(byte);
+  const char *block = (const char *)round_down((uintptr_t)string + from, 16), *end = string + to;
+  unsigned matches = _mm_movemask_epi8(equal_in(block, wanted)) & -1u << (string + from - block);
+  while (matches == 0) {
+    for (block += 16; (uintptr_t)block % 64 == 0 && block < end; block += 64) {
+      __m128i any = (equal_in(block, wanted) | equal_in(block + 16, wanted)) |
+                    (equal_in(block + 32, wanted) | equal_in(block + 48, wanted));
+      if (_mm_movemask_epi8(any))
+        break;
+    }
+    if (block >= end)
+      return to;
+    matches = _mm_movemask_epi8(equal_in(block, wanted));
+  }
+  return smaller(block + __builtin_ctz(matches) - string, to);
+}
+
 // The index of the first `wanted` in [from, to), or `to`.
 static size_t find(const char *string, size_t from, size_t to, uint32_t wanted, size_t unit) {
-  if (unit == 1) {
-    const char *found = memchr(string + from, wanted, to - from);
-    return found ? (size_t)(found - string) : to;
-  }
+  if (unit == 1)
+    return find_byte(string, from, to, wanted);
   while (from < to && character_at(string, from, unit) != wanted)
     from++;
   return from;
+}
+
+static bool starts_with(const char *string, const char *prefix, size_t size) {
+  while (size > 0 && *string++ == *prefix++)
+    size--;
+  return size == 0;
 }
 
 static uint32_t digit_value(uint32_t character) {
@@ -78,7 +105,7 @@ static bool number_ends_within(const char *string, size_t count, unsigned scan, 
   bool real = (scan & SCAN_KIND) == SCAN_REAL, point_allowed = real, exponent_allowed = real;
 #define NEXT_IS(test) (index < count && (character = character_at(string, index, unit), test))
   uint32_t character;
-  while (NEXT_IS(unit == 1 ? isspace(character) : iswspace(character)))
+  while (NEXT_IS(character == ' ' || character - '\t' < 5))
     index++;
   index += NEXT_IS(character == '+' || character == '-');
   size_t digits = index;
@@ -125,10 +152,13 @@ static bool ends_within(const char *string, size_t from, size_t to, unsigned sca
     return false;
 
   const char *other = (const char *)operand;
-  size_t length = unit == 1 ? strlen(other) : wcslen((const wchar_t *)other);
+  size_t length = find(other, 0, WEAVEC_ADDRESS_END, 0, unit);
   if (kind == SCAN_SUBSTRING) {
-    from -= smaller(from, length);
-    return memmem(string + from * unit, (to - from) * unit, other, length * unit) != NULL;
+    for (from -= smaller(from, length); from + length <= to; from++) {
+      if (starts_with(string + from * unit, other, length * unit))
+        return true;
+    }
+    return false;
   }
   for (; from < to; from++) {
     bool inside = find(other, 0, length, character_at(string, from, unit), unit) < length;
@@ -205,20 +235,33 @@ size_t __weavec_guard_length(const void *string, size_t limit, unsigned scan, co
     return 0;
   ptrdiff_t left = bytes_near(string);
   if (likely(scan == 0 && left > 0)) {
-    size_t length = strnlen(string, smaller(left, limit));
+    size_t length = find_byte(string, 0, smaller(left, limit), 0);
     if (likely(length < (size_t)left))
       return length;
   }
   return measure_slowly(string, limit, unit_of(scan), (struct site){file, site});
 }
 
+// A locale may fold more than ASCII, which only makes this end sooner than the call.
+static uint32_t folded(uint32_t character) { return character - 'A' < 26 ? character | 32 : character; }
+
 static bool differ_within(const char *first, const char *second, size_t from, size_t to, unsigned scan) {
-  size_t unit = unit_of(scan), count = to - from;
-  bool folded = (scan & SCAN_KIND) == SCAN_FOLDED_DIFFERENCE;
-  const void *a = first + from * unit, *b = second + from * unit;
-  int order = unit == 1 ? (folded ? strncasecmp : strncmp)(a, b, count)
-                        : (folded ? wcsncasecmp : wcsncmp)(a, b, count);
-  return order != 0 || find(first, from, to, 0, unit) < to;
+  size_t unit = unit_of(scan);
+  for (; from < to; from++) {
+    // Skips equal blocks, where both lie in pages that the comparison has reached.
+    for (; unit == 1 && from + 16 < to && (uintptr_t)(first + from) % PAGE < PAGE - 16 &&
+           (uintptr_t)(second + from) % PAGE < PAGE - 16;
+         from += 16) {
+      __m128i a = _mm_loadu_si128((const __m128i *)(first + from));
+      __m128i kept = _mm_min_epu8(a, _mm_cmpeq_epi8(a, _mm_loadu_si128((const __m128i *)(second + from))));
+      if (_mm_movemask_epi8(_mm_cmpeq_epi8(kept, _mm_setzero_si128())))
+        break;
+    }
+    uint32_t a = character_at(first, from, unit), b = character_at(second, from, unit);
+    if (a == 0 || (a != b && ((scan & SCAN_KIND) == SCAN_DIFFERENCE || folded(a) != folded(b))))
+      return true;
+  }
+  return false;
 }
 
 __attribute__((noinline)) static void compare_slowly(const char *first, const char *second, size_t limit,

@@ -49,14 +49,6 @@ static inline bool guard_bytes(const void *pointer, size_t size, struct site sit
   return false;
 }
 
-// Reports that `size` bytes do not fit a buffer: its object, or else the `have` bytes of a member.
-static inline void fail_output(const void *buffer, size_t size, size_t have, struct site site) {
-  if (size > have)
-    fail_check(site, WEAVEC_LEN, size, have);
-  else
-    __weavec_bad_access(buffer, size, site.file, writing(site).word);
-}
-
 ALWAYS_INLINE size_t unit_of(unsigned scan) { return scan & SCAN_WIDE ? sizeof(wchar_t) : 1; }
 
 ALWAYS_INLINE size_t bytes_of(size_t characters, size_t unit) {

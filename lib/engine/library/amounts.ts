@@ -1,14 +1,15 @@
 // The library table's terms at one call: as forms for proofs, and as terms for checks.
-import { isInteger, parameterTypesOf } from "../clang/declarations";
-import { Operator } from "../clang/nodes";
-import { argumentNode, calleeOf, Op, type Value } from "../ir/model";
-import type { Term as LibraryTerm } from "../library";
-import { numbered } from "./integer-values";
-import { type Interval, least, operate, rangeOfType } from "./interval";
-import { add, constantForm, isConstant, keyOf, type Linear, rangeOf, subtract, times } from "./linear";
-import type { State } from "./state";
+import { isInteger, parameterTypesOf, type Type } from "../../clang/declarations";
+import { Operator } from "../../clang/nodes";
+import { argumentNode, calleeOf, Op, type Value } from "../../ir/model";
+import type { Term as LibraryTerm } from "../../library";
+import { numbered } from "../integer-values";
+import { type Interval, least, operate } from "../interval";
+import { add, constantForm, isConstant, keyOf, type Linear, rangeOf, subtract, times } from "../linear";
+import type { State } from "../state";
 import {
   differenceTerm,
+  helperTerm,
   integerTerm,
   minimumTerm,
   productTerm,
@@ -17,7 +18,8 @@ import {
   sumTerm,
   type Term,
   valueTerm,
-} from "./terms";
+} from "../terms";
+import { formattedAmount } from "./format-facts";
 
 /** A size, both ways. Without a term it cannot be checked. */
 export interface Amount {
@@ -52,7 +54,7 @@ function product(state: State, a: Linear, b: Linear): Linear {
   );
 }
 
-function minimum({ facts }: State, a: Linear, b: Linear): Linear {
+export function minimum({ facts }: State, a: Linear, b: Linear): Linear {
   if (facts.provesAtMost(a, b)) return a;
   if (facts.provesAtMost(b, a)) return b;
   const [first, second] = [rangeOf(a), rangeOf(b)];
@@ -62,16 +64,54 @@ function minimum({ facts }: State, a: Linear, b: Linear): Linear {
   return result;
 }
 
-/** Nothing for a term that depends on memory or on the call's result. */
-export function amountOf(state: State, call: Value, term: LibraryTerm, side: Side): Amount | undefined {
+/** Some builtins are declared without parameters, and take the type of their argument. */
+function declaredPointee(call: Value, index: number): Type {
+  const callee = calleeOf(call)?.type ?? call.a?.type.inner;
+  return ((callee && parameterTypesOf(callee).at(index)) ?? call.args[index].type).inner;
+}
+
+/** The integer that an argument points to, or zero if the argument is null. */
+function pointeeAmount(state: State, call: Value, index: number): Amount {
+  const { size, signed } = declaredPointee(call, index);
+  const address = argumentTerm(state, call, index);
+  const value =
+    address && helperTerm("__weavec_pointee", address, integerTerm(size), integerTerm(Number(signed)));
+  return {
+    form: numbered(state, `pointee ${call.id} ${index}`, () =>
+      state.facts.unknown({ low: 0n, high: 2n ** BigInt(8 * size) - 1n }),
+    ),
+    term: value && sizeTerm(value, signed),
+  };
+}
+
+/** What a check can use "to have" must last beyond the call, which a string's measured length does not. */
+export function amountOf(
+  state: State,
+  call: Value,
+  term: LibraryTerm,
+  side: Side,
+  result?: Amount,
+): Amount | undefined {
+  if (term.kind === "result") return result;
+  if (term.kind === "pointee") return pointeeAmount(state, call, term.index);
+  if (term.kind === "formatted") return { form: formattedAmount(state, call), term: undefined };
+  if (term.kind === "length") {
+    const length = state.strings.atCalls.get(call)?.[term.index];
+    return (
+      length && {
+        form: length.form,
+        term: side === "need" || length.term?.kind === "integer" ? length.term : undefined,
+      }
+    );
+  }
   if (term.kind === "constant") return constantAmount(BigInt(term.value));
   if (term.kind === "argument") return argumentAmount(state, call, term.index);
-  if (term.kind === "sizeof") {
-    const declared = parameterTypesOf((calleeOf(call) ?? call).type).at(term.index);
-    return declared && constantAmount(BigInt(Math.max(declared.inner.size, 1)));
-  }
-  if (!("left" in term)) return undefined;
-  const [left, right] = [amountOf(state, call, term.left, side), amountOf(state, call, term.right, side)];
+  if (term.kind === "sizeof")
+    return constantAmount(BigInt(Math.max(declaredPointee(call, term.index).size, 1)));
+  const [left, right] = [
+    amountOf(state, call, term.left, side, result),
+    amountOf(state, call, term.right, side, result),
+  ];
   if (!left || !right) return undefined;
   const combined = (form: Linear, combine: (a: Term, b: Term) => Term): Amount => ({
     form,
@@ -87,19 +127,4 @@ export function amountOf(state: State, call: Value, term: LibraryTerm, side: Sid
     default:
       return combined(minimum(state, left.form, right.form), minimumTerm);
   }
-}
-
-/** The integer that a call returns, within the bounds that its contract gives. */
-export function libraryResult(state: State, call: Value): Linear {
-  const { facts } = state;
-  const result = facts.unknown(rangeOfType(call.type));
-  const promised = call.contract?.result;
-  if (promised?.kind !== "int" || facts.blind) return result;
-  const [min, max] = [promised.min, promised.max].map(
-    (bound) => bound && amountOf(state, call, bound, "have")?.form,
-  );
-  if (min && isConstant(min)) facts.assumeAtMost(min, result);
-  // A negative size counts as zero, which the form does not say.
-  if (max && facts.proves(max)) facts.assumeAtMost(result, max);
-  return result;
 }

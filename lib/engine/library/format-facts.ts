@@ -1,0 +1,96 @@
+// What a call's literal format says about it.
+import type { Value } from "../../ir/model";
+import {
+  ANY_LENGTH,
+  type Conversion,
+  type Format,
+  formattedLength,
+  type ParsedFormat,
+  parseFormat,
+  type Range,
+} from "../../library";
+import { numbered } from "../integer-values";
+import { add, highest, type Linear, lowest, ZERO } from "../linear";
+import { LARGEST_OBJECT } from "../pointer-values";
+import { Nullness } from "../pointers";
+import type { State } from "../state";
+import { literalAt } from "./string-facts";
+
+export type KnownFormat = ParsedFormat & { status: "parsed" };
+
+/** What glibc prints for a null string, or nothing if the precision is too small for it. */
+const NULL_STRING = "(null)".length;
+const ANY_INTEGER: Range = { min: Number.NEGATIVE_INFINITY, max: Number.POSITIVE_INFINITY };
+
+/** The call's format, if it is a literal that the parser takes. */
+export function knownFormat(
+  state: State,
+  call: Value,
+  { kind, index }: Format,
+  unit: number,
+): KnownFormat | undefined {
+  const argument = call.args[index];
+  const text =
+    argument.type.shape === "pointer" ? literalAt(state, state.pointer(argument), unit) : undefined;
+  const format = text === undefined ? undefined : parseFormat(kind, text);
+  return format?.status === "parsed" ? format : undefined;
+}
+
+function measureFormat(state: State, call: Value, format: KnownFormat, given: readonly Value[]): Linear {
+  const stringAt = (argument: number): { length: Linear; nonnull: boolean } | undefined => {
+    if (given.at(argument)?.type.shape !== "pointer") return undefined;
+    const pointer = state.pointer(given[argument]);
+    const { length } = state.strings.at(pointer, 1, call.memory as Value);
+    return { length, nonnull: pointer.base.nullness === Nullness.Nonnull };
+  };
+  // A plain string adds its very length, which may be what the buffer's size was computed from.
+  let strings = ZERO;
+  const conversions = format.conversions.filter(({ text, argument }: Conversion) => {
+    const string = text === "%s" ? stringAt(argument as number) : undefined;
+    if (string?.nonnull) strings = add(strings, string.length);
+    return !string?.nonnull;
+  });
+  const { min, max } = formattedLength(
+    { conversions, literalLength: format.literalLength },
+    {
+      integer(argument) {
+        if (given.at(argument)?.type.shape !== "integer") return ANY_INTEGER;
+        // A wide conversion of a narrow argument prints whatever lies beside it.
+        const wider = conversions.some(
+          (each) =>
+            each.argument === argument &&
+            each.operand?.kind === "integer" &&
+            each.operand.bytes > given[argument].type.size,
+        );
+        const form = state.integer(given[argument]);
+        const amount = conversions.some(({ width, precision }) =>
+          [width, precision].some((each) => typeof each === "object" && each.argument === argument),
+        );
+        const isInt = lowest(form) >= -(2n ** 31n) && highest(form) < 2n ** 31n;
+        return wider || (amount && !isInt)
+          ? ANY_INTEGER
+          : { min: Number(lowest(form)), max: Number(highest(form)) };
+      },
+      length(argument) {
+        const string = stringAt(argument);
+        if (!string) return ANY_LENGTH;
+        const [least, most] = [Number(lowest(string.length)), Number(highest(string.length))];
+        return string.nonnull ? { min: least, max: most } : { min: 0, max: Math.max(most, NULL_STRING) };
+      },
+    },
+  );
+  const bounded = (count: number): bigint => (count < 2 ** 53 ? BigInt(count) : LARGEST_OBJECT);
+  return add(state.facts.unknown({ low: bounded(min), high: bounded(max) }), strings);
+}
+
+/** The characters that a call of the printf family produces if it succeeds. */
+export function formattedAmount(state: State, call: Value): Linear {
+  return numbered(state, `formatted ${call.id}`, () => {
+    const format = call.contract?.format;
+    const narrow = format && call.contract?.parameters[format.index].unit === 1;
+    const known = narrow ? knownFormat(state, call, format, 1) : undefined;
+    return format && known
+      ? measureFormat(state, call, known, format.list ? [] : call.args.slice(format.first))
+      : state.strings.between(0n);
+  });
+}

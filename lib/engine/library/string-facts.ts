@@ -1,0 +1,195 @@
+// What is known of where strings end. A string's length is the distance to the first zero character in memory as it
+// is, whatever object that lies in: so a length that does not fit the object is an unterminated string.
+import type { Type } from "../../clang/declarations";
+import { Kind } from "../../clang/nodes";
+import { Op, type Value } from "../../ir/model";
+import {
+  add,
+  constantForm,
+  highest,
+  isConstant,
+  isZero,
+  keyOf,
+  type Linear,
+  lowest,
+  plus,
+  subtract,
+  times,
+  ZERO,
+} from "../linear";
+import type { Cell } from "../memory";
+import { LARGEST_OBJECT } from "../pointer-values";
+import { type Base, movedTo, Nullness, type Pointer } from "../pointers";
+import type { State } from "../state";
+import type { Term } from "../terms";
+import type { Amount } from "./amounts";
+
+export interface StringFact {
+  /** In characters. */
+  readonly length: Linear;
+  /** A state of memory in which it held. */
+  readonly memory: Value;
+  /** It holds only where this call is known to have succeeded. */
+  readonly ifSucceeded?: Value;
+  /** How a check gets the length without measuring again. */
+  readonly term?: Term;
+  /** A guard has passed the whole string. */
+  readonly guarded?: boolean;
+}
+
+interface Terminator {
+  readonly offset: Linear;
+  readonly memory: Value;
+}
+
+const CHARACTER = { shape: "integer", signed: true, bits: 8, size: 1 } as Type;
+/** Everything from an offset on. */
+const REST = { shape: "array", size: Number(LARGEST_OBJECT) } as Type;
+/** How many characters that were stored one by one are read back. */
+const MOST_CELLS = 32;
+
+const keyOfString = ({ base, offset }: Pointer, unit: number): string =>
+  `${base.value.id} ${keyOf(offset)} ${unit}`;
+const cellAt = ({ base, offset }: Pointer, type: Type): Cell => ({ base, offset, type });
+
+/** The characters of the string literal that a pointer is in, from there on, without the terminator. */
+export function literalAt({ ast }: State, { base, offset }: Pointer, unit: number): string | undefined {
+  const { storage } = base.value;
+  if (storage?.kind !== "text" || ast.kind(storage.node) !== Kind.Text || storage.type.inner.size !== unit)
+    return undefined;
+  const text = ast.literal(storage.node);
+  const start = Number(offset.constant) / unit;
+  const counted = unit === 1 || !/[\ud800-\udfff]/.test(text);
+  return counted && isConstant(offset) && Number.isInteger(start) && start >= 0 && start <= text.length
+    ? text.slice(start).split("\0", 1)[0]
+    : undefined;
+}
+
+export class StringFacts {
+  private readonly strings = new Map<string, StringFact | undefined>();
+  /** The zero byte stored last in each object, which outlasts stores elsewhere in it. */
+  private readonly terminators = new Map<Base, Terminator | undefined>();
+  /** The lengths that each call's terms mean, by argument. */
+  readonly atCalls = new Map<Value, Amount[]>();
+
+  constructor(private readonly state: State) {}
+
+  note(pointer: Pointer, unit: number, fact: StringFact): void {
+    this.state.facts.remember(this.strings, keyOfString(pointer, unit), fact);
+  }
+
+  /** A new length, of which only these bounds are known. The upper one must not be negative. */
+  between(least: bigint, most?: Linear): Linear {
+    const length = this.state.facts.unknown({ low: least, high: LARGEST_OBJECT });
+    if (most) this.state.facts.assumeAtMost(length, most);
+    return length;
+  }
+
+  private succeeded(call: Value): boolean {
+    return call.type.shape === "pointer"
+      ? this.state.pointer(call).base.nullness === Nullness.Nonnull
+      : this.state.facts.proves(this.state.integer(call));
+  }
+
+  private noted(pointer: Pointer, unit: number, memory: Value): StringFact | undefined {
+    const fact = this.strings.get(keyOfString(pointer, unit));
+    if (!fact || (fact.ifSucceeded && !this.succeeded(fact.ifSucceeded))) return undefined;
+    return this.state.memory.stillHolds(cellAt(pointer, REST), memory, fact.memory) ? fact : undefined;
+  }
+
+  terminatorOf(base: Base, memory: Value): Linear | undefined {
+    const known = this.terminators.get(base);
+    return known &&
+      this.state.memory.stillHolds({ base, offset: known.offset, type: CHARACTER }, memory, known.memory)
+      ? known.offset
+      : undefined;
+  }
+
+  noteTerminator(base: Base, offset: Linear, memory: Value): void {
+    this.state.facts.remember(this.terminators, base, { offset, memory });
+  }
+
+  private narrowLength(pointer: Pointer, memory: Value): Linear {
+    const { facts } = this.state;
+    const { base, offset } = pointer;
+    const whole =
+      base.value.storage?.kind === "text"
+        ? base.stringLength
+        : isZero(offset)
+          ? undefined
+          : this.noted(movedTo(pointer, ZERO), 1, memory)?.length;
+    if (whole && facts.proves(offset) && facts.provesAtMost(offset, whole)) return subtract(whole, offset);
+
+    let least = 0n;
+    for (; least < MOST_CELLS; least++) {
+      const character = this.state.memory.integerIn(
+        { base, offset: plus(offset, least), type: CHARACTER },
+        memory,
+      );
+      if (character && isZero(character)) return constantForm(least);
+      if (!character || (lowest(character) <= 0n && highest(character) >= 0n)) break;
+    }
+    const terminator = this.terminatorOf(base, memory);
+    const ahead = terminator && facts.provesAtMost(plus(offset, least), terminator);
+    return this.between(least, ahead ? subtract(terminator, offset) : undefined);
+  }
+
+  /** The length of a narrow string, if anything has asked about it or stored it. */
+  known(pointer: Pointer, memory: Value): Linear | undefined {
+    const literal = literalAt(this.state, pointer, 1);
+    return literal === undefined
+      ? this.noted(pointer, 1, memory)?.length
+      : constantForm(BigInt(literal.length));
+  }
+
+  /** The string at `pointer` in the given state of memory. Asking again gives the same length while it lasts. */
+  at(pointer: Pointer, unit: number, memory: Value): StringFact {
+    const literal = literalAt(this.state, pointer, unit);
+    if (literal !== undefined) return { length: constantForm(BigInt(literal.length)), memory };
+    if (this.state.facts.blind) return { length: this.between(0n), memory };
+    const known = this.noted(pointer, unit, memory);
+    if (known) return known;
+    const fact = { length: unit === 1 ? this.narrowLength(pointer, memory) : this.between(0n), memory };
+    this.note(pointer, unit, fact);
+    return fact;
+  }
+
+  /** `change` has copied `count` characters from a string of this length. */
+  noteCopy(to: Pointer, unit: number, length: Linear, count: Linear, change: Value): void {
+    const { facts } = this.state;
+    if (facts.provesBelow(length, count)) this.note(to, unit, { length, memory: change });
+    else if (facts.provesAtMost(count, length) && lowest(count) > 0n && lowest(count) < LARGEST_OBJECT)
+      this.note(to, unit, { length: this.between(lowest(count)), memory: change });
+  }
+
+  /** `change` has set `bytes` bytes to zero. */
+  noteZeros(to: Pointer, bytes: Linear, change: Value): void {
+    if (!this.state.facts.proves(plus(bytes, -1n))) return;
+    this.note(to, 1, { length: ZERO, memory: change });
+    this.noteTerminator(to.base, plus(add(to.offset, bytes), -1n), change);
+  }
+
+  /** Learns from a store, or from what initialises an array. */
+  afterStore(store: Value): void {
+    const { type, b: source } = store;
+    if (type.volatile || type.atomic) return;
+    if (store.op === Op.Store) {
+      const plain = store.declaration?.kind !== "field" || store.declaration.bitWidth === 0;
+      if (type.size !== 1 || !plain || source?.op !== Op.Constant || source.constant !== 0n) return;
+      const { base, offset } = this.state.pointer(store.a as Value);
+      this.noteTerminator(base, offset, store);
+      return;
+    }
+    if (type.shape !== "array" || type.inner.shape !== "integer" || type.size <= 0) return;
+    const to = this.state.pointer(store.a as Value);
+    const unit = type.inner.size;
+    if (store.op === Op.Clear) return void this.noteZeros(to, constantForm(BigInt(type.size)), store);
+    const from = this.state.pointer(source as Value);
+    const literal = literalAt(this.state, from, unit);
+    if (literal === undefined) return;
+    const count = constantForm(BigInt(type.count));
+    this.noteCopy(to, unit, constantForm(BigInt(literal.length)), count, store);
+    if (this.state.ast.literal(from.base.value.storage?.node as number).length < type.count)
+      this.noteTerminator(to.base, plus(add(to.offset, times(count, BigInt(unit))), -1n), store);
+  }
+}

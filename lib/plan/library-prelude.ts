@@ -1,0 +1,118 @@
+// The part of the prelude that calls into the C library need, in the shorthand of prelude.ts.
+import type { CheckDefinition } from "./prelude";
+
+const SITE = "const char *, u64";
+
+/** As in native/runtime/library/library.h. */
+export const LIBRARY_GUARDS = [
+  `void __weavec_guard_string(address, ${SITE})`,
+  `void __weavec_guard_scan(address, size, unsigned, size, ${SITE})`,
+  `void __weavec_guard_compare(address, address, size, unsigned, ${SITE})`,
+  `size __weavec_guard_length(address, size, unsigned, ${SITE})`,
+  `void __weavec_guard_retained(address, ${SITE})`,
+  `void __weavec_guard_stream(address, ${SITE})`,
+  `void __weavec_guard_standard(int, ${SITE})`,
+  `void __weavec_guard_vectors(address, int, ${SITE})`,
+  `void __weavec_guard_list(address, ${SITE})`,
+  `void __weavec_guard_printf(${SITE}, unsigned, address, size, size, const char *, address, ...)`,
+  `void __weavec_guard_vprintf(${SITE}, unsigned, address, size, size, address, address)`,
+  `void *__weavec_begin_output(address, size, int, ${SITE})`,
+  `u64 __weavec_end_output(address, address, size, u64, int, ${SITE})`,
+]
+  .map((guard) => `${guard} __attribute__((__nothrow__));`)
+  .concat(
+    // A thread may be cancelled in these.
+    `int __weavec_scanf(${SITE}, unsigned, address, const char *, address, ...);`,
+    `int __weavec_vscanf(${SITE}, unsigned, address, address, address);`,
+  );
+
+export const LIBRARY_TERMS = [
+  "u64 __weavec_precision(int $n) { return (u64)(i64)$n; }",
+  "u64 __weavec_unless(u64 $test, u64 $value) { return $test ? 0 : $value; }",
+  "u64 __weavec_pointee(address $p, int $bytes, int $signed) { return $p ? __weavec_field($p, $bytes, $signed) : 0; }",
+  "unsigned __weavec_character(address $s, u64 $i, int $unit) { return $unit == 1 ? ((const unsigned char *)$s)[$i] : ((const unsigned *)$s)[$i]; }",
+  `u64 __weavec_length(address $s, u64 $limit, int $unit) {
+  u64 $n = 0;
+  if ($unit == 1 && $limit == ~0ull) return __builtin_strlen((const char *)$s);
+  while ($n < $limit && __weavec_character($s, $n, $unit)) ++$n;
+  return $n;
+}`,
+];
+
+export const LIBRARY_CHECKS: readonly CheckDefinition[] = [
+  [
+    "terminated",
+    "const char *$s, u64 $have, u64 $limit",
+    "$s && $limit > $have && !($have && (!$s[$have - 1] || __builtin_memchr($s, 0, (size)$have)))",
+    "$have + 1",
+    "$have",
+  ],
+  ["nothing", "u64 $value", "0", "0", "0"],
+  ["written", "int $count, u64 $have", "$count >= 0 && (u64)$count >= $have", "(u64)$count + 1", "$have"],
+  // The output would start inside the string that it is made from.
+  [
+    "input",
+    "const char *$to, u64 $capacity, const char *$s",
+    "$capacity && $s && (size)$s <= (size)$to && __weavec_strnlen($s, (size)$to - (size)$s) == (size)$to - (size)$s",
+    "0",
+    "0",
+  ],
+];
+
+/**
+ * What only the tier without a runtime needs. The kinds of scan are those of `Scan`. Only glibc's own allocator is
+ * asked for a block's usable size, since a program's replacement need not answer that.
+ */
+export const WITHOUT_RUNTIME = {
+  declarations: [
+    'void *__weavec_malloc(size) __asm__("malloc");',
+    'void *__weavec_libc_malloc(size) __asm__("__libc_malloc") __attribute__((__weak__));',
+    'size __weavec_usable_size(void *) __asm__("malloc_usable_size");',
+  ],
+  terms: [
+    `int __weavec_overruns(address $s, u64 $have, u64 $limit, int $scan, int $unit, size $operand) {
+  u64 $i, $j;
+  unsigned $c, $other, $started = 0;
+  $have /= (u64)$unit;
+  if (!$s || $limit <= $have || ($scan != 2 && $have && !__weavec_character($s, $have - 1, $unit))) return 0;
+  for ($i = 0; $i < $have; ++$i) {
+    $c = __weavec_character($s, $i, $unit);
+    if (!$c && $scan != 2) return 0;
+    if (($scan == 1 || $scan == 2) && $c == ($unit == 1 ? (unsigned char)$operand : (unsigned)$operand)) return 0;
+    if ($scan == 3 || $scan == 4) {
+      for ($j = 0; ($other = __weavec_character((address)$operand, $j, $unit)) && $other != $c;) ++$j;
+      if (!$other == ($scan == 3)) return 0;
+    } else if ($scan == 6 || $scan == 7) {
+      if ($c - '0' > ($scan == 6 && $operand < 10 ? 1u : 9u) && ($started || ($c != ' ' && $c != '-'))) return 0;
+      $started = $c != ' ';
+    } else if ($scan >= 8) {
+      $other = __weavec_character((address)$operand, $i, $unit);
+      if ($c != $other && ($scan == 8 || ($c | 32) != ($other | 32) || ($c | 32) - 'a' > 25)) return 0;
+    }
+  }
+  return 1;
+}`,
+    "u64 __weavec_usable(void *$p) { return !$p ? 0 : __weavec_malloc == __weavec_libc_malloc ? __weavec_usable_size($p) : ~0ull; }",
+    `void *__weavec_zero(void *$p, u64 $from, u64 $bytes) {
+  char *$all = (char *)$p;
+  u64 $end;
+  if (!$p) return $p;
+  if ($from < $bytes) __builtin_memset($all + $from, 0, (size)($bytes - $from));
+  __asm__("" : "+r"($all));
+  $end = __weavec_usable($all);
+  if ($end != ~0ull && $end > $bytes) __builtin_memset($all + $bytes, 0, (size)($end - $bytes));
+  return $p;
+}`,
+    "void *__weavec_zero_after_string(char *$s) { u64 $n = $s ? __builtin_strlen($s) + 1 : 0; return __weavec_zero($s, $n, $n); }",
+    "int __weavec_zero_slot(int $error, void **$slot, u64 $bytes) { if (!$error) __weavec_zero(*$slot, 0, $bytes); return $error; }",
+  ],
+  checks: [
+    [
+      "scan",
+      "address $s, u64 $have, u64 $limit, int $scan, int $unit, size $operand",
+      "__weavec_overruns($s, $have, $limit, $scan, $unit, $operand)",
+      "$have + 1",
+      "$have",
+    ],
+  ] satisfies CheckDefinition[],
+};
