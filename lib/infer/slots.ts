@@ -1,9 +1,10 @@
 // What fields, variables and results hold, judged over every store in the unit. Other units may store
 // anything, so this explains rows and chooses far-index guards, but never removes a guard.
 import { type Declaration, fieldsOf, type Type } from "../clang/declarations";
-import { Kind } from "../clang/nodes";
+import { Kind, Operator } from "../clang/nodes";
 import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../ir/model";
-import { type Allocators, constantBytes } from "./allocators";
+import type { Term } from "../library";
+import type { Allocators } from "./allocators";
 import { bodyCalled } from "./call-graph";
 
 /** The bytes that a pointer to one object of the type promises. A struct may stop short of its last array. */
@@ -11,6 +12,19 @@ export function objectWidth(type: Type): number {
   const last = type.shape === "record" && !type.union ? fieldsOf(type).at(-1) : undefined;
   if (last?.type.shape === "array" && last.type.count <= 1) return Math.max(last.bitOffset / 8, 1);
   return Math.max(type.size, 1);
+}
+
+/** The least that a size such as `sizeof *p + n` can be, if no part of it is negative. */
+function constantPart(size: Value): number {
+  if (size.op === Op.Constant) return size.constant < 2n ** 31n ? Math.max(Number(size.constant), 0) : 0;
+  if (size.op === Op.Convert) return constantPart(size.a as Value);
+  return size.operator === Operator.Add ? constantPart(size.a as Value) + constantPart(size.b as Value) : 0;
+}
+
+function leastBytes(size: Term, call: Value): number {
+  if (size.kind === "constant") return size.value;
+  if (size.kind === "argument") return constantPart(call.args[size.index]);
+  return size.kind === "multiply" ? leastBytes(size.left, call) * leastBytes(size.right, call) : 0;
 }
 
 /** A field, a variable, a function's result, a phi, or every unnamed place of one pointer type. */
@@ -139,11 +153,8 @@ export class Slots {
           ? 0
           : Math.max(this.assuredBytes(pointer.a as Value) - offset, 0);
       }
-      case Op.Call: {
-        const bytes = this.allocators.allocationOf(pointer)?.bytes;
-        if (bytes) return constantBytes(bytes, pointer) ?? 0;
-        return this.isDemoted(pointer) ? 0 : objectWidth(pointer.type.inner);
-      }
+      case Op.Call:
+        return this.bytesReturned(pointer);
       case Op.Parameter:
       case Op.Load:
       case Op.Phi:
@@ -151,6 +162,17 @@ export class Slots {
       default:
         return 0;
     }
+  }
+
+  private bytesReturned(call: Value): number {
+    const bytes = this.allocators.allocationOf(call)?.bytes;
+    if (bytes) return leastBytes(bytes, call);
+    // A function that returns `void *` and is given a size, such as an allocator hook, is taken to honour it.
+    const sizes =
+      call.type.inner.shape === "void" && !call.contract
+        ? call.args.filter(({ type }) => type.shape === "integer")
+        : [];
+    return Math.max(this.isDemoted(call) ? 0 : objectWidth(call.type.inner), ...sizes.map(constantPart));
   }
 
   /** Whether all that the unit shows of this pointer is null or the start of an allocation. */
