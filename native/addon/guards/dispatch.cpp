@@ -1,23 +1,43 @@
 #include "dispatch.h"
 
 #include <llvm/IR/CFG.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
 namespace weavec {
 
-bool splitEdgesIntoDispatch(Function &function) {
-  SmallVector<std::pair<BranchInst *, unsigned>> edges;
+void keepDispatchThreaded(Function &function) {
+  SmallSetVector<BasicBlock *, 4> dispatch;
   for (BasicBlock &block : function)
-    if (auto *branch = dyn_cast<BranchInst>(block.getTerminator()); branch && branch->isConditional())
-      for (unsigned index : {0, 1})
-        if (isa<IndirectBrInst>(branch->getSuccessor(index)->getTerminator()))
-          edges.push_back({branch, index});
-  for (auto [branch, index] : edges)
-    SplitCriticalEdge(branch, index);
-  return !edges.empty();
+    if (isa<IndirectBrInst>(block.getTerminator()))
+      dispatch.insert(&block);
+
+  for (size_t index = 0; index < dispatch.size(); index++) {
+    BasicBlock *target = dispatch[index];
+    for (BasicBlock *handler : SmallSetVector<BasicBlock *, 16>(from_range, predecessors(target))) {
+      auto *branch = dyn_cast<BranchInst>(handler->getTerminator());
+      if (!branch)
+        continue;
+      if (branch->isUnconditional() && &*handler->getFirstNonPHIIt() == branch &&
+          !handler->hasAddressTaken()) {
+        dispatch.insert(handler);
+        continue;
+      }
+      BasicBlock *tail = branch->isConditional() ? SplitCriticalEdge(handler, target) : handler;
+      if (!tail)
+        continue;
+      // No pass removes this, or merges the code before it.
+      IRBuilder<> builder(tail->getTerminator());
+      CallInst *pin =
+          builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "", "", true));
+      pin->setDoesNotThrow();
+      pin->setOnlyAccessesInaccessibleMemory();
+      pin->addFnAttr(Attribute::NoMerge);
+    }
+  }
 }
 
 } // namespace weavec

@@ -132,11 +132,13 @@ struct LowerGuards : PassInfoMixin<LowerGuards> {
     if (!withdraw(module, TuningRequest))
       return PreservedAnalyses::all();
     if (withdraw(module, GuardRequest))
-      lowerModule(module, functionAnalyses(module, analyses));
+      lowerModule(module, functionAnalyses(module, analyses), phase != ThinOrFullLTOPhase::None);
     for (Function &function : module)
-      splitEdgesIntoDispatch(function);
+      keepDispatchThreaded(function);
     return PreservedAnalyses::none();
   }
+
+  ThinOrFullLTOPhase phase;
 };
 
 } // namespace
@@ -165,8 +167,10 @@ void registerGuardPasses(PassBuilder &builder) {
         if (level.getSpeedupLevel() >= 2)
           passes.addPass(createModuleToFunctionPassAdaptor(LoopStep(versionLoops, 1)));
       });
-  builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel,
-                                             ThinOrFullLTOPhase) { passes.addPass(LowerGuards()); });
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase phase) {
+        passes.addPass(LowerGuards{{}, phase});
+      });
 }
 
 } // namespace weavec

@@ -110,7 +110,7 @@ void requireRuntime(Module &module) {
 
 } // namespace
 
-void lowerModule(Module &module, FunctionAnalysisManager &analyses) {
+void lowerModule(Module &module, FunctionAnalysisManager &analyses, bool optimisedAgain) {
   SmallPtrSet<const Value *, 32> bounded;
   std::vector<FunctionPlan> plans;
   for (Function &function : module) {
@@ -123,6 +123,9 @@ void lowerModule(Module &module, FunctionAnalysisManager &analyses) {
   SmallVector<GlobalVariable *> globals = exposedGlobals(module, bounded);
   for (const FunctionPlan &plan : plans) {
     SmallVector<WeakVH> locals = exposedLocals(*plan.function, bounded);
+    // Inlining at link time would lose the attribute.
+    if (!optimisedAgain)
+      plan.function->addFnAttr(Attribute::NoRedZone);
     emit(plan);
     if (trackLocals(*plan.function, locals))
       forgetFramesWhenUnwound(*plan.function);

@@ -13,14 +13,16 @@
 
 struct access {
   const char *file;
-  uint64_t site;
+  uint64_t line;
+  uint64_t column;
+  uint8_t flags;
   size_t offset;
   size_t size;
-  bool last;
 };
 
 struct test {
-  enum weavec_cold_kind kind;
+  uint8_t flags;
+  size_t span;
   uintptr_t pointer;
   // The size of the object at `pointer`, or 0 to ask the shadow.
   size_t extent;
@@ -36,18 +38,22 @@ NO_VECTORS static inline uint64_t read_number(const uint8_t **cursor) {
   }
 }
 
-NO_VECTORS static inline void read_access(const uint8_t **cursor, struct access *access) {
+// Reads what differs from the access before.
+NO_VECTORS static inline void read_access(const struct test *test, const uint8_t **cursor,
+                                          struct access *access) {
   typedef int32_t __attribute__((aligned(1))) distance;
-  uint8_t flags = *(*cursor)++;
-  if (flags & WEAVEC_ACCESS_NEW_FILE) {
+  access->flags = *(*cursor)++;
+  bool single = test->flags & WEAVEC_COLD_SINGLE;
+  access->offset = single ? 0 : *(*cursor)++;
+  access->size = single ? test->span : access->flags & WEAVEC_ACCESS_WORD ? WEAVEC_GRANULE : *(*cursor)++;
+  if (access->flags & WEAVEC_ACCESS_NEW_FILE) {
     access->file = (const char *)*cursor + *(const distance *)*cursor;
     *cursor += sizeof(distance);
   }
-  access->last = flags & WEAVEC_ACCESS_LAST;
-  access->offset = read_number(cursor);
-  access->size = read_number(cursor);
-  uint64_t line = read_number(cursor);
-  access->site = line << 32 | read_number(cursor) << 16 | (flags & WEAVEC_ACCESS_SITE_BITS);
+  if (access->flags & WEAVEC_ACCESS_NEW_LINE)
+    access->line = read_number(cursor);
+  if (access->flags & WEAVEC_ACCESS_NEW_COLUMN)
+    access->column = read_number(cursor);
 }
 
 // How many of the `size` bytes at `address` lie in its object.
@@ -72,8 +78,9 @@ NO_VECTORS static inline size_t bytes_inside(const struct test *test, uintptr_t 
 
 __attribute__((noinline)) static void report(const struct test *test, const struct access *access,
                                              uintptr_t address, size_t size) {
-  uint64_t site = access->site;
-  if (test->kind == WEAVEC_COLD_FAR)
+  uint64_t site = access->line << 32 | access->column << 16 | (access->flags & WEAVEC_ACCESS_SITE_BITS) |
+                  (test->flags & WEAVEC_COLD_CONTINUE);
+  if ((test->flags & WEAVEC_COLD_KIND_BITS) == WEAVEC_COLD_FAR)
     __weavec_check_far((void *)test->pointer, (void *)address, access->file, site);
   else if (test->extent)
     __weavec_bad_offset(address - test->pointer, size, test->extent, access->file, site);
@@ -95,7 +102,7 @@ fail(const struct test *test, const struct access *access, uintptr_t address, si
 NO_VECTORS static inline void test_access(const struct test *test, const struct access *access,
                                           uintptr_t address, size_t size) {
   size_t inside = bytes_inside(test, address, size);
-  bool tolerated = access->site & WEAVEC_SITE_TOLERATED && inside > 0 && (address & (size - 1)) == 0;
+  bool tolerated = access->flags & WEAVEC_SITE_TOLERATED && inside > 0 && (address & (size - 1)) == 0;
   if (unlikely(inside < size && !tolerated))
     fail(test, access, address, size);
 }
@@ -103,18 +110,18 @@ NO_VECTORS static inline void test_access(const struct test *test, const struct 
 NO_VECTORS static inline void test_fields(const struct test *test, const uint8_t *cursor, uintptr_t address) {
   struct access access;
   do {
-    read_access(&cursor, &access);
+    read_access(test, &cursor, &access);
     test_access(test, &access, address + access.offset, access.size);
-  } while (!access.last);
+  } while (!(access.flags & WEAVEC_ACCESS_LAST));
 }
 
 // Goes in the loop's order, so that the report names the access that would have gone wrong first.
 NO_VECTORS static inline void test_sweep(const struct test *test, const uint8_t *cursor, uintptr_t lowest,
-                                         size_t length, size_t span) {
+                                         size_t length) {
   if (likely(bytes_inside(test, lowest, length) == length))
     return;
-  intptr_t stride = read_number(&cursor);
-  size_t distance = length - span;
+  intptr_t stride = read_number(&cursor) - WEAVEC_STRIDE_BIAS;
+  size_t distance = length - test->span;
   uintptr_t address = stride < 0 ? lowest + distance : lowest;
   for (size_t done = 0; done <= distance; done += stride < 0 ? -stride : stride, address += stride)
     test_fields(test, cursor, address);
@@ -129,20 +136,20 @@ NO_VECTORS static inline bool may_start_block(uintptr_t pointer) {
 
 NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, size_t length,
                                       const uint8_t *descriptor) {
-  struct test test = {descriptor[0] & ~WEAVEC_COLD_BOUNDED, pointer, 0};
+  struct test test = {descriptor[0], descriptor[1], pointer, 0};
+  enum weavec_cold_kind kind = test.flags & WEAVEC_COLD_KIND_BITS;
   const uint8_t *cursor = descriptor + 2;
-  if (descriptor[0] & WEAVEC_COLD_BOUNDED)
+  if (test.flags & WEAVEC_COLD_BOUNDED)
     test.extent = read_number(&cursor);
   uintptr_t address = pointer + offset;
-  if (test.kind == WEAVEC_COLD_FIELDS)
+  if (kind == WEAVEC_COLD_FIELDS)
     return test_fields(&test, cursor, address);
-  if (test.kind == WEAVEC_COLD_SWEEP)
-    return test_sweep(&test, cursor, address, length, descriptor[1]);
-  if (test.kind == WEAVEC_COLD_RANGE ? bytes_inside(&test, address, length) == length
-                                     : !may_start_block(pointer))
+  if (kind == WEAVEC_COLD_SWEEP)
+    return test_sweep(&test, cursor, address, length);
+  if (kind == WEAVEC_COLD_RANGE ? bytes_inside(&test, address, length) == length : !may_start_block(pointer))
     return;
   struct access access;
-  read_access(&cursor, &access);
+  read_access(&test, &cursor, &access);
   fail(&test, &access, address, length);
 }
 

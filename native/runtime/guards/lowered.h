@@ -6,16 +6,19 @@
 
 // A guard's cold stub calls a trampoline, jumps back with a five-byte instruction, and ends in a descriptor:
 //
-//   a byte    the kind
+//   a byte    the kind and its flags
 //   a byte    how many bytes the accesses span
 //   LEB128    with WEAVEC_COLD_BOUNDED, the object's size
-//   LEB128    for WEAVEC_COLD_SWEEP, the stride in two's complement
+//   LEB128    for WEAVEC_COLD_SWEEP, the stride plus WEAVEC_STRIDE_BIAS
 //
-// and then for each access:
+// and then for each access, leaving out what its flags say is known:
 //
-//   a byte    the low bits of its site word, and the flags below
-//   4 bytes   with WEAVEC_ACCESS_NEW_FILE, the distance from here to the file's name
-//   LEB128    its offset, size, line and column
+//   a byte    the low bits of its site word, and the WEAVEC_ACCESS flags
+//   a byte    its offset
+//   a byte    its size
+//   4 bytes   the distance from here to its file's name
+//   LEB128    its line
+//   LEB128    its column
 //
 // The stub passes a pointer in r11, and may push an offset and a length.
 enum weavec_cold_kind {
@@ -27,13 +30,25 @@ enum weavec_cold_kind {
   WEAVEC_COLD_SWEEP,
   // pointer + offset is outside the slot that starts at the pointer.
   WEAVEC_COLD_FAR,
-  // Added to a kind: the pointer is the start of a local or a global, whose size stands in for the shadow.
-  WEAVEC_COLD_BOUNDED = 4,
 };
 
 enum {
-  WEAVEC_ACCESS_SITE_BITS = (1 << WEAVEC_SITE_TEMPLATE_SHIFT) - 1,
-  WEAVEC_ACCESS_NEW_FILE = 1 << 6,
+  WEAVEC_COLD_KIND_BITS = 3,
+  // The pointer is the start of a local or a global, whose size stands in for the shadow.
+  WEAVEC_COLD_BOUNDED = 1 << 2,
+  WEAVEC_COLD_CONTINUE = WEAVEC_SITE_CONTINUE,
+  // One access fills the span.
+  WEAVEC_COLD_SINGLE = 1 << 4,
+  WEAVEC_STRIDE_BIAS = 256,
+};
+
+enum {
+  WEAVEC_ACCESS_SITE_BITS = WEAVEC_SITE_WRITE | WEAVEC_SITE_TOLERATED | WEAVEC_SITE_PROVEN,
+  // Its size is a granule's.
+  WEAVEC_ACCESS_WORD = 1 << 3,
+  WEAVEC_ACCESS_NEW_FILE = 1 << 4,
+  WEAVEC_ACCESS_NEW_LINE = 1 << 5,
+  WEAVEC_ACCESS_NEW_COLUMN = 1 << 6,
   WEAVEC_ACCESS_LAST = 1 << 7,
 };
 

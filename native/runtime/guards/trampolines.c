@@ -1,5 +1,5 @@
 // The way from a guard's cold stub into C and back. The guarded code expects every register but r11 and the
-// flags to survive. The stub has stepped over the red zone, and the return steps back.
+// flags to survive.
 #include "lowered.h"
 
 #define TEXT(value) #value
@@ -37,16 +37,16 @@ __asm__(".pushsection .text.__weavec_cold,\"ax\",@progbits\n"
         "  call __weavec_test_exactly\n"
         "  leaq -48(%rbp), %rsp\n"
         "  popq %r10; popq %r9; popq %r8; popq %rdi; popq %rsi; popq %rdx\n"
-        "  popq %rbp; .cfi_def_cfa %rsp, 160+\\pushed; .cfi_restore %rbp\n"
+        "  popq %rbp; .cfi_def_cfa %rsp, 32+\\pushed; .cfi_restore %rbp\n"
         "  popq %rax; .cfi_adjust_cfa_offset -8; .cfi_undefined %rip\n"
         "  popq %rax; .cfi_adjust_cfa_offset -8\n"
         "  popq %rcx; .cfi_adjust_cfa_offset -8\n"
-        "  ret $128+\\pushed\n"
+        "  ret $\\pushed\n"
         ".endm\n"
 
         // Most calls come from the last granule of an object, and pass once the place in it is counted.
         "begin __weavec_cold_pointer\n"
-        "  .cfi_def_cfa_offset 136; .cfi_undefined %rip\n"
+        "  .cfi_undefined %rip\n"
         "  pushq %rax; .cfi_adjust_cfa_offset 8\n"
         "  pushq %rcx; .cfi_adjust_cfa_offset 8\n"
         "  movq 16(%rsp), %rax\n"
@@ -59,12 +59,12 @@ __asm__(".pushsection .text.__weavec_cold,\"ax\",@progbits\n"
                                                  "  popq %rcx; .cfi_adjust_cfa_offset -8\n"
                                                  "  popq %rax; .cfi_adjust_cfa_offset -8\n"
                                                  "  jc 1f\n"
-                                                 "  ret $128\n"
+                                                 "  ret\n"
                                                  "1:test_exactly 0\n"
                                                  "end __weavec_cold_pointer\n"
 
                                                  "begin __weavec_cold_range\n"
-                                                 "  .cfi_def_cfa_offset 152; .cfi_undefined %rip\n"
+                                                 "  .cfi_def_cfa_offset 24; .cfi_undefined %rip\n"
                                                  "  test_exactly 16\n"
                                                  "end __weavec_cold_range\n"
                                                  ".popsection\n");

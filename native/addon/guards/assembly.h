@@ -1,0 +1,52 @@
+// A guard becomes one piece of inline assembly whose cold part lies after the section's code. Since it splits
+// no block and its cold call keeps every register, the back end treats the function much as it would
+// unguarded.
+#pragma once
+
+#include "groups.h"
+#include "guards/lowered.h"
+#include "objects.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace weavec {
+
+// Write the filter, then `callCold`, then `finish`. The code may overwrite r11 and the flags.
+class Assembly {
+public:
+  explicit Assembly(Marker at) : builder(at.call) {}
+
+  llvm::IRBuilder<> builder;
+
+  template <typename... Values> void line(const char *format, Values &&...values) {
+    text += llvm::formatv(format, std::forward<Values>(values)...).str() + "\n";
+  }
+
+  // These return the text of an operand.
+
+  // A second scratch register. It must be asked for before any input.
+  std::string scratch();
+  std::string input(llvm::Value *value) { return "$" + inputNumber(value, "r"); }
+  // For `lea`.
+  std::string address(llvm::Value *base, int64_t offset);
+  // For `lea`, and takes no register if it is a local or a global.
+  std::string object(llvm::Value *start);
+
+  void coldIf(llvm::StringRef condition);
+  // `pointer` is an operand for `lea`. The offset and the length come together or not at all.
+  void callCold(llvm::StringRef pointer, llvm::StringRef offset = "", llvm::StringRef length = "");
+  // Adds the descriptor and inserts the code.
+  void finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object);
+
+private:
+  std::string inputNumber(llvm::Value *value, llvm::StringRef constraint);
+  void describe(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object);
+  void addBytes(std::string &bytes);
+
+  std::string text, constraints;
+  llvm::SmallVector<llvm::Value *> inputs;
+  std::optional<unsigned> memoryInput;
+  bool hasScratch = false;
+};
+
+} // namespace weavec
