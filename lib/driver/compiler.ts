@@ -16,7 +16,7 @@ import { builtFile, InstallationError, loadAddon, PACKAGE_ROOT } from "./install
 import { LinkStep } from "./link-step";
 import { FLAG_HELP, type Options, parseOptions } from "./options";
 import { checkUnit, insertsChecks, ledgerConfig, preludeOptions, type Session } from "./pipeline";
-import { withRuntime } from "./runtime-link";
+import { isGnuLinker, withRuntime } from "./runtime-link";
 import { Statistics } from "./statistics";
 
 const HAS_RUNTIME = /^x86_64-(\w+-)?linux(-gnu)?$/;
@@ -80,7 +80,12 @@ class Compilation implements DriverHooks {
       this.session.takeRecord = ({ output }, record) => this.linkStep?.compiled.set(output, record);
     }
     if (link && HAS_RUNTIME.test(link.target))
-      link.arguments = withRuntime(link.arguments, { runtime, checks, libraryFolder: builtFile("") });
+      link.arguments = withRuntime(link.arguments, {
+        runtime,
+        checks,
+        libraryFolder: builtFile(""),
+        gnuLinker: isGnuLinker(link.executable),
+      });
     if (!this.linkStep)
       this.destination?.expect(
         jobs.filter(

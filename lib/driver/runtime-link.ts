@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 
 export interface RuntimeLinkOptions {
@@ -5,6 +6,8 @@ export interface RuntimeLinkOptions {
   checks: "trap" | "report" | "verify" | "none";
   /** The folder that holds the runtime's archives and objects. */
   libraryFolder: string;
+  /** The linker is GNU ld. */
+  gnuLinker?: boolean;
 }
 
 const RELOCATABLE_FLAGS = new Set(["-r", "-i", "-Ur", "--relocatable"]);
@@ -59,7 +62,11 @@ export function withRuntime(linkerArguments: readonly string[], options: Runtime
   const sanitized = linkerArguments.some((argument) => SANITIZER.test(basename(argument)));
   // Guarded objects then fail to link, which is better than running beside another shadow, or with none.
   if (!options.runtime || sanitized || (!shared && firstLibc < 0)) return withArchive("libweavec-report.a");
-  if (shared) return withArchive("libweavec-runtime.a");
+  const collectGlobals =
+    options.gnuLinker && linkerArguments.includes("--gc-sections")
+      ? ["--wrap=__start_weavec_globals", "--wrap=__stop_weavec_globals", file("weavec-globals.ld")]
+      : [];
+  if (shared) return [...collectGlobals, ...withArchive("libweavec-runtime.a")];
 
   // The runtime stands in for `longjmp`, so nothing else would take the real one from a static libc.
   const staticJump = linkerArguments.includes("-static") ? ["-u", "__libc_siglongjmp"] : [];
@@ -68,6 +75,11 @@ export function withRuntime(linkerArguments: readonly string[], options: Runtime
   return [
     file("weavec-start.o"),
     ...staticJump,
+    ...collectGlobals,
     ...withArchive("libweavec-runtime.a").toSpliced(firstLibc, 0, file("weavec-heap.o")),
   ];
+}
+
+export function isGnuLinker(executable: string): boolean {
+  return existsSync(executable) && realpathSync(executable).endsWith("ld.bfd");
 }

@@ -28,3 +28,5 @@ function(add_relocatable name)
 endfunction()
 add_relocatable(weavec-start start_program.c)
 add_relocatable(weavec-heap mappings.c ${HEAP_SOURCES} ${INTERPOSER_SOURCES})
+
+configure_file(guards/weavec-globals.ld ${WEAVEC_OUTPUT}/weavec-globals.ld COPYONLY)

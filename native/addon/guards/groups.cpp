@@ -151,8 +151,8 @@ private:
       Group &group = result.groups[test.group];
       int64_t begin = std::min(group.begin, access.offset),
               end = std::max(group.end, access.offset + access.size);
-      if (merge && test.position.run == position.run && uint64_t(end - begin) <= MaxFilteredBytes &&
-          group.accesses.size() < MaxAccessesInGroup) {
+      if (merge && !access.marker.proven() && test.position.run == position.run &&
+          uint64_t(end - begin) <= MaxFilteredBytes && group.accesses.size() < MaxAccessesInGroup) {
         group.accesses.push_back(access);
         group.begin = begin;
         group.end = end;

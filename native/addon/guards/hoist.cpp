@@ -7,6 +7,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -25,6 +26,16 @@ BasicBlock *failureOf(const Instruction &instruction) {
       if (isFailureBlock(*branch->getSuccessor(index)))
         return branch->getSuccessor(index);
   return nullptr;
+}
+
+// A check that was proved may rest on any test before it.
+bool isMovableCheck(const Instruction &instruction) {
+  BasicBlock *failure = failureOf(instruction);
+  if (!failure)
+    return false;
+  auto *stop = cast<CallInst>(failure->getTerminator()->getPrevNode());
+  auto *site = isa<IntrinsicInst>(stop) ? nullptr : dyn_cast<ConstantInt>(stop->getArgOperand(1));
+  return isa<IntrinsicInst>(stop) || (site && !(site->getZExtValue() & WEAVEC_SITE_PROVEN));
 }
 
 bool changesLifetimes(const Instruction &instruction) {
@@ -68,7 +79,7 @@ private:
       Marker marker = Marker::of(&instruction);
       // What an inner loop repeats has had its turn there.
       if (loops.getLoopFor(&block) == &loop &&
-          (marker ? !marker.continues() : failureOf(instruction) != nullptr))
+          (marker ? !marker.continues() && !marker.proven() : isMovableCheck(instruction)))
         tests.push_back(&instruction);
     }
     return true;

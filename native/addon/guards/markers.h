@@ -60,6 +60,9 @@ struct Marker {
   // Each such site reports for itself, so it is neither moved nor covered by another.
   bool continues() const { return site() & WEAVEC_SITE_CONTINUE; }
 
+  // Its proof may rest on any test before it, so it must not overtake one.
+  bool proven() const { return site() & WEAVEC_SITE_PROVEN; }
+
   // Deletes the call, and whatever was computed only for it.
   void erase() const;
 

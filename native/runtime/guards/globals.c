@@ -19,6 +19,11 @@ void __weavec_track_globals(void) {
   }
 }
 
+// An empty entry, since a linker script cannot ask where a section is once all of it has been collected.
+__asm__(".pushsection .rodata.weavec_anchor,\"aR\"; .Lanchor: .byte 0; .popsection\n"
+        ".pushsection weavec_globals,\"ao\",@progbits,.Lanchor; .p2align 2; .zero 12; .popsection");
+_Static_assert(sizeof(struct weavec_global) == 12, "the empty entry has another size");
+
 // After `dlclose`, anything may be mapped here.
 static void forget_globals(void) {
   for (const struct weavec_global *global = __start_weavec_globals; global < __stop_weavec_globals; global++)
