@@ -12,6 +12,13 @@ file(GLOB INTERPOSER_SOURCES CONFIGURE_DEPENDS guards/*.exe.c library/*.exe.c)
 file(GLOB HEAP_SOURCES CONFIGURE_DEPENDS heap/*.c)
 list(FILTER GUARD_SOURCES EXCLUDE REGEX "\\.exe\\.c$")
 
+# Every program carries the runtime, so what runs seldom, or beside a system call, is compiled for size.
+set_source_files_properties(
+  access.c mappings.c pool.c reserve.c report/failure.c report/message.c heap/huge.c heap/large.c heap/layout.c
+  heap/medium.c heap/statistics.c heap/usage.c PROPERTIES COMPILE_OPTIONS -Os)
+set_source_files_properties(heap/blocks.c heap/cache.c heap/malloc.c heap/spans.c
+                            PROPERTIES COMPILE_OPTIONS "-fno-unroll-loops;-fno-vectorize")
+
 # Failure messages alone, for -fno-weavec-runtime.
 add_library(weavec-report-objects OBJECT report/failure.c report/message.c)
 add_library(weavec-report STATIC $<TARGET_OBJECTS:weavec-report-objects>)
