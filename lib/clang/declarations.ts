@@ -70,7 +70,7 @@ export interface Variable extends Declared {
   /** The object's bytes if this unit's definition is the one that counts, else -1. */
   readonly size: number;
   readonly cleanup: FunctionDeclaration | undefined;
-  /** Of a static variable that holds pointers or is a constant integer. */
+  /** Of a static variable that holds pointers or addresses, or is a constant integer. */
   readonly initialiser: NodeId;
 }
 

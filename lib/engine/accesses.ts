@@ -25,7 +25,14 @@ import {
   subtract,
   times,
 } from "./linear";
-import { CHECKED_NONNULL, judgeNull, needsNullCheck, reportNull, TRUSTED_UNSAFE } from "./nullness";
+import {
+  baseBehind,
+  CHECKED_NONNULL,
+  judgeNull,
+  needsNullCheck,
+  reportNull,
+  TRUSTED_UNSAFE,
+} from "./nullness";
 import { LARGEST_OBJECT } from "./pointer-values";
 import { type Bounds, type Extent, Grade, Nullness, type Pointer } from "./pointers";
 import type { State } from "./state";
@@ -260,12 +267,11 @@ function decideNull(
   if (!needed && !(verdict === PROVEN && state.subject.options.verify && state.mayCheck(site))) return;
 
   const { base, offset } = state.pointer(pointer);
-  // Null plus an offset is not null, so a derived pointer's base is what gets the check.
-  const ofBase = needed && !isZero(offset) && base.term !== undefined && base.endOffset === undefined;
+  const ofBase = needed ? baseBehind(state, pointer) : undefined;
   const reach = ofBase || isZero(offset) ? target.offset : subtract(target.offset, offset);
   const byGuard =
     needed && guarded && lowest(reach) >= 0n && highest(reach) + BigInt(site.size) <= NULL_PAGES;
-  const operands = [ofBase ? (base.term as Term) : valueTerm(site.pointerNode)];
+  const operands = [ofBase ?? valueTerm(site.pointerNode)];
   if (!byGuard)
     decision.checks.unshift({
       helper: "__weavec_chk_nonnull",
@@ -361,7 +367,7 @@ export function decideAccess(state: State, site: Site): Decision {
     decision.checks.push({
       helper: "__weavec_guard",
       template: "object",
-      at: site.anchor,
+      at: site.guardedAfter === NO_NODE ? site.anchor : site.guardedAfter,
       operands,
       writes: site.writes,
       proven: !guarded,

@@ -15,7 +15,7 @@ export interface ArgumentFacts {
   /** Its object outlasts the call. */
   readonly live: boolean;
   readonly allocated: boolean;
-  /** The bytes that follow it unless it is null: for certain, and if the defaults hold. */
+  /** The bytes that follow it: for certain, and unless it is null or the defaults do not hold. */
   readonly sure: bigint;
   readonly assumed: bigint;
   /** Offsets from it between which its whole object lies. */
@@ -35,7 +35,6 @@ const NULL: ArgumentFacts = {
   ...NOTHING,
   live: true,
   allocated: true,
-  sure: LARGEST_OBJECT,
   assumed: LARGEST_OBJECT,
   outer: { low: 0n, high: 0n },
 };
@@ -62,8 +61,8 @@ export function pointerFacts(pointer: Pointer, at: Value | undefined): ArgumentF
   }
   const atStart = highest(offset) === 0n && lowest(offset) === 0n;
   const nonnull = base.nullness === Nullness.Nonnull && (atStart || sure > 0n);
-  // Null plus an offset passes a null check, and has no bytes behind it.
-  if (!atStart && !nonnull) sure = 0n;
+  // Null plus an offset would pass a null check, so only a guard will do.
+  if (!nonnull) sure = 0n;
   const live = base.life === Life.Throughout || (at !== undefined && isInScope(base, at));
   return { range: undefined, nonnull, live, allocated: base.allocated && atStart, sure, assumed, outer };
 }

@@ -8,7 +8,7 @@ import { assumeNonnull } from "./conditions";
 import { type Check, type Decision, PROVEN, type Remark, type Verdict } from "./decisions";
 import { type Amount, argumentTerm } from "./library/amounts";
 import { highest, isZero, lowest, plus, subtract } from "./linear";
-import { CHECKED_NONNULL, judgeNull, needsNullCheck, TRUSTED_UNSAFE, whyNull } from "./nullness";
+import { baseBehind, CHECKED_NONNULL, judgeNull, needsNullCheck, TRUSTED_UNSAFE, whyNull } from "./nullness";
 import { type Bounds, type Extent, Grade, Nullness, type Pointer } from "./pointers";
 import type { State } from "./state";
 import { helperTerm, type Term } from "./terms";
@@ -131,7 +131,7 @@ export class CallRequirements {
     } else if (need.onlyReport) return;
     const needed = needsNullCheck(state, verdict);
     if (needed || (verdict === PROVEN && applies && state.subject.options.verify)) {
-      const pointer = argumentTerm(state, call, argument);
+      const pointer = (needed && baseBehind(state, value)) || argumentTerm(state, call, argument);
       const placed = applies
         ? this.check("__weavec_chk_nonnull", "nonnull", [pointer], { proven: !needed })
         : this.check("__weavec_chk_nonnull_n", "nonnull", [pointer, when?.term]);

@@ -119,6 +119,9 @@ function requireInferred(
   const { state } = requirements;
   const argument = Number(requirement.parameter.constant);
   const { end } = requirement;
+  const { base } = state.pointer(requirements.call.args[argument]);
+  const mayBeBug = base.nullness === Nullness.Null || base.extents.some(({ grade }) => grade === Grade.Exact);
+  if (state.subject.options.runtime && !mayBeBug) return;
   const bytes = end
     ? distance(requirements, argument, Number(end.parameter.constant), end.extra)
     : requirement.bytes && atCall(requirements, requirement.bytes);

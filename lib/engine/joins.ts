@@ -18,7 +18,7 @@ import {
   ZERO,
 } from "./linear";
 import { type Guess, guessesFor, type LoopShapes } from "./loop-guesses";
-import { addDefaultExtent, atLeast, LARGEST_OBJECT } from "./pointer-values";
+import { addDefaultExtent, atLeast } from "./pointer-values";
 import { Base, type Extent, Life, Nullness, type Pointer, startOf } from "./pointers";
 import type { State } from "./state";
 
@@ -177,8 +177,7 @@ export class Joins {
     if (facts.nonnull && (!loop || (this.shapes.mayStayNonnull(phi) && this.allows(phi, Claim.Nonnull))))
       base.nullness = Nullness.Nonnull;
     if (!loop && facts.live) base.life = Life.Throughout;
-    if (!loop && facts.sure > 0n && facts.sure < LARGEST_OBJECT)
-      base.extents.push(atLeast(facts.sure, undefined));
+    if (!loop && facts.sure > 0n) base.extents.push(atLeast(facts.sure, undefined));
     if (!loop && facts.assumed > facts.sure) base.extents.push(atLeast(facts.assumed, "single-default"));
     else addDefaultExtent(this.state, base, "single-default");
     this.state.pointers[phi.id] = startOf(base);

@@ -5,6 +5,7 @@ import { PROVEN, type Remark, type Verdict } from "./decisions";
 import { isZero } from "./linear";
 import { Nullness } from "./pointers";
 import type { State } from "./state";
+import type { Term } from "./terms";
 
 export const CHECKED_NONNULL: Verdict = { outcome: "checked", template: "nonnull" };
 export const TRUSTED_UNSAFE: Verdict = { outcome: "trusted", reason: "unsafe" };
@@ -27,6 +28,12 @@ export function judgeNull(state: State, value: Value, site: Site): Verdict {
 /** With a runtime, only what is discharged goes unchecked. */
 export function needsNullCheck(state: State, verdict: Verdict): boolean {
   return verdict.template !== undefined || (verdict.assumes !== undefined && state.subject.options.runtime);
+}
+
+/** Null plus an offset is not null, so a derived pointer's base is what should get the check. */
+export function baseBehind(state: State, pointer: Value): Term | undefined {
+  const { base, offset } = state.pointer(pointer);
+  return isZero(offset) || base.endOffset ? undefined : base.term;
 }
 
 export function whyNull(state: State, value: Value, name: string): Remark[] {

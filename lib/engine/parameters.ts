@@ -58,10 +58,10 @@ function addDeclared(state: State, base: Base, kind: PointerKind<number>): void 
 function addGiven(base: Base, given: ArgumentFacts): void {
   if (given.nonnull) base.nullness = Nullness.Nonnull;
   if (given.live) base.life = Life.Throughout;
-  base.allocated = given.allocated && given.sure < LARGEST_OBJECT;
+  base.allocated = given.allocated && given.assumed < LARGEST_OBJECT;
   if (given.sure > 0n) base.extents.push(atLeast(given.sure, undefined));
   if (given.assumed > given.sure) base.extents.push(atLeast(given.assumed, "caller-requirement"));
-  if (!given.outer || !base.term || given.sure >= LARGEST_OBJECT) return;
+  if (!given.outer || !base.term || given.assumed >= LARGEST_OBJECT) return;
   const { low, high } = given.outer;
   const bounds = { start: offsetTerm(base.term, low), bytes: integerTerm(high - low) };
   base.extents.push({ grade: Grade.Outer, start: constantForm(low), end: constantForm(high), bounds });

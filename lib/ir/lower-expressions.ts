@@ -5,7 +5,7 @@ import type { Builder } from "./builder";
 import { INT, isComparison, wrap } from "./integers";
 import { identityOperand, lowerAtomic, lowerCall } from "./lower-calls";
 import { initialise } from "./lower-initialisers";
-import { accessPlace, load, lowerPlace, Place, store, Use } from "./lower-places";
+import { accessPlace, load, lowerPlace, Place, store, touch, Use } from "./lower-places";
 import { lowerStatement, lowerStatementValue } from "./lower-statements";
 import { Block, Op, type Value } from "./model";
 
@@ -102,10 +102,17 @@ function lowerUpdate(builder: Builder, node: NodeId, operand: Value, computation
 function lowerAssignment(builder: Builder, node: NodeId): Value {
   const target = builder.ast.child(node, 0);
   const type = builder.ast.type(target);
-  // CodeGen builds a struct in place, so for one it finds the place first.
-  const place = isAggregate(type) ? accessPlace(builder, target, Use.Write) : undefined;
+  if (!isAggregate(type)) {
+    const value = lowerValue(builder, target + 1);
+    return store(builder, accessPlace(builder, target, Use.Write), value, type, node);
+  }
+  // For a struct CodeGen finds the place first, and computing the value may then release it.
+  const place = lowerPlace(builder, target, Use.Write);
+  const before = builder.read(builder.memory);
   const value = lowerValue(builder, target + 1);
-  return store(builder, place ?? accessPlace(builder, target, Use.Write), value, type, node);
+  const site = touch(builder, place, target, type, Use.Write);
+  if (site && site.instruction.memory !== before) site.guardedAfter = target + 1;
+  return store(builder, place, value, type, node);
 }
 
 /** Branches with `test`, and merges the values of the two arms. */

@@ -14,7 +14,7 @@ import type { Builder } from "./builder";
 import { POINTER, SIZE, VOID } from "./integers";
 import { lowerChildren, lowerValue } from "./lower-expressions";
 import { lowerCompoundLiteral } from "./lower-initialisers";
-import { Op, type Value } from "./model";
+import { Op, type Site, type Value } from "./model";
 import type { Register } from "./ssa";
 import { isRegister } from "./survey";
 
@@ -257,11 +257,17 @@ function bitFieldOf(place: Place): Field | undefined {
 }
 
 /** Records the access that the lvalue or pointer `anchor` is about to make to `place`. */
-export function touch(builder: Builder, place: Place, anchor: NodeId, type: Type, use: Use): void {
+export function touch(
+  builder: Builder,
+  place: Place,
+  anchor: NodeId,
+  type: Type,
+  use: Use,
+): Site | undefined {
   const { ast } = builder;
   const bits = bitFieldOf(place);
   const size = bits ? Math.ceil(((bits.bitOffset % 8) + bits.bitWidth) / 8) : (place.whole ?? type).size;
-  if (place.unbounded === NO_NODE || size <= 0) return;
+  if (place.unbounded === NO_NODE || size <= 0) return undefined;
   const access = builder.observe(Op.Access, type, anchor);
   const site = builder.addSite(place.indexed ? "index" : "deref", place.unbounded, access);
   access.declaration = place.slot;
@@ -280,6 +286,7 @@ export function touch(builder: Builder, place: Place, anchor: NodeId, type: Type
   site.anchor = bits ? ast.child(anchor, 0) : anchor;
   site.anchorOffset = bits ? Math.floor(bits.bitOffset / 8) : 0;
   while (place.whole && ast.kind(site.anchor) === Kind.Part) site.anchor = ast.child(site.anchor, 0);
+  return site;
 }
 
 /** Evaluates an lvalue that is about to be read or written. */

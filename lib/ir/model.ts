@@ -173,6 +173,8 @@ export class Site {
   /** The lvalue or pointer whose address is `anchorOffset` bytes before the first byte touched. */
   anchor: NodeId = NO_NODE;
   anchorOffset = 0;
+  /** What runs between the anchor and the access, if that can change memory. */
+  guardedAfter: NodeId = NO_NODE;
   /** The types promise that the address is `residue` modulo `alignment`, which is at most 8. */
   alignment = 1;
   residue = 0;

@@ -123,10 +123,12 @@ private:
       addDimensions(name->getUnderlyingType());
     } else if (auto *variable = dyn_cast<VarDecl>(declaration)) {
       addDimensions(variable->getType());
+      // A static local may be named nowhere, and still register a function from its initialiser.
+      int32_t id = unit.declarationId(variable);
       if (!variable->hasLocalStorage())
         return;
       node.kind = Kind::Declare;
-      node.ref = unit.declarationId(variable);
+      node.ref = id;
       add(variable->getInit(), variable->hasInit() ? variable->getInitAddress() : nullptr);
     }
   }
@@ -289,7 +291,7 @@ private:
     // A large table of constants holds no operation, and would cost a node for each entry.
     constexpr unsigned LargestTable = 64;
     node.kind = Kind::Opaque;
-    if (list->getNumInits() > LargestTable && !holdsPointers(list->getType()) &&
+    if (list->getNumInits() > LargestTable && !holdsPointers(list->getType()) && !holdsAddresses(list) &&
         list->isConstantInitializer(context, false))
       return;
     if (FieldDecl *member = list->getInitializedFieldInUnion())

@@ -112,7 +112,8 @@ private:
 
   void writeOwnAttributes(const Decl *decl, const Decl *owner, int parameter) {
     for (const Attr *attribute : decl->attrs())
-      if (!attribute->isInherited() && !attribute->isImplicit())
+      // `#pragma weak` adds its attribute implicitly.
+      if (!attribute->isInherited() && (!attribute->isImplicit() || isa<WeakAttr>(attribute)))
         writeAttribute(isa<AsmLabelAttr>(attribute) ? "asm" : attribute->getSpelling(),
                        argumentsOf(attribute, owner), owner, parameter);
   }
@@ -214,7 +215,8 @@ private:
     auto *cleanup = variable->getAttr<CleanupAttr>();
     json.attribute("cleanup", cleanup ? unit.declarationId(cleanup->getFunctionDecl()) : -1);
     bool constant = settled && variable->getType().isConstQualified() && variable->getType()->isIntegerType();
-    bool exported = !automatic && variable->hasInit() && (constant || holdsPointers(variable->getType()));
+    bool exported = !automatic && variable->hasInit() &&
+                    (constant || holdsPointers(variable->getType()) || holdsAddresses(variable->getInit()));
     json.attribute("initialiser", exported ? unit.exportInitialiser(*variable) : -1);
   }
 

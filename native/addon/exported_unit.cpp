@@ -4,14 +4,23 @@ using namespace clang;
 
 namespace weavec {
 
-// Other definitions are exported when something that is exported refers to them.
+static bool isAnnotated(const Decl *decl) { return decl->hasAttr<AnnotateAttr>(); }
+
+// Other declarations are exported when something that is exported refers to them.
 static bool isRoot(const Decl *decl, ASTContext &context) {
   const SourceManager &sources = context.getSourceManager();
-  if (auto *function = dyn_cast<FunctionDecl>(decl))
-    return function->doesThisDeclarationHaveABody() && !sources.isInSystemHeader(decl->getLocation()) &&
-           (sources.isInMainFile(decl->getLocation()) || decl->isUsed() || context.DeclMustBeEmitted(decl));
-  auto *variable = dyn_cast<VarDecl>(decl);
-  return variable && variable->isThisDeclarationADefinition() && holdsPointers(variable->getType());
+  // An alias lets any caller reach its target.
+  if (decl->hasAttr<AliasAttr>() || decl->hasAttr<IFuncAttr>())
+    return true;
+  if (auto *variable = dyn_cast<VarDecl>(decl))
+    return variable->isThisDeclarationADefinition() &&
+           (holdsPointers(variable->getType()) || holdsAddresses(variable->getInit()));
+  auto *function = dyn_cast<FunctionDecl>(decl);
+  if (!function || sources.isInSystemHeader(decl->getLocation()))
+    return false;
+  if (!function->doesThisDeclarationHaveABody())
+    return isAnnotated(function) || llvm::any_of(function->parameters(), isAnnotated);
+  return sources.isInMainFile(decl->getLocation()) || decl->isUsed() || context.DeclMustBeEmitted(decl);
 }
 
 ExportedUnit::ExportedUnit(CompilerInstance &compiler, ArrayRef<Decl *> topLevel)
@@ -20,9 +29,8 @@ ExportedUnit::ExportedUnit(CompilerInstance &compiler, ArrayRef<Decl *> topLevel
   for (Decl *decl : topLevel) {
     if (isRoot(decl, context))
       declarationId(cast<NamedDecl>(decl));
-    // An alias lets any caller reach its target.
-    else if (decl->hasAttr<AliasAttr>() || decl->hasAttr<IFuncAttr>())
-      declarationId(cast<NamedDecl>(decl));
+    else if (auto *record = dyn_cast<RecordDecl>(decl); record && llvm::any_of(record->fields(), isAnnotated))
+      typeId(context.getCanonicalTagType(record));
   }
   writeTables(*this);
 }
@@ -56,6 +64,14 @@ SourceLocation ExportedUnit::locationOf(int32_t node) const {
   if (auto *expression = dyn_cast<Expr>(origin.statement); expression && !isa<ArraySubscriptExpr>(expression))
     return expression->IgnoreImpCasts()->getExprLoc();
   return origin.statement->getBeginLoc();
+}
+
+bool holdsAddresses(const Stmt *initialiser) {
+  if (!initialiser || isa<UnaryExprOrTypeTraitExpr>(initialiser))
+    return false;
+  if (auto *name = dyn_cast<DeclRefExpr>(initialiser))
+    return !isa<EnumConstantDecl>(name->getDecl());
+  return llvm::any_of(initialiser->children(), holdsAddresses);
 }
 
 bool holdsPointers(QualType type) {

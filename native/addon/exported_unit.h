@@ -72,4 +72,7 @@ void writeTables(ExportedUnit &unit);
 
 bool holdsPointers(clang::QualType type);
 
+// Whether an initialiser may give away an address, even as an integer.
+bool holdsAddresses(const clang::Stmt *initialiser);
+
 } // namespace weavec

@@ -170,10 +170,25 @@ private:
     return checked(sema.BuildCallExpr(nullptr, callee, location, arguments, location));
   }
 
+  bool holdsStatements(int32_t node) {
+    if (statementHolders.empty()) {
+      statementHolders.resize(unit.nodes.size());
+      for (size_t id = unit.nodes.size(); id-- > 0;) {
+        const Node &each = unit.nodes[id];
+        statementHolders[id] =
+            each.kind == Kind::StatementValue ||
+            statementHolders.find_first_in(each.firstChild, each.firstChild + each.childCount) >= 0;
+      }
+    }
+    return statementHolders[node];
+  }
+
   // From here on the node's place holds its value, so each use shares one evaluation.
   Expr *bind(int32_t node) {
     auto *source = cast<Expr>(current(node));
     failed |= !unit.origins[node].slot;
+    if (holdsStatements(node))
+      jumping.push_back(source);
     auto *value = new (context)
         OpaqueValueExpr(location, source->getType(), source->getValueKind(), source->getObjectKind(), source);
     current(node) = value;
@@ -183,9 +198,15 @@ private:
   // CodeGen keeps an lvalue's alignment, aliasing type and bit-field layout through a pseudo-object.
   Expr *sequence() {
     SmallVector<Expr *, 6> steps;
+    size_t outer = jumping.size();
     for (int32_t count = next(); count > 0; count--)
       steps.push_back(build());
-    return PseudoObjectExpr::Create(context, parenthesised(steps.back()), steps, steps.size() - 1);
+    // CodeGen looks for jumps among a node's children, and an opaque value hides its own.
+    Expr *written = parenthesised(steps.back());
+    if (jumping.size() > outer)
+      written = ParenListExpr::Create(context, location, ArrayRef(jumping).drop_front(outer), location);
+    jumping.resize(outer);
+    return PseudoObjectExpr::Create(context, written, steps, steps.size() - 1);
   }
 
   Expr *parenthesised(Expr *inner) { return new (context) ParenExpr(location, location, inner); }
@@ -269,6 +290,9 @@ private:
   const int32_t *cursor, *end;
   FunctionDecl *function = nullptr;
   std::vector<VarDecl *> temporaries;
+  llvm::BitVector statementHolders;
+  // The bound operands that hold statements, of the sequences being built.
+  std::vector<Expr *> jumping;
   SourceLocation location;
   bool failed = false;
 };
