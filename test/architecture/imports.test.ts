@@ -19,6 +19,9 @@ const HIDDEN: Record<string, string[]> = {
   link: ["clang"],
 };
 
+/** Plain tables and closed lists that call nothing, which any stage may read. */
+const PLAIN_DATA = /\/(clang\/(ast|declarations|nodes)|ledger\/(vocabulary|input|types))$/;
+
 /** These are pure functions of their input. */
 const PURE = ["ir", "infer", "engine", "plan"];
 const EFFECTS = /^(node:)?(fs|child_process|net|os|process|worker_threads)\b|^(better-sqlite3|ffi-napi)$/;
@@ -46,8 +49,8 @@ test("every folder of lib has a place in the order", () => {
 });
 
 test("a stage imports only the earlier stages that it may know", () => {
-  const wrong = imports.filter(({ from, to }) => {
-    if (!STAGES.includes(from) || !to || to === from || to === "..") return false;
+  const wrong = imports.filter(({ from, to, module }) => {
+    if (!STAGES.includes(from) || !to || to === from || to === ".." || PLAIN_DATA.test(module)) return false;
     return !STAGES.slice(0, STAGES.indexOf(from)).includes(to) || HIDDEN[from]?.includes(to);
   });
   expect(wrong.map(({ text }) => text)).toEqual([]);
