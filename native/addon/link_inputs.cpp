@@ -3,12 +3,13 @@
 #include "js.h"
 #include "record_section.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Object/Archive.h>
-#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Object/ELF.h>
 
 using namespace llvm;
 using namespace llvm::object;
@@ -27,43 +28,57 @@ struct Contents {
   }
 };
 
-Error readSymbol(const ELFSymbolRef &symbol, Contents &contents) {
-  bool isFile = symbol.getELFType() == ELF::STT_FILE;
-  if (!isFile && symbol.getBinding() == ELF::STB_LOCAL)
-    return Error::success();
-  StringRef name;
-  uint32_t flags;
-  if (Error error = symbol.getName().moveInto(name))
+template <typename Format>
+Error readSymbols(const ELFFile<Format> &elf, const typename Format::Shdr &table, Contents &contents) {
+  typename Format::SymRange symbols;
+  StringRef names, name;
+  if (Error error = elf.symbols(&table).moveInto(symbols))
     return error;
-  if (Error error = symbol.getFlags().moveInto(flags))
+  if (Error error = elf.getStringTableForSymtab(table).moveInto(names))
     return error;
-  if (isFile)
-    contents.sources.append(name).push_back('\0');
-  else
-    contents.addSymbol(name, !(flags & SymbolRef::SF_Undefined), flags & SymbolRef::SF_Weak);
+  for (const auto &symbol : symbols) {
+    if (Error error = symbol.getName(names).moveInto(name))
+      return error;
+    if (symbol.getType() == ELF::STT_FILE)
+      contents.sources.append(name).push_back('\0');
+    else if (symbol.getBinding() != ELF::STB_LOCAL)
+      contents.addSymbol(name, symbol.isDefined(), symbol.getBinding() == ELF::STB_WEAK);
+  }
+  return Error::success();
+}
+
+// ObjectFile's iterators end the process on a damaged file. ELFFile gives errors.
+template <typename Format> Error readElfAs(StringRef file, Contents &contents) {
+  auto elf = ELFFile<Format>::create(file);
+  if (!elf)
+    return elf.takeError();
+  typename Format::ShdrRange sections;
+  if (Error error = elf->sections().moveInto(sections))
+    return error;
+  unsigned linkedSymbols = elf->getHeader().e_type == ELF::ET_REL ? ELF::SHT_SYMTAB : ELF::SHT_DYNSYM;
+  for (const auto &section : sections) {
+    StringRef name;
+    ArrayRef<uint8_t> bytes;
+    if (Error error = elf->getSectionName(section).moveInto(name))
+      return error;
+    if (Error error =
+            section.sh_type == linkedSymbols ? readSymbols(*elf, section, contents) : Error::success())
+      return error;
+    if (Error error =
+            name == RecordSection ? elf->getSectionContents(section).moveInto(bytes) : Error::success())
+      return error;
+    contents.records += toStringRef(bytes);
+    contents.compiled |= name == ".comment";
+  }
   return Error::success();
 }
 
 Error readElf(MemoryBufferRef buffer, Contents &contents) {
-  std::unique_ptr<ObjectFile> file;
-  if (Error error = ObjectFile::createELFObjectFile(buffer).moveInto(file))
-    return error;
-  auto &elf = cast<ELFObjectFileBase>(*file);
-  for (SectionRef section : elf.sections()) {
-    StringRef name, bytes;
-    if (Error error = section.getName().moveInto(name))
-      return error;
-    contents.compiled |= name == ".comment";
-    if (name != RecordSection)
-      continue;
-    if (Error error = section.getContents().moveInto(bytes))
-      return error;
-    contents.records += bytes;
-  }
-  for (ELFSymbolRef symbol : elf.isRelocatableObject() ? elf.symbols() : elf.getDynamicSymbolIterators())
-    if (Error error = readSymbol(symbol, contents))
-      return error;
-  return Error::success();
+  auto [size, order] = getElfArchType(buffer.getBuffer());
+  bool little = order == ELF::ELFDATA2LSB;
+  auto *read = size == ELF::ELFCLASS64 ? (little ? readElfAs<ELF64LE> : readElfAs<ELF64BE>)
+                                       : (little ? readElfAs<ELF32LE> : readElfAs<ELF32BE>);
+  return read(buffer.getBuffer(), contents);
 }
 
 Error readBitcode(MemoryBufferRef buffer, Contents &contents) {
