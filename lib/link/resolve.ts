@@ -24,12 +24,9 @@ interface ArchiveIndex {
   definers: Float64Array;
 }
 
-export type FileContents = (
-  | ObjectContents
-  | ArchiveIndex
-  | { kind: "other" }
-  | { kind: "unreadable"; why: string }
-) & { member?: string };
+export type FileContents = (ObjectContents | ArchiveIndex | { kind: "other" | "unreadable" }) & {
+  member?: string;
+};
 
 export interface LinkEnvironment {
   readLinkInput(path: string, member?: number): FileContents;

@@ -39,7 +39,10 @@ Napi::Value expandResponseFiles(const Napi::CallbackInfo &call) {
   return listToJs(call.Env(), arguments);
 }
 
-static void initialiseLLVM() {
+void initialiseLLVM() {
+  static bool initialised = false;
+  if (std::exchange(initialised, true))
+    return;
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmPrinters();
@@ -102,8 +105,7 @@ static int executeJobs(Driver &driver, Compilation &compilation, Napi::Object ho
 }
 
 Napi::Value runDriver(const Napi::CallbackInfo &call) {
-  static std::once_flag initialised;
-  std::call_once(initialised, initialiseLLVM);
+  initialiseLLVM();
   std::vector<std::string> given = listFromJs(call[0]);
   auto hooks = call[1].As<Napi::Object>();
   auto arguments = pointersTo(given);

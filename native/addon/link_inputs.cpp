@@ -1,5 +1,6 @@
 #include "link_inputs.h"
 
+#include "driver.h"
 #include "js.h"
 #include "record_section.h"
 
@@ -10,6 +11,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/ELF.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 
 using namespace llvm;
 using namespace llvm::object;
@@ -178,11 +180,13 @@ Error describe(const std::string &path, Napi::Value member, Napi::Object result)
 } // namespace
 
 Napi::Value readLinkInput(const Napi::CallbackInfo &call) {
+  initialiseLLVM();
   auto result = Napi::Object::New(call.Env());
-  if (Error error = describe(fromJs(call[0]), call[1], result)) {
+  // LLVM trusts an archive's index and much of bitcode, so a damaged file can crash it.
+  bool read = false;
+  CrashRecoveryContext().RunSafely([&] { read = !errorToBool(describe(fromJs(call[0]), call[1], result)); });
+  if (!read)
     result["kind"] = "unreadable";
-    result["why"] = toJs(call.Env(), toString(std::move(error)));
-  }
   return result;
 }
 

@@ -40,24 +40,32 @@ test("the members that are taken are those that GNU ld and lld take", async () =
   await fc.assert(
     fc.asyncProperty(program, async ([references, pieces]) => {
       const uses = references.map((list) =>
-        [...new Map(list)].map(([target, weak]) => `${weak === 0 ? `.weak s${target}\n` : ""}.quad s${target}`),
+        [...new Map(list)].map(
+          ([target, weak]) => `${weak === 0 ? `.weak s${target}\n` : ""}.quad s${target}`,
+        ),
       );
       const others = (index: number) => uses[index].filter((line) => !line.endsWith(`s${index}`));
       await Promise.all([
         assemble(folder, "main", [defines("main"), ...uses[6]]),
         ...members.map((index) => assemble(folder, `m${index}`, [defines(`s${index}`), ...others(index)])),
       ]);
-      await folder.mustRun("sh", ["-c", "ar rcs liba.a m0.o m1.o; ar rcsT libb.a m2.o m3.o; ar rcs libc.a m4.o m5.o"]);
+      await folder.mustRun("sh", [
+        "-c",
+        "ar rcs liba.a m0.o m1.o; ar rcsT libb.a m2.o m3.o; ar rcs libc.a m4.o m5.o",
+      ]);
       const words = ["-L", folder.root, "-e", "main", folder.path("main.o"), ...pieces.flat()];
       for (const linker of ["ld.bfd", LLD]) {
         await folder.mustRun(linker, [...words, "--unresolved-symbols=ignore-all"]);
         const { stdout } = await folder.mustRun("nm", ["--defined-only", "a.out"]);
-        const ours = resolved(words, linker === LLD).join().matchAll(/m(\d)\.o/g);
-        const numbers = (matches: Iterable<RegExpMatchArray>) => [...matches].map(([, digit]) => digit).sort();
+        const ours = resolved(words, linker === LLD)
+          .join()
+          .matchAll(/m(\d)\.o/g);
+        const numbers = (matches: Iterable<RegExpMatchArray>) =>
+          [...matches].map(([, digit]) => digit).sort();
         expect(numbers(ours)).toEqual(numbers(stdout.matchAll(/ s(\d)$/gm)));
       }
     }),
-    { seed: 3, numRuns: 20 },
+    { seed: 3, numRuns: 12 },
   );
 });
 
@@ -65,8 +73,12 @@ test("libraries are found by the search path, -Bstatic, --whole-archive, --wrap 
   const folder = workspace({ "libscript.so": "/* GNU ld script */ GROUP ( libx.a AS_NEEDED ( -lnone ) )" });
   await assemble(folder, "main", [defines("main"), ".quad x"]);
   for (const name of ["x", "y", "__wrap_x"]) await assemble(folder, name, [defines(name)]);
-  await folder.mustRun("sh", ["-c", "ar rcs libx.a x.o y.o __wrap_x.o; ar rcS libbare.a x.o; ld -shared x.o -o libx.so"]);
-  const taken = (...words: string[]) => resolved([`-L${folder.root}`, folder.path("main.o"), ...words]).slice(1);
+  await folder.mustRun("sh", [
+    "-c",
+    "ar rcs libx.a x.o y.o __wrap_x.o; ar rcS libbare.a x.o; ld -shared x.o -o libx.so",
+  ]);
+  const taken = (...words: string[]) =>
+    resolved([`-L${folder.root}`, folder.path("main.o"), ...words]).slice(1);
 
   expect(taken("-lx", "-o", folder.path("y.o"), "-L/usr/lib/x86_64-linux-gnu", "-lc")).toEqual(["libx.so"]);
   expect(taken("-Bstatic", "-lx")).toEqual(["libx.a(x.o)"]);

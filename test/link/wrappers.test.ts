@@ -4,7 +4,7 @@ import { chmodSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { failedChecks, type Folder, WEAVEC_CC, workspace } from "../support";
+import { type Folder, failedChecks, WEAVEC_CC, workspace } from "../support";
 import { found, OVERFLOW, OVERFLOW_FOUND } from "./programs";
 
 const SOURCES = ["main.c", "fill.c"];
@@ -19,7 +19,8 @@ async function expectChecked(folder: Folder) {
 test("objects from ccache have their checks and their records", async () => {
   const folder = workspace(OVERFLOW);
   const env = { CCACHE_DIR: folder.path("ccache") };
-  for (const source of [...SOURCES, ...SOURCES]) await folder.mustRun("ccache", [WEAVEC_CC, "-O2", "-c", source], { env });
+  for (const source of [...SOURCES, ...SOURCES])
+    await folder.mustRun("ccache", [WEAVEC_CC, "-O2", "-c", source], { env });
   const { stdout } = await folder.mustRun("ccache", ["--print-stats"], { env });
   expect([...stdout.matchAll(/_cache_hit\t(\d+)/g)].reduce((sum, [, hits]) => sum + Number(hits), 0)).toBe(2);
   await expectChecked(folder);
@@ -50,11 +51,12 @@ test("objects from a distcc server have their checks and their records", async (
   });
   await expect.poll(() => log, { timeout: 30_000 }).toContain("listening on");
 
-  const env = { PATH, DISTCC_HOSTS: `127.0.0.1:${port}`, DISTCC_FALLBACK: "0", DISTCC_DIR: folder.path("distcc") };
+  const env = { PATH, DISTCC_HOSTS: `127.0.0.1:${port}`, DISTCC_FALLBACK: "0", DISTCC_DIR: folder.root };
   for (const source of SOURCES) await folder.mustRun("distcc", ["weavec-cc", "-O2", "-c", source], { env });
   await expect.poll(() => log.match(/COMPILE_OK/g)?.length, { timeout: 30_000 }).toBe(2);
   await expectChecked(folder);
   await folder.build("-O2", "-c", "fill.c", "-o", "local.o");
-  const code = async (name: string) => (await folder.mustRun("objdump", ["-d", name])).stdout.replace(name, "");
+  const code = async (name: string) =>
+    (await folder.mustRun("objdump", ["-d", name])).stdout.replace(name, "");
   expect(await code("fill.o")).toBe(await code("local.o"));
 });
