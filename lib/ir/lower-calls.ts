@@ -61,11 +61,7 @@ function fits({ ast }: Builder, node: NodeId, contract: Contract): boolean {
   const count = ast.childCount(node) - 1;
   return (
     (contract.variadic ? count >= contract.parameters.length : count === contract.parameters.length) &&
-    contract.parameters.every(({ type }, index) => {
-      const given = valueTypeOf(ast.type(ast.child(node, index + 1)));
-      // A transparent union carries the socket calls' address.
-      return given === type || (given === "other" && type === "pointer");
-    })
+    contract.parameters.every(({ type }, index) => valueTypeOf(ast.type(ast.child(node, index + 1))) === type)
   );
 }
 

@@ -42,6 +42,14 @@ static Stmt **slotOf(Stmt *parent, const Stmt *child) {
   return nullptr;
 }
 
+// Sema wraps the argument for a transparent union, such as a socket address, in a literal that nobody wrote.
+static Stmt **memberOfTransparentUnion(Stmt *argument) {
+  auto *literal = dyn_cast<CompoundLiteralExpr>(argument);
+  if (!literal || literal->getLParenLoc().isValid() || !literal->getType()->isUnionType())
+    return nullptr;
+  return &*literal->getInitializer()->child_begin();
+}
+
 class NodeExporter {
 public:
   explicit NodeExporter(ExportedUnit &unit) : unit(unit), context(unit.context), next(unit.nodes.size()) {}
@@ -284,7 +292,14 @@ private:
       return;
     if (tailCalls.contains(call))
       node.flags |= Pinned;
-    withChildren(Kind::Call, call);
+    node.kind = Kind::Call;
+    // A body in this unit receives the union, and its callers must agree with it.
+    bool external = call->getDirectCallee() && !call->getDirectCallee()->hasBody();
+    for (Stmt *&child : call->children()) {
+      Stmt **carried = external ? memberOfTransparentUnion(child) : nullptr;
+      Stmt **slot = carried ? carried : &child;
+      add(*slot, slot);
+    }
   }
 
   void describeList(InitListExpr *list) {
