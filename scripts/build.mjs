@@ -103,7 +103,9 @@ function tryCompiler() {
   const folder = mkdtempSync(join(tmpdir(), "weavec-trial-"));
   const env = { ...process.env, WEAVEC_WORKERS: "0", WEAVEC_CACHE_DIR: folder, WEAVEC_WRITE_CODE_CACHE: "1" };
   try {
-    run(join(ROOT, "bin/weavec-cc"), ["-O2", join(ROOT, "scripts/trial.c")], { cwd: folder, env });
+    const source = join(ROOT, "scripts/trial.c");
+    run(join(ROOT, "bin/weavec-cc"), ["-O2", source], { cwd: folder, env });
+    run(join(ROOT, "bin/weavec"), ["--whole-program", "-w", source], { cwd: folder, env, stdio: "ignore" });
   } finally {
     rmSync(folder, { recursive: true });
   }

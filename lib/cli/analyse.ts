@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Progress } from "../api/types";
 import { type Analysis, analyse } from "../driver/analyser/analyse";
 import { JobBatch, JobFailure } from "../driver/jobs/pool";
+import { settingFlags } from "../driver/options";
 import { composeLedgers } from "../ledger/build";
 import { ReportError } from "../ledger/errors";
 import { formatDiagnostics } from "../ledger/text";
@@ -88,7 +89,7 @@ export async function analyseInputs(
     files,
     database: buildPath,
     flags: [...extraArg, ...flags],
-    settings: [...settings, ...warnings, ...(cache ? [] : ["-fno-weavec-cache"])],
+    settings: [...settings, ...warnings, ...settingFlags({ cache })],
     wholeProgram,
     wantsLedger,
   };
@@ -117,24 +118,6 @@ function printLeftOut({ printed, failures, otherLanguages, ignoredFlags, repeate
   note(repeated, "used only one of the commands for");
 }
 
-function settingsOf({
-  require,
-  budget,
-  baseline,
-  runtime,
-  zeroInit,
-  dumpAnalysis,
-}: AnalyserOptions): string[] {
-  return [
-    require !== undefined && `-fweavec-require=${require}`,
-    budget !== undefined && `-fweavec-budget=${budget}`,
-    baseline !== undefined && `-fweavec-baseline=${baseline}`,
-    !runtime && "-fno-weavec-runtime",
-    !zeroInit && "-fno-weavec-zero-init",
-    dumpAnalysis === true && "-fweavec-dump-analysis",
-  ].filter((setting) => setting !== false);
-}
-
 function writeLedgers(destination: LedgerDestination, ledgers: readonly Ledger[]): void {
   const together = { directory: process.cwd(), output: null, config: ledgers[0].config };
   const asOne = !destination.isFolder && ledgers.length > 1;
@@ -145,7 +128,7 @@ async function runAnalyser(files: string[], options: AnalyserOptions, flags: Com
   const { ledger, ledgerFormat, analysisStats } = options;
   const destination =
     ledger === undefined ? undefined : new LedgerDestination(ledger, process.cwd(), ledgerFormat);
-  const wanted = { settings: settingsOf(options), wantsLedger: destination !== undefined };
+  const wanted = { settings: settingFlags(options), wantsLedger: destination !== undefined };
   const { diagnostics, summaries, ledgers, statistics, failures } = await analyseInputs(
     files,
     options,

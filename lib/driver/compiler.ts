@@ -14,8 +14,8 @@ import { prelude } from "../plan/prelude";
 import { InternalError } from "../support/internal-error";
 import { builtFile, InstallationError, loadAddon, PACKAGE_ROOT } from "./installation";
 import { LinkStep } from "./link-step";
-import { FLAG_HELP, type Options, parseOptions } from "./options";
-import { checkUnit, insertsChecks, ledgerConfig, preludeOptions, type Session } from "./pipeline";
+import { FLAG_HELP, ledgerConfig, type Options, parseOptions } from "./options";
+import { checkUnit, insertsChecks, preludeOptions, type Session } from "./pipeline";
 import { isGnuLinker, withRuntime } from "./runtime-link";
 import { Statistics } from "./statistics";
 

@@ -1,5 +1,6 @@
 // WeaveC's own flags, taken out of a compiler's command line.
 import { ReportError } from "../ledger/errors";
+import type { LedgerConfig } from "../ledger/types";
 import {
   CHECK_MODES,
   type CheckMode,
@@ -130,6 +131,41 @@ export function parseOptions(args: readonly string[]): Options {
   if (options.baseline !== undefined && options.require === "none") options.require = "guarded";
   options.runtime &&= allowsRuntime(options.clangArguments);
   return options;
+}
+
+export function ledgerConfig({ checks, runtime, zeroInit, require, budget }: Options): LedgerConfig {
+  return { checks, runtime, zeroInit: zeroInit && checks !== "none", require, budget };
+}
+
+/** The analyser's settings, as its command and the library name them. */
+export interface Settings {
+  require?: string;
+  budget?: number;
+  baseline?: string;
+  runtime?: boolean;
+  zeroInit?: boolean;
+  cache?: boolean;
+  dumpAnalysis?: boolean;
+}
+
+export function settingFlags({
+  require,
+  budget,
+  baseline,
+  runtime,
+  zeroInit,
+  cache,
+  dumpAnalysis,
+}: Settings): string[] {
+  return [
+    require !== undefined && `-fweavec-require=${require}`,
+    budget !== undefined && `-fweavec-budget=${budget}`,
+    baseline !== undefined && `-fweavec-baseline=${baseline}`,
+    runtime === false && "-fno-weavec-runtime",
+    zeroInit === false && "-fno-weavec-zero-init",
+    cache === false && "-fno-weavec-cache",
+    dumpAnalysis === true && "-fweavec-dump-analysis",
+  ].filter((flag) => flag !== false);
 }
 
 export const FLAG_HELP = `

@@ -13,7 +13,6 @@ import { lowerUnit } from "../ir/lower";
 import { assertWellFormed } from "../ir/verify";
 import { applyBaseline, readBaseline } from "../ledger/baseline";
 import type { UnitInput } from "../ledger/input";
-import type { LedgerConfig } from "../ledger/types";
 import { FACETS } from "../ledger/vocabulary";
 import { type Tool, WarningControls } from "../ledger/warnings";
 import type { UnitSites } from "../link/record";
@@ -23,7 +22,7 @@ import { inFunction } from "../support/internal-error";
 import { analysisSettings, functionCache, openCache, readValue, unitKey, writeValue } from "./caching";
 import { type PlacedFinding, placedFindings, placedRejections, printDiagnostics } from "./diagnostics";
 import { functionInput } from "./ledger-rows";
-import type { Options } from "./options";
+import { ledgerConfig, type Options } from "./options";
 import type { Statistics } from "./statistics";
 import { kindSuggestions, withPrototypes } from "./suggestions";
 import { unitRecord } from "./unit-record";
@@ -64,10 +63,6 @@ const NO_OWNERSHIP: OwnershipUnit = {
   initialAddresses: [],
   privateFields: [],
 };
-
-export function ledgerConfig({ checks, runtime, zeroInit, require, budget }: Options): LedgerConfig {
-  return { checks, runtime, zeroInit: zeroInit && checks !== "none", require, budget };
-}
 
 export function preludeOptions({ checks, runtime }: Options): PreludeOptions {
   return {

@@ -10,8 +10,7 @@ import { pack, unpack } from "../link/frame";
 import type { LinkInputs } from "../link/inputs";
 import { analyseProgram, type ProgramSettings } from "../link/program";
 import { functionCache, openCache, valueKey } from "./caching";
-import type { Options } from "./options";
-import { ledgerConfig } from "./pipeline";
+import { ledgerConfig, type Options } from "./options";
 import type { Statistics } from "./statistics";
 
 /** Below this many bytes of records, the pass takes less time than loading SQLite. */

@@ -2,22 +2,12 @@
 import { rmSync, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { markResident } from "./caching";
+import { hasGrown, idleMilliseconds } from "./lifetime";
 import { processAddon } from "./process-addon";
 
-const DEFAULT_IDLE_SECONDS = 30;
-const DEFAULT_MAX_MIB = 1024;
 const POLL_MILLISECONDS = 500;
 
 export type JobRunner = (commandLine: Buffer) => { status: number; reusable: boolean };
-
-function setting(name: string, fallback: number): number {
-  const value = Number.parseFloat(process.env[name] ?? "");
-  return Number.isNaN(value) ? fallback : value;
-}
-
-export function hasGrown(): boolean {
-  return process.memoryUsage.rss() > setting("WEAVEC_WORKER_MAX_MIB", DEFAULT_MAX_MIB) * 2 ** 20;
-}
 
 /** Gives a test of whether the file is still the one that is there now. */
 function watchFile(path: string): () => boolean {
@@ -39,20 +29,20 @@ export async function serve(socketPath: string, runJob: JobRunner): Promise<void
   processAddon.startServing();
   markResident();
 
-  let idleUntil = Date.now() + DEFAULT_IDLE_SECONDS * 1000;
+  let idleUntil = Date.now() + idleMilliseconds();
   for (;;) {
     const commandLine = processAddon.awaitJob(POLL_MILLISECONDS);
     if (commandLine) {
       // Node remembers the working folder until it is asked to change it.
       process.chdir(".");
-      const idleSeconds = setting("WEAVEC_WORKER_IDLE_SECONDS", DEFAULT_IDLE_SECONDS);
+      const patience = idleMilliseconds();
       const { status, reusable } = runJob(commandLine);
       const retires = !reusable || hasGrown();
       // Before the result, so that the caller's next job does not wait on a worker that is leaving.
       if (retires) stopListening();
       processAddon.endJob(status);
       if (retires) return;
-      idleUntil = Date.now() + idleSeconds * 1000;
+      idleUntil = Date.now() + patience;
     } else if (Date.now() > idleUntil || !ownsSocket() || !isCurrentBuild()) {
       return;
     }

@@ -1,4 +1,5 @@
 // The library: what `import … from "weavec"` gives.
+export { analyze } from "../api/analyze";
 export { compile } from "../api/compile";
 export { CrashError, type ErrorCode, NotInstalledError, OptionError, WeavecError } from "../api/errors";
 export type * from "../api/types";

@@ -2,8 +2,8 @@
 import { markResident } from "../driver/caching";
 import type { JobContext, JobReply, JobRequest } from "../driver/jobs/messages";
 import { type JobName, jobs } from "../driver/jobs/table";
+import { hasGrown } from "../driver/lifetime";
 import { processAddon } from "../driver/process-addon";
-import { hasGrown } from "../driver/worker";
 import { ReportError } from "../ledger/errors";
 
 function reply(message: JobReply): void {

@@ -42,9 +42,11 @@ const script = new Script(
 // The build sets this for a trial run, after which the cache holds every function that the run used.
 if (process.env.WEAVEC_WRITE_CODE_CACHE) {
   process.on("exit", () => {
-    writeFileSync(`${cache}.new`, script.createCachedData());
-    renameSync(`${cache}.new`, cache);
+    writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+    renameSync(`${cache}.${process.pid}`, cache);
   });
+  // This is how a job process ends.
+  process.on("SIGTERM", () => process.exit());
 }
 
 try {

@@ -31,7 +31,9 @@ export interface AnalysisContext {
 }
 
 export interface Failure extends LeftOut {
+  /** With paths from the context's folder. */
   clangDiagnostics?: CompilerDiagnostic[];
+  crashed?: boolean;
 }
 
 export interface Analysis extends Pick<UnitList, "otherLanguages" | "ignoredFlags"> {
@@ -54,11 +56,19 @@ interface Analysed {
   report: UnitReport | undefined;
   printed: string;
   clangDiagnostics: CompilerDiagnostic[];
+  /** The flag that was refused, if that is why there is no report. */
+  refusal?: string;
 }
 
-function rebase(diagnostics: readonly DiagnosticInput[], from: string, to: string): DiagnosticInput[] {
+function rebase<Each extends Note & { notes?: readonly Note[] }>(
+  diagnostics: readonly Each[],
+  from: string,
+  to: string,
+): Each[] {
   const moved = <Located extends Note>(each: Located): Located =>
-    from === to || isAbsolute(each.file) ? each : { ...each, file: relative(to, resolve(from, each.file)) };
+    from === to || each.file === "" || isAbsolute(each.file)
+      ? each
+      : { ...each, file: relative(to, resolve(from, each.file)) };
   return diagnostics.map((each) => ({ ...moved(each), notes: each.notes?.map(moved) }));
 }
 
@@ -94,6 +104,7 @@ function analyseUnits(
         report: undefined,
         printed: printed || `weavec: error: ${error.message}\n`,
         clangDiagnostics: [],
+        refusal: error.cause?.name === "ReportError" ? error.message : undefined,
       };
     } finally {
       report({ file: name, completed: ++completed, total: units.length });
@@ -137,11 +148,15 @@ export async function analyse(given: AnalysisRequest, context: AnalysisContext):
     analysed: reports.length,
     failures: [
       ...list.failures,
-      ...failed.map(({ unit, clangDiagnostics }) => ({
-        name: unit.name,
-        why: clangDiagnostics.find(({ severity }) => severity === "error")?.message ?? "see above",
-        clangDiagnostics,
-      })),
+      ...failed.map(({ unit, clangDiagnostics, refusal }) => {
+        const why = refusal ?? clangDiagnostics.find(({ severity }) => severity === "error")?.message;
+        return {
+          name: unit.name,
+          why: why ?? "see above",
+          clangDiagnostics: rebase(clangDiagnostics, unit.directory, cwd),
+          crashed: why === undefined,
+        };
+      }),
     ],
     otherLanguages: list.otherLanguages,
     ignoredFlags: list.ignoredFlags,

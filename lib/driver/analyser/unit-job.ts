@@ -15,8 +15,8 @@ import { clangCommand, describeFailure } from "../compiler";
 import { loadAddon } from "../installation";
 import { captured, type MemorySources } from "../jobs/capture";
 import type { JobContext } from "../jobs/messages";
-import { type Options, parseOptions } from "../options";
-import { checkUnit, ledgerConfig, type Session } from "../pipeline";
+import { ledgerConfig, type Options, parseOptions } from "../options";
+import { checkUnit, type Session } from "../pipeline";
 import { type Counts, Statistics } from "../statistics";
 import { LENIENT_SYNTAX_CHECK } from "./flags";
 

@@ -2,6 +2,7 @@
 // Processes start on demand, stay warm for later jobs, and never keep this one from exiting.
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { idleMilliseconds } from "../lifetime";
 import { JobProcess, type Printed } from "./job-process";
 import type { JobRequest } from "./messages";
 import type { JobInput, JobName, JobOutput } from "./table";
@@ -30,8 +31,6 @@ export class JobFailure extends Error {
   }
 }
 
-const IDLE_MILLISECONDS = 10_000;
-
 /** The most recently used, and so the warmest, comes last. */
 const idle = new Map<JobProcess, NodeJS.Timeout>();
 /** However many batches run at once, they share the machine. */
@@ -50,11 +49,7 @@ function takeProcess(): JobProcess {
 
 function putBack(jobProcess: JobProcess): void {
   if (!jobProcess.isUsable) return;
-  idle.set(jobProcess, setTimeout(() => wake(jobProcess).stop(), IDLE_MILLISECONDS).unref());
-}
-
-export function stopIdleProcesses(): void {
-  for (const jobProcess of [...idle.keys()]) wake(jobProcess).stop();
+  idle.set(jobProcess, setTimeout(() => wake(jobProcess).stop(), idleMilliseconds()).unref());
 }
 
 /** Jobs that share a limit, and are cancelled together. */

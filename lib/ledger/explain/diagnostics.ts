@@ -168,7 +168,7 @@ export const DIAGNOSTICS: Readonly<Record<DiagnosticId, DiagnosticExplanation>> 
   "unanalyzed-input": {
     title: "A link input was not built by WeaveC",
     meaning:
-      "An object or library holds no usable WeaveC record. Its code is unchecked, and calls into it are trusted.",
+      "An object or library holds no usable WeaveC record. Its code is unchecked, and calls into it are trusted. The library also reports C that does not compile under this id, as an error.",
     remedy: "Rebuild it with weavec-cc, or accept it with -Wno-weavec-unanalyzed-input.",
   },
   "format-mismatch": {
