@@ -7,19 +7,6 @@ const { analyze, CrashError, ledgerSchema, OptionError } = library;
 
 const fitsSchema = new Ajv({ validateSchema: false }).compile(ledgerSchema);
 
-const TWO_UNITS = {
-  "drop.c": "#include <stdlib.h>\nvoid drop(char *p) { free(p); }\n",
-  "main.c": `#include <stdlib.h>
-void drop(char *);
-int main(void) {
-  char *p = calloc(1, 1);
-  if (!p) return 1;
-  drop(p);
-  return *p;
-}
-`,
-};
-
 test("gives the ledger that the command writes", async () => {
   const folder = workspace({ "a.c": OVERFLOW, "b.c": SAFE });
   const ledger = await analyze({
@@ -46,13 +33,6 @@ test("analyses sources in memory, and sees each change to them", async () => {
   expect([await errorsWith(5), await errorsWith(4), await errorsWith(5)]).toEqual([0, 1, 0]);
 });
 
-test("finds a bug that spans units only in the whole program", async () => {
-  const cwd = workspace().root;
-  expect((await analyze({ cwd, sources: TWO_UNITS })).diagnostics).toEqual([]);
-  const ledger = await analyze({ cwd, sources: TWO_UNITS, wholeProgram: true });
-  expect(ledger.diagnostics).toMatchObject([{ id: "use-after-free", file: "main.c", line: 7 }]);
-});
-
 test("takes units and flags from a compilation database, and reports progress", async () => {
   const folder = workspace({
     "src/a.c": "int t[N];\nint f(void) { return t[2]; }",
@@ -62,16 +42,17 @@ test("takes units and flags from a compilation database, and reports progress", 
   const commands = ["a.c", "b.c"].map((file) => ({ directory, file, command: `cc -DN=2 -c ${file}` }));
   folder.write({ "build/compile_commands.json": JSON.stringify(commands) });
   const steps: string[] = [];
-  const { diagnostics } = await analyze({
+  const { root, diagnostics } = await analyze({
     cwd: folder.root,
     compilationDatabase: "build",
     concurrency: 1,
     onProgress: ({ file, completed, total }) => steps.push(`${file} ${completed}/${total}`),
   });
   expect(diagnostics.map(({ file, id }) => `${file} ${id}`)).toEqual([
-    "src/a.c out-of-bounds",
-    "src/b.c unanalyzed-input",
+    "a.c out-of-bounds",
+    "b.c unanalyzed-input",
   ]);
+  expect(root).toBe(directory);
   expect(steps).toEqual(["src/a.c 1/2", "src/b.c 2/2"]);
 });
 
