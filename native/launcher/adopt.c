@@ -7,6 +7,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+static void setSoftLimit(int resource, rlim_t value) {
+  struct rlimit limit;
+  getrlimit(resource, &limit);
+  limit.rlim_cur = value;
+  setrlimit(resource, &limit);
+}
+
 // The limit is consulted only when the stack grows. Growing it now, which costs no memory, lets this
 // process keep its large stack while the programs that it runs get the caller's limit.
 static void restoreStackLimit(rlim_t callerLimit) {
@@ -14,8 +21,7 @@ static void restoreStackLimit(rlim_t callerLimit) {
   getrlimit(RLIMIT_STACK, &stack);
   // A system call touches the page, so that a refusal is an error code rather than a fault.
   access((const char *)((uintptr_t)__builtin_frame_address(0) - stack.rlim_cur / 16 * 15), F_OK);
-  stack.rlim_cur = callerLimit;
-  setrlimit(RLIMIT_STACK, &stack);
+  setSoftLimit(RLIMIT_STACK, callerLimit);
 }
 
 static void revealVariables(void) {
@@ -33,6 +39,8 @@ void adoptCaller(void) {
   if (!rest)
     return;
   restoreStackLimit(strtoull(rest, &rest, 10));
+  // Node raised this one.
+  setSoftLimit(RLIMIT_NOFILE, strtoull(rest, &rest, 10));
   // Node marked them close-on-exec, which would hide the linker's errors and lose make's jobserver.
   while (*rest == ' ')
     fcntl(strtol(rest + 1, &rest, 10), F_SETFD, 0);

@@ -65,15 +65,24 @@ static void digestFileSystemView(uint64_t *hash) {
     digestFile(hash, views[i], false);
 }
 
+#define NO_NEW_PRIVILEGES "\nNoNewPrivs:\t1"
+
+// Giving up new privileges is the first step into a sandbox, whose rules cannot be read. In a container that
+// gave them up as a whole, it says nothing.
+static bool mayBeSandboxed(const char *ownStatus) {
+  char first[8192];
+  return strstr(ownStatus, NO_NEW_PRIVILEGES) &&
+         !(readText("/proc/1/status", first, sizeof first) && strstr(first, NO_NEW_PRIVILEGES));
+}
+
 static bool digestPrivileges(uint64_t *hash) {
   static const char *const fields[] = {"\nUid:",    "\nGid:",     "\nGroups:",          "\nCapEff:",
                                        "\nCapBnd:", "\nSeccomp:", "\nSeccomp_filters:", "\nCpus_allowed:"};
   char text[8192];
   if (!readText("/proc/self/status", text, sizeof text))
     return false;
-  // A tracer waits for every descendant and must see the compiler's files. A process that gave up new
-  // privileges may be in a sandbox whose rules cannot be read.
-  if (!strstr(text, "\nTracerPid:\t0\n") || strstr(text, "\nNoNewPrivs:\t1"))
+  // A tracer waits for every descendant and must see the compiler's files.
+  if (!strstr(text, "\nTracerPid:\t0\n") || mayBeSandboxed(text))
     return false;
   for (size_t i = 0; i < COUNT(fields); i++) {
     const char *line = strstr(text, fields[i]);

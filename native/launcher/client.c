@@ -23,6 +23,7 @@ typedef struct {
 } Job;
 
 static int runningJob;
+static Slot slot;
 
 static uint32_t writeStrings(FILE *stream, char **strings) {
   uint32_t count = 0;
@@ -67,6 +68,7 @@ static void cancelJob(int number) {
   char byte = number;
   send(runningJob, &byte, 1, MSG_NOSIGNAL);
   awaitHangUp(CLEAN_UP_MILLISECONDS);
+  unlink(slot.socketPath);
   raise(number);
 }
 
@@ -102,6 +104,7 @@ static noreturn void finishJob(int connection) {
     awaitHangUp(-1);
     _exit(result.status);
   }
+  unlink(slot.socketPath);
   if (hasLostItsReader(STDOUT_FILENO) || hasLostItsReader(STDERR_FILENO)) {
     signal(SIGPIPE, SIG_DFL);
     raise(SIGPIPE);
@@ -115,7 +118,6 @@ static bool hasStandardStreams(const Descriptors *descriptors) {
 
 void runInWorker(const Installation *installation, char **arguments, const Descriptors *descriptors) {
   uint64_t identity;
-  Slot slot;
   if (!hasStandardStreams(descriptors) || !identifyPool(installation, &identity) ||
       !claimSlot(identity, &slot))
     return;

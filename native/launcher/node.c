@@ -30,7 +30,7 @@ static char *describeLaunch(rlim_t callerStack, const Descriptors *descriptors) 
   char *text;
   size_t size;
   FILE *stream = open_memstream(&text, &size);
-  fprintf(stream, LAUNCH_VARIABLE "=%llu", (unsigned long long)callerStack);
+  fprintf(stream, LAUNCH_VARIABLE "=%llu %ld", (unsigned long long)callerStack, sysconf(_SC_OPEN_MAX));
   for (uint32_t i = 0; i < descriptors->count; i++)
     fprintf(stream, " %d", descriptors->numbers[i]);
   fclose(stream);

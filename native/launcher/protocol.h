@@ -21,7 +21,7 @@ enum { RESERVED_DESCRIPTORS = 128, LISTENER_DESCRIPTOR = RESERVED_DESCRIPTORS };
 
 enum { JOB_TAKEN = 'y', JOB_DECLINED = 'n' };
 
-// "<the caller's stack limit> <descriptor>...": what starting Node would otherwise lose.
+// "<stack limit> <descriptor limit> <descriptor>...": what starting Node would otherwise lose.
 #define LAUNCH_VARIABLE "WEAVEC_LAUNCH"
 // Put before the variables that Node must not see at start-up.
 #define HIDDEN_PREFIX "WEAVEC_HIDDEN_"

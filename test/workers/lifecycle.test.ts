@@ -69,6 +69,7 @@ test("a worker that is killed fails its job, and the next job gets a new one", a
   process.kill(pool.workers[0], "SIGKILL");
   expect(await ended).toMatchObject({ status: 70, stderr: expect.stringContaining("crashed or was killed") });
   expect(pool.folder.has("slow.o")).toBe(false);
+  expect(readdirSync(pool.folder.path("pool"))).toEqual(["slots"]);
   await pool.mustRun("cc -c a.c");
   expect(new Set(pool.workers).size).toBe(2);
 });

@@ -60,6 +60,26 @@ describe.each([
     await pool.mustRun("cc -c big.c");
   });
 
+  test("gives the linker the limits that starting Node changes", async () => {
+    const pool = await usedPool({ ld: "#!/bin/sh\nulimit -s; ulimit -n" });
+    const script = "chmod +x ld; ulimit -S -s 4000 -n 600; cc --ld-path=./ld first.o -o /dev/null";
+    expect(await pool.mustRun(script)).toBe("4000\n600\n");
+  });
+
+  test("gives the output and status of an option that makes LLVM exit", async () => {
+    const pool = await usedPool();
+    expect(await pool.mustRun("cc -mllvm -version -c a.c")).toContain("LLVM version 22");
+    const refused = await pool.shell("cc -mllvm -no-such-option -c a.c");
+    expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining("-no-such-option") });
+  });
+
+  test("fails when its output cannot be written, and recovers", async () => {
+    const pool = await usedPool();
+    expect((await pool.shell("cc -E a.c >/dev/full")).status).not.toBe(0);
+    await pool.shell("cc --version >/dev/full; cc -c absent.c 2>/dev/full");
+    expect(await pool.mustRun("cc -E -P a.c; cc -dumpversion")).toContain(`${SOURCE}22`);
+  });
+
   test("reads standard input and substituted processes", async () => {
     const pool = await usedPool();
     const script = "echo 'N M' | cc -E -P -DN=1 -include <(echo '#define M 2') -; echo 3 | cc -E -P -";
