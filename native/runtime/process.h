@@ -47,6 +47,8 @@ struct weavec_process {
   uintptr_t excused[WEAVEC_EXCUSES];
   // The calling thread's own stack, or an empty range. It is null in a plain host.
   struct stack_bounds (*thread_stack)(void);
+  // The string that `strtok` is working through, which all modules share as they share `strtok`.
+  const void *retained_string;
 };
 
 // It follows the region table, which has an entry for every region below 2^47.

@@ -1,4 +1,5 @@
 // Guards of what the C library keeps between calls: streams, the string being split, and argument lists.
+#include "process.h"
 #include "support.h"
 
 // glibc's flags: every stream has the magic, and one on a descriptor keeps IS_FILE once it is closed.
@@ -21,14 +22,11 @@ void __weavec_guard_standard(int descriptor, const char *file, uint64_t site) {
   __weavec_guard_stream(descriptor == 0 ? stdin : descriptor == 1 ? stdout : stderr, file, site);
 }
 
-// Weak and visible, so that the executable and its libraries share one, as they share `strtok`.
-__attribute__((weak, visibility("default"))) const void *__weavec_retained_string;
-
 void __weavec_guard_retained(const void *string, const char *file, uint64_t site) {
   if (string)
-    __weavec_retained_string = string;
-  else if (__weavec_retained_string)
-    guard_bytes(__weavec_retained_string, 1, (struct site){file, site});
+    weavec_process->retained_string = string;
+  else if (weavec_process->retained_string)
+    guard_bytes(weavec_process->retained_string, 1, (struct site){file, site});
 }
 
 // A list has no spare bit, so the one consumed last is known by its address and the position it was left at.
