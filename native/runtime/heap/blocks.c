@@ -50,10 +50,17 @@ static void *allocate_small(size_t class, size_t size, size_t kept) {
   return (void *)address;
 }
 
+// Each class in use costs a quarantine, and page tables that a fork must copy. So four classes share the
+// largest of them, until that has grown enough for a closer fit to matter.
+static size_t first_class_for(size_t size) {
+  size_t class = small_class_for(size);
+  return class < TINY_CLASSES || __weavec_is_busy(class | 3) ? class : class | 3;
+}
+
 static void *allocate(size_t size, size_t alignment, size_t kept) {
   if (size <= SMALL_MAX && alignment <= PAGE) {
     // Later classes serve stricter alignments, and a class whose region is full.
-    for (size_t class = small_class_for(size); class < SMALL_CLASSES; class++) {
+    for (size_t class = first_class_for(size); class < SMALL_CLASSES; class++) {
       if (slot_size_of(class) & (alignment - 1))
         continue;
       if (slot_size_of(class) - size > SLOT_SLACK)
@@ -80,7 +87,8 @@ bool __weavec_release_block(uintptr_t address) {
 
 static void *resize_small(struct heap_block block, size_t size) {
   size_t class = small_class_at(block.start);
-  if (size > SMALL_MAX || small_class_for(size) != class || !may_resize_in_place(block.size, size))
+  if (size > SMALL_MAX || small_class_for(size) > class || block.slot_size - size > SLOT_SLACK ||
+      !may_resize_in_place(block.size, size))
     return NULL;
   *state_of(class, slot_at(class, block.start)) = SLOT_LIVE | (block.slot_size - size);
   if (size < block.size)

@@ -20,6 +20,8 @@ enum { SHARDS = 16 };
 // Takes up to `count` slots, in address order where it can. Returns 0 when memory is exhausted.
 size_t __weavec_take_slots(size_t class, size_t shard, uint32_t *slots, size_t count);
 void __weavec_return_slots(size_t class, const uint32_t *slots, size_t count);
+// Whether the class has ever needed much memory.
+bool __weavec_is_busy(size_t class);
 // The bytes in the class's empty spans, and giving some back.
 size_t __weavec_small_idle(size_t class);
 void __weavec_purge_small(size_t class, size_t bytes);

@@ -8,6 +8,7 @@ enum { SPAN_WORDS = 8 };
 // Each class starts this much further into its region than the last. Addresses that differ only in their high
 // bits compete for the same entries of the TLB and of the cache.
 #define STAGGER (3 * MIB + 292 * KIB)
+#define BUSY_FROM (1 * MIB)
 #define HUGE_PAGE (2 * MIB)
 // A class gets huge pages once one more of them is a small share of what it has.
 #define HUGE_PAGES_FROM (4 * MIB)
@@ -44,6 +45,8 @@ struct pool {
 };
 
 static struct pool pools[SMALL_CLASSES];
+// Apart from the pools, whose cache lines change often.
+static bool busy[SMALL_CLASSES];
 static struct shard shards[SHARDS][SMALL_CLASSES];
 
 static struct span *span_at(size_t class, size_t number) {
@@ -94,6 +97,8 @@ static uint32_t carve_span(size_t class) {
   if (!map_up_to(class, (number + 1) * span_bytes(class) + PAGE))
     return 0;
   pool->last_span = number;
+  if (!busy[class] && number * span_bytes(class) - pool->mapped_from >= BUSY_FROM)
+    __atomic_store_n(&busy[class], true, __ATOMIC_RELAXED);
   // A page on either side is dead too, for accesses that miss the first or the last block.
   shadow_mark_dead(span_address(class, number), span_bytes(class) + PAGE);
   if (first)
@@ -205,6 +210,8 @@ void __weavec_return_slots(size_t class, const uint32_t *slots, size_t count) {
   if (emptied)
     __weavec_balance_usage();
 }
+
+bool __weavec_is_busy(size_t class) { return __atomic_load_n(&busy[class], __ATOMIC_RELAXED); }
 
 size_t __weavec_small_idle(size_t class) {
   return __atomic_load_n(&pools[class].idle_bytes, __ATOMIC_RELAXED);
