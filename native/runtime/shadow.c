@@ -46,6 +46,12 @@ void __weavec_shadow_forget(uintptr_t start, size_t size) {
 static uintptr_t end_of_live_bytes(uintptr_t address, uintptr_t end) {
   typedef uint64_t __attribute__((may_alias, aligned(1))) shadow_word;
   uintptr_t granule = round_down(address, WEAVEC_GRANULE);
+  // The middle of a long range goes by four words at a time, with no step that waits for a load.
+  for (size_t step = 4 * sizeof(shadow_word) * WEAVEC_GRANULE; granule + step <= end; granule += step) {
+    const shadow_word *words = (const shadow_word *)shadow_of(granule);
+    if (words[0] | words[1] | words[2] | words[3])
+      break;
+  }
   while (granule < end) {
     const uint8_t *shadow = shadow_of(granule);
     if (*shadow == 0) {

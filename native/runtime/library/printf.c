@@ -75,24 +75,31 @@ ALWAYS_INLINE size_t take_star(struct format *format, struct conversion *convers
   return position ? position : ++*used;
 }
 
-// Reads what follows a '%'. `used` counts the arguments taken in order.
-ALWAYS_INLINE struct conversion take_conversion(struct format *format, size_t *used) {
-  struct conversion conversion = {.position = take_position(format), .precision = WEAVEC_NO_LIMIT};
-  conversion.positional = conversion.position != 0;
+// Reads the position, flags, width and precision.
+ALWAYS_INLINE void take_options(struct format *format, struct conversion *conversion, size_t *used) {
+  conversion->position = take_position(format);
+  conversion->positional = conversion->position != 0;
   for (uint32_t flag; flag = peek(format), flag == '-' || flag == '0' || flag == '+' || flag == ' ' ||
                                                flag == '#' || flag == '\'' || flag == 'I';
        take(format))
-    conversion.localised |= flag == '\'' || flag == 'I';
+    conversion->localised |= flag == '\'' || flag == 'I';
   if (accept(format, '*'))
-    conversion.width_position = take_star(format, &conversion, used);
+    conversion->width_position = take_star(format, conversion, used);
   else
-    conversion.width = take_number(format);
+    conversion->width = take_number(format);
   if (accept(format, '.')) {
     if (accept(format, '*'))
-      conversion.precision_position = take_star(format, &conversion, used);
+      conversion->precision_position = take_star(format, conversion, used);
     else
-      conversion.precision = take_number(format);
+      conversion->precision = take_number(format);
   }
+}
+
+// Reads what follows a '%'. `used` counts the arguments taken in order.
+ALWAYS_INLINE struct conversion take_conversion(struct format *format, size_t *used) {
+  struct conversion conversion = {.precision = WEAVEC_NO_LIMIT};
+  if (peek(format) < 'a')
+    take_options(format, &conversion, used);
   conversion.length = take_length(format);
   conversion.letter = take(format);
   conversion.storage = storage_of(conversion.letter, conversion.length);
@@ -323,15 +330,15 @@ ALWAYS_INLINE void guard_call(struct call *call, size_t have, struct format form
 }
 
 static void guard_any_call(struct call *call, size_t have, unsigned scan, const void *format, va_list list) {
-  va_list rest;
-  va_copy(rest, list);
+  // Member by member, since a wider load would wait for the stores that have just started the list.
+  const volatile __typeof__(*list) *start = list;
+  va_list rest = {{start->gp_offset, start->fp_offset, start->overflow_arg_area, start->reg_save_area}};
   if (likely(scan == 0))
     guard_call(call, have, (struct format){format, 1}, list, rest);
   else
     guard_call(call, have, (struct format){format, sizeof(wchar_t)}, list, rest);
   if (!call->types)
     __weavec_list_consumed(list, rest);
-  va_end(rest);
 }
 
 void __weavec_guard_printf(const char *file, uint64_t site, unsigned scan, void *buffer, size_t capacity,

@@ -37,21 +37,45 @@ static bool ends_in_zero(const char *string, struct reach reach, size_t unit) {
          character_at(string, reach.count - 1, unit) == 0;
 }
 
+// How far the quick test looks for the end of a large object.
+enum { FAR = 32 * NEAR };
+
+// The same as `is_plainly_safe`, for a string whose shadow is zero. Without `terminated`, only `limit` ends
+// it.
+__attribute__((noinline)) static bool is_safe_further_on(const char *string, size_t limit, bool terminated) {
+  // A roomy buffer is mostly zeros, and the page's last byte can be read even if the memory is untracked.
+  size_t in_page = PAGE - (uintptr_t)string % PAGE;
+  if (terminated && string[in_page - 1] == 0)
+    limit = smaller(limit, in_page);
+  const uint8_t *shadow = shadow_of((uintptr_t)string);
+  size_t hop = NEAR / WEAVEC_GRANULE, hops = (smaller(limit, FAR) - 1) / NEAR;
+  for (size_t index = 1; index <= hops; index++) {
+    if (shadow[index * hop] != 0) {
+      size_t offset = index * NEAR;
+      ptrdiff_t left = bytes_near(string + offset);
+      return left > 0 && (limit <= offset + left || (terminated && string[offset + left - 1] == 0));
+    }
+  }
+  return limit <= FAR;
+}
+
 // Whether a narrow string certainly ends, or reaches `limit`, inside its object.
-ALWAYS_INLINE bool is_plainly_safe(const char *string, size_t limit) {
+ALWAYS_INLINE bool is_plainly_safe(const char *string, size_t limit, bool terminated) {
   ptrdiff_t left = bytes_near(string);
   if (unlikely(left <= 0))
-    return limit == 0;
+    return false;
   if (limit <= (size_t)left)
     return true;
   if (*shadow_of((uintptr_t)string) != 0)
-    return string[left - 1] == 0;
+    return terminated && string[left - 1] == 0;
   // The object is large or untracked. A read that stays in the page cannot fault.
-  if ((uintptr_t)string % PAGE > PAGE - 2 * sizeof(__m128i))
-    return false;
-  const __m128i *start = (const __m128i *)string;
-  __m128i least = _mm_min_epu8(_mm_loadu_si128(start), _mm_loadu_si128(start + 1));
-  return _mm_movemask_epi8(_mm_cmpeq_epi8(least, _mm_setzero_si128())) != 0;
+  if (terminated && likely((uintptr_t)string % PAGE <= PAGE - 2 * sizeof(__m128i))) {
+    const __m128i *start = (const __m128i *)string;
+    __m128i least = _mm_min_epu8(_mm_loadu_si128(start), _mm_loadu_si128(start + 1));
+    if (_mm_movemask_epi8(_mm_cmpeq_epi8(least, _mm_setzero_si128())))
+      return true;
+  }
+  return is_safe_further_on(string, limit, terminated);
 }
 
 ALWAYS_INLINE __m128i equal_in(const char *block, __m128i wanted) {
@@ -144,9 +168,9 @@ static bool ends_within(const char *string, size_t from, size_t to, unsigned sca
   unsigned kind = scan & SCAN_KIND;
   if (kind == SCAN_INTEGER || kind == SCAN_REAL)
     return number_ends_within(string, to, scan, operand);
-  if ((kind == SCAN_CHARACTER || kind == SCAN_MEMORY) && find(string, from, to, operand, unit) < to)
-    return true;
   if (kind != SCAN_MEMORY && find(string, from, to, 0, unit) < to)
+    return true;
+  if ((kind == SCAN_CHARACTER || kind == SCAN_MEMORY) && find(string, from, to, operand, unit) < to)
     return true;
   if (kind < SCAN_OUTSIDE_SET)
     return false;
@@ -175,9 +199,7 @@ static size_t step_end(const char *string, size_t from, size_t to, size_t unit) 
 }
 
 // The look ahead grows with the characters passed, which pay for it.
-static size_t look_ahead(size_t passed, size_t limit) {
-  return smaller(limit, passed ? passed * 32 : NEAR / 4);
-}
+static size_t look_ahead(size_t passed, size_t limit) { return smaller(limit, larger(passed * 32, FAR)); }
 
 __attribute__((noinline)) static void scan_slowly(const char *string, size_t limit, unsigned scan,
                                                   uintptr_t operand, struct site site) {
@@ -188,6 +210,10 @@ __attribute__((noinline)) static void scan_slowly(const char *string, size_t lim
       return;
     while (passed < reach.count) {
       size_t end = step_end(string, passed, reach.count, unit);
+      // Once the scan has reached a page, a zero at that page's end settles it too.
+      size_t page_end = passed + (PAGE - (uintptr_t)(string + passed) % PAGE);
+      if (scan < SCAN_WIDE && scan != SCAN_MEMORY && page_end <= reach.count && string[page_end - 1] == 0)
+        return;
       if (ends_within(string, passed, end, scan, operand))
         return;
       passed = end;
@@ -198,7 +224,7 @@ __attribute__((noinline)) static void scan_slowly(const char *string, size_t lim
 }
 
 void __weavec_guard_string(const char *string, const char *file, uint64_t site) {
-  if (unlikely(!is_plainly_safe(string, WEAVEC_NO_LIMIT)))
+  if (unlikely(!is_plainly_safe(string, WEAVEC_NO_LIMIT, true)))
     scan_slowly(string, WEAVEC_NO_LIMIT, SCAN_TERMINATOR, 0, (struct site){file, site});
 }
 
@@ -206,9 +232,7 @@ void __weavec_guard_scan(const void *string, size_t limit, unsigned scan, uintpt
                          uint64_t site) {
   if (unlikely(limit == 0))
     return;
-  bool safe = scan == SCAN_MEMORY ? limit <= NEAR && (ptrdiff_t)limit <= bytes_near(string)
-                                  : scan < SCAN_WIDE && is_plainly_safe(string, limit);
-  if (unlikely(!safe))
+  if (unlikely(scan >= SCAN_WIDE || !is_plainly_safe(string, limit, scan != SCAN_MEMORY)))
     scan_slowly(string, limit, scan, operand, (struct site){file, site});
 }
 
@@ -287,6 +311,7 @@ void __weavec_guard_compare(const void *first, const void *second, size_t limit,
                             const char *file, uint64_t site) {
   if (unlikely(limit == 0))
     return;
-  if (unlikely(scan >= SCAN_WIDE || !is_plainly_safe(first, limit) || !is_plainly_safe(second, limit)))
+  if (unlikely(scan >= SCAN_WIDE || !is_plainly_safe(first, limit, true) ||
+               !is_plainly_safe(second, limit, true)))
     compare_slowly(first, second, limit, scan, (struct site){file, site});
 }
