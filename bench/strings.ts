@@ -20,7 +20,10 @@ export function measureStrings(runs: number): Promise<StringCosts> {
       for (let round = 0; round < runs; round++)
         for (const name of STRING_COMPILERS) {
           const { stdout } = await folder.mustRun(`./${name}`, [`${length}`]);
-          for (const [call, time] of stdout.trim().split("\n").map((line) => line.split(" "))) {
+          for (const [call, time] of stdout
+            .trim()
+            .split("\n")
+            .map((line) => line.split(" "))) {
             const row = `\`${call}\`, ${length} characters`;
             costs[row] = { ...costs[row], [name]: Math.min(Number(time), costs[row]?.[name] ?? Infinity) };
           }

@@ -76,12 +76,25 @@ export function tables(results: Results): Map<string, string> {
     made.set("extremes", table(["Shape, size, level", "Clang", "Time ratio", "Memory ratio"], rows));
   }
   if (results.strings) {
+    const all = Object.values(results.strings);
+    const share = ({ clang, asan, weavec }: Record<string, number>): number =>
+      Math.max(weavec - clang, 0) / (asan - clang);
+    const mean = [
+      "mean",
+      "",
+      "",
+      "",
+      (all.reduce((sum, row) => sum + share(row), 0) / all.length).toFixed(2),
+    ];
     const rows = Object.entries(results.strings).map(([call, { clang, asan, weavec }]) => [
       call,
       ...[clang, asan - clang, weavec - clang].map((time) => `${time.toFixed(1)} ns`),
-      ((weavec - clang) / (asan - clang)).toFixed(2),
+      share({ clang, asan, weavec }).toFixed(2),
     ]);
-    made.set("strings", table(["Call", "Clang", "AddressSanitizer adds", "WeaveC adds", "Ratio"], rows));
+    made.set(
+      "strings",
+      table(["Call", "Clang", "AddressSanitizer adds", "WeaveC adds", "Ratio"], [...rows, mean]),
+    );
   }
   if (bugs) {
     const rows = Object.entries(bugs).map(([tool, count]) => [

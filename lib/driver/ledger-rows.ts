@@ -20,7 +20,8 @@ const VERIFIED_BY: Readonly<Record<Facet, readonly Template[]>> = {
 function spell(ast: Ast, term: Term): string {
   if (term.kind === "integer") return `${term.value}`;
   if (term.kind === "shared") return spell(ast, term.term);
-  if (term.kind === "text" || term.kind === "original") return term.kind;
+  if (term.kind === "text" || term.kind === "original" || term.kind === "choice" || term.kind === "function")
+    return term.kind;
   if (term.kind === "sibling") return term.field.name;
   if ("variable" in term) return term.variable.name;
   if (term.kind !== "call")

@@ -57,6 +57,11 @@ export class CallRequirements {
     return !this.site.unsafe && ast.isExpression(this.call.node) && !ast.has(this.call.node, Flag.Pinned);
   }
 
+  /** Whether something else can stand in for this call, which takes a variable of our own. */
+  get replaceable(): boolean {
+    return this.checkable && !this.state.hasForeignCode;
+  }
+
   get certain(): boolean {
     return this.state.isCertain(this.site.node, this.call.block);
   }

@@ -12,6 +12,7 @@ import { assumeNonnull } from "./conditions";
 import { Decision, PROVEN, type Verdict } from "./decisions";
 import { type Amount, argumentAmount, argumentTerm, constantAmount } from "./library/amounts";
 import { requireOfLibraryCall } from "./library/calls";
+import { requireOfPossibleLibraryCall } from "./library/indirect";
 import { requireLists, requireOfWrapper } from "./library/lists";
 import { plus, subtract, times } from "./linear";
 import { judgeNull, needsNullCheck, reportNull } from "./nullness";
@@ -247,6 +248,7 @@ export function decideCall(state: State, site: Site): Decision {
   requireLists(requirements);
   if (callee) requireOfWrapper(requirements, callee);
   if (call.contract) requireOfLibraryCall(requirements, call.contract);
+  else if (!declaration) requireOfPossibleLibraryCall(requirements);
   declared?.parameters.forEach((kind, argument) => {
     if (call.args[argument].type.shape === "pointer")
       requireDeclared(requirements, call.contract ? { ...kind, systemNonnull: false } : kind, argument);

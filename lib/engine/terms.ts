@@ -1,5 +1,5 @@
 // The values that a check may use. Any expression that runs before the check will do: the planner saves it.
-import type { Field, Variable } from "../clang/declarations";
+import type { Field, FunctionDeclaration, Variable } from "../clang/declarations";
 import type { NodeId } from "../clang/nodes";
 
 export type Term =
@@ -21,6 +21,9 @@ export type Term =
       /** Further arguments after the file and the word. */
       readonly trailing?: readonly Term[];
     }
+  | { readonly kind: "function"; readonly declaration: FunctionDeclaration }
+  /** Only one of the two is evaluated. */
+  | { readonly kind: "choice"; readonly test: Term; readonly yes: Term; readonly no: Term }
   | { readonly kind: "text"; readonly text: string }
   /** Before a call: evaluated once, ahead of the first check that uses this very object. */
   | { readonly kind: "shared"; readonly term: Term; readonly type: "integer" | "pointer" }

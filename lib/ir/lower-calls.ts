@@ -1,4 +1,5 @@
 // Calls, atomic operations and assembly.
+import type { Ast } from "../clang/ast";
 import { type FunctionDeclaration, hasAnnotation } from "../clang/declarations";
 import { Flag, Kind, NO_NODE, type NodeId } from "../clang/nodes";
 import type { SiteKind } from "../ledger/vocabulary";
@@ -9,6 +10,7 @@ import { lowerCondition, lowerValue } from "./lower-expressions";
 import { lowerPlace, placeAt, pointerBehind, touch, Use } from "./lower-places";
 import { Block, Exit, Op, type Value } from "./model";
 import { valueTypeOf } from "./signatures";
+import { onlyNamesLastParameter } from "./survey";
 
 function namedCallee({ ast }: Builder, call: NodeId): FunctionDeclaration | undefined {
   const callee = ast.child(call, 0);
@@ -56,7 +58,7 @@ function lowerAssumption(builder: Builder, node: NodeId): Value {
 }
 
 /** A call through a cast, or without a prototype, may pass other things than the library expects. */
-function fits({ ast }: Builder, node: NodeId, contract: Contract): boolean {
+export function fitsContract(ast: Ast, node: NodeId, contract: Contract): boolean {
   if (contract.header === "" || !ast.isExpression(node)) return true;
   const count = ast.childCount(node) - 1;
   return (
@@ -79,7 +81,7 @@ export function emitCall(builder: Builder, node: NodeId, target: Value, args: Va
   const callee =
     target.storage?.kind === "function" ? (target.storage.declaration as FunctionDeclaration) : undefined;
   const listed = callee && builder.contractOf(callee);
-  const contract = listed && fits(builder, node, listed) ? listed : undefined;
+  const contract = listed && fitsContract(ast, node, listed) ? listed : undefined;
   const emit = contract?.pure ? builder.observe : builder.effect;
   const call = emit.call(builder, Op.Call, written ? ast.type(node) : VOID, node, target);
   call.args = args;
@@ -109,11 +111,12 @@ export function lowerCall(builder: Builder, node: NodeId): Value {
   const target = lowerValue(builder, ast.child(node, 0));
   const args: Value[] = [];
   for (let argument = first; argument <= ast.lastChild(node); argument++)
-    args.push(
-      ast.has(argument, Flag.Lvalue)
-        ? lowerPlace(builder, argument, Use.Address).address
-        : lowerValue(builder, argument),
-    );
+    if (!onlyNamesLastParameter(ast, argument, builder.contractOf))
+      args.push(
+        ast.has(argument, Flag.Lvalue)
+          ? lowerPlace(builder, argument, Use.Address).address
+          : lowerValue(builder, argument),
+      );
   if (contract?.intrinsic === "identity") return args[0];
   const arithmetic =
     callee?.builtin &&

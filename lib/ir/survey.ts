@@ -28,6 +28,21 @@ function usesValueOnly(ast: Ast, name: NodeId): boolean {
   }
 }
 
+/** The second argument of `va_start`, which is never evaluated. */
+export function onlyNamesLastParameter(
+  ast: Ast,
+  node: NodeId,
+  contractOf: (callee: FunctionDeclaration) => Contract | undefined,
+): boolean {
+  const call = ast.parent(node);
+  if (ast.kind(node) !== Kind.Name || ast.kind(call) !== Kind.Call || node !== ast.child(call, 2))
+    return false;
+  const callee = ast.child(call, 0);
+  const named = ast.kind(callee) === Kind.AddressOf && ast.kind(ast.child(callee, 0)) === Kind.Name;
+  const contract = named ? contractOf(ast.declaration(ast.child(callee, 0))) : undefined;
+  return contract?.variadic === true && contract.parameters[0]?.list === "start";
+}
+
 /** In a loop's own condition or step, which loop a jump means differs between compilers. */
 function leavesHeader(ast: Ast, jump: NodeId): boolean {
   for (let node = jump; ast.parent(node) >= 0; node = ast.parent(node)) {
@@ -55,7 +70,8 @@ export function surveyTree(
       const named = ast.declaration<Variable | FunctionDeclaration>(node);
       if (named.kind === "function")
         returnsTwice ||= named.returnsTwice || contractOf(named)?.control === "returns-twice";
-      else if (!usesValueOnly(ast, node)) addressTaken.add(named);
+      else if (!usesValueOnly(ast, node) && !onlyNamesLastParameter(ast, node, contractOf))
+        addressTaken.add(named);
     } else if (kind === Kind.Label) labelNodes.set(ast.ref(node), node);
     else if (kind === Kind.Declare) hasCleanups ||= ast.declaration<Variable>(node).cleanup !== undefined;
     else if (kind === Kind.Break || kind === Kind.Continue) foreign ||= leavesHeader(ast, node);

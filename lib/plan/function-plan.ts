@@ -203,6 +203,14 @@ export class FunctionPlan {
         return this.onEntry(term.variable);
       case "storage":
         return build.addressOf(build.variable(term.variable));
+      case "function":
+        return build.variable(term.declaration);
+      case "choice":
+        return build.conditional(
+          this.term(term.test, position),
+          this.term(term.yes, position),
+          this.term(term.no, position),
+        );
       case "text":
         return build.text(term.text);
       case "shared":
@@ -223,7 +231,7 @@ export class FunctionPlan {
     const { ast } = this;
     const steps: Built[] = [];
     if (before.length > 0) {
-      for (let argument = ast.child(node, 1); argument <= ast.lastChild(node); argument++)
+      for (let argument = ast.child(node, 0); argument <= ast.lastChild(node); argument++)
         if (!isConstantExpression(ast, argument)) steps.push(build.bind(argument));
       steps.push(...before);
     }

@@ -28,7 +28,7 @@ export const LIBRARY_GUARDS = [
 
 export const LIBRARY_TERMS = [
   "u64 __weavec_precision(int $n) { return (u64)(i64)$n; }",
-  "u64 __weavec_unless(u64 $test, u64 $value) { return $test ? 0 : $value; }",
+  "int __weavec_same(size $a, size $b) { return $a == $b; }",
   "u64 __weavec_pointee(address $p, int $bytes, int $signed) { return $p ? __weavec_field($p, $bytes, $signed) : 0; }",
   "unsigned __weavec_character(address $s, u64 $i, int $unit) { return $unit == 1 ? ((const unsigned char *)$s)[$i] : ((const unsigned *)$s)[$i]; }",
   `u64 __weavec_length(address $s, u64 $limit, int $unit) {
@@ -93,18 +93,18 @@ export const WITHOUT_RUNTIME = {
   return 1;
 }`,
     "u64 __weavec_usable(void *$p) { return !$p ? 0 : __weavec_malloc == __weavec_libc_malloc ? __weavec_usable_size($p) : ~0ull; }",
-    `void *__weavec_zero(void *$p, u64 $from, u64 $bytes) {
+    `void *__weavec_zero(int $applies, void *$p, u64 $from, u64 $bytes) {
   char *$all = (char *)$p;
   u64 $end;
-  if (!$p) return $p;
+  if (!$applies || !$p) return $p;
   if ($from < $bytes) __builtin_memset($all + $from, 0, (size)($bytes - $from));
   __asm__("" : "+r"($all));
   $end = __weavec_usable($all);
   if ($end != ~0ull && $end > $bytes) __builtin_memset($all + $bytes, 0, (size)($end - $bytes));
   return $p;
 }`,
-    "void *__weavec_zero_after_string(char *$s) { u64 $n = $s ? __builtin_strlen($s) + 1 : 0; return __weavec_zero($s, $n, $n); }",
-    "int __weavec_zero_slot(int $error, void **$slot, u64 $bytes) { if (!$error) __weavec_zero(*$slot, 0, $bytes); return $error; }",
+    "void *__weavec_zero_after_string(int $applies, char *$s) { u64 $n = $applies && $s ? __builtin_strlen($s) + 1 : 0; return __weavec_zero($applies, $s, $n, $n); }",
+    "int __weavec_zero_slot(int $applies, int $error, void **$slot, u64 $bytes) { if ($applies && !$error) __weavec_zero(1, *$slot, 0, $bytes); return $error; }",
   ],
   checks: [
     [

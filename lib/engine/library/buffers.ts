@@ -123,7 +123,7 @@ function divert(
 ): boolean {
   const { state, call, decision } = requirements;
   const given = argumentTerm(state, call, argument);
-  if (!given || !capacity || !requirements.checkable || state.hasForeignCode) return false;
+  if (!given || !capacity || !requirements.replaceable) return false;
   const standIn = sharedTerm(
     locatedTerm("__weavec_begin_output", given, capacity, integerTerm(Number(filled !== undefined))),
     "pointer",

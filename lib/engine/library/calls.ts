@@ -51,8 +51,25 @@ function mentions(term: LibraryTerm | undefined, kind: LibraryTerm["kind"], inde
   return term?.kind === kind && (index === undefined || ("index" in term && term.index === index));
 }
 
-function requireNonnull(requirements: CallRequirements, { null: rule }: Parameter, argument: number): void {
-  if (rule === "forbidden") requirements.nonnull({ argument });
+function isStandardStream({ state, call }: CallRequirements, argument: number): boolean {
+  const { base, offset } = state.pointer(call.args[argument]);
+  return (
+    isZero(offset) &&
+    base.value.op === Op.Load &&
+    base.nullness !== Nullness.Null &&
+    Object.hasOwn(DESCRIPTORS, base.value.a?.storage?.declaration?.name ?? "")
+  );
+}
+
+function requireNonnull(
+  requirements: CallRequirements,
+  { null: rule, stream }: Parameter,
+  argument: number,
+): void {
+  // With a runtime, the stream's guard stands behind the assumption.
+  if (stream && isStandardStream(requirements, argument))
+    requirements.record(argument, "null", { outcome: "proven", assumes: ["declared-kind"] });
+  else if (rule === "forbidden") requirements.nonnull({ argument });
   else if (rule !== "allowed") {
     const when = amountOf(requirements.state, requirements.call, rule.ifZero, "need");
     if (when) requirements.nonnull({ argument, when });
@@ -69,8 +86,7 @@ function requireStream(requirements: CallRequirements, parameter: Parameter, arg
     base.value.contract?.result.kind === "pointer" &&
     base.value.contract.result.origin.kind === "fresh" &&
     base.value.contract.result.origin.family !== "free";
-  const standard =
-    isZero(offset) && base.value.op === Op.Load && !!base.value.a?.storage?.declaration?.system;
+  const standard = isStandardStream(requirements, argument);
   const live = opened && isLive(state, base, call);
   const when = parameter.null === "forbidden" ? undefined : stream;
   const guarded =
@@ -217,8 +233,10 @@ function requireIndirect(
         when: followed,
         writes: true,
       });
-    const when =
-      leadsTo === "rest" && followed && first ? helperTerm("__weavec_unless", first, followed) : followed;
+    const when: Term | undefined =
+      leadsTo === "rest" && followed && first
+        ? { kind: "choice", test: first, yes: integerTerm(0), no: followed }
+        : followed;
     return (
       unit === 1 &&
       requirements.check(
@@ -291,7 +309,7 @@ function requireNoOverlap(
   requireDisjoint(requirements, 0, 1, appended, skipped);
 }
 
-export function requireOfLibraryCall(requirements: CallRequirements, contract: Contract): void {
+export function requireArguments(requirements: CallRequirements, contract: Contract): void {
   const { state, call } = requirements;
   const { parameters, format } = contract;
   const all = parameters.map((_, argument) => argument).filter((argument) => argument < call.args.length);
@@ -324,6 +342,9 @@ export function requireOfLibraryCall(requirements: CallRequirements, contract: C
   if (contract.stream && contract.stream !== "stderr" && state.guards)
     requirements.check("__weavec_guard_standard", "live", [integerTerm(DESCRIPTORS[contract.stream])]);
   if (format) requireFormat(requirements, contract, format);
-  if (!state.subject.options.runtime && state.subject.options.zeroInit)
-    zeroAllocation(requirements, contract);
+}
+
+export function requireOfLibraryCall(requirements: CallRequirements, contract: Contract): void {
+  requireArguments(requirements, contract);
+  zeroAllocation(requirements, requirements.call);
 }

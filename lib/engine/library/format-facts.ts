@@ -85,7 +85,7 @@ function measureFormat(state: State, call: Value, format: KnownFormat, given: re
 
 /** The characters that a call of the printf family produces if it succeeds. */
 export function formattedAmount(state: State, call: Value): Linear {
-  return numbered(state, `formatted ${call.id}`, () => {
+  return numbered(state, `formatted ${call.id} ${call.contract?.name}`, () => {
     const format = call.contract?.format;
     const narrow = format && call.contract?.parameters[format.index].unit === 1;
     const known = narrow ? knownFormat(state, call, format, 1) : undefined;

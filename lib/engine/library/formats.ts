@@ -85,7 +85,7 @@ export function guardPrintf(
 function lowerToBounded(requirements: CallRequirements, format: Format, room: Term): boolean {
   const { state, call, decision } = requirements;
   const buffer = argumentTerm(state, call, 0);
-  if (!buffer || !forRuntime(requirements, format) || state.hasForeignCode) return false;
+  if (!buffer || !forRuntime(requirements, format) || !requirements.replaceable) return false;
   const have = sharedTerm(room);
   const written = helperTerm(
     format.list ? "__builtin_vsnprintf" : "__builtin_snprintf",
@@ -314,7 +314,7 @@ function requireScanf(
 
   const safe =
     known && targets.every(({ judgement, nonnull, live }) => isDischarged(judgement) && nonnull && live);
-  const rest = !safe && state.guards && !state.hasForeignCode && forRuntime(requirements, format);
+  const rest = !safe && state.guards && requirements.replaceable && forRuntime(requirements, format);
   const from = source === Source.StandardInput ? ZERO_TERM : argumentTerm(state, call, 0);
   if (rest && from)
     decision.instead = {

@@ -44,7 +44,7 @@ interface Terminator {
 
 const CHARACTER = { shape: "integer", signed: true, bits: 8, size: 1 } as Type;
 /** Everything from an offset on. */
-const REST = { shape: "array", size: Number(LARGEST_OBJECT) } as Type;
+const REST = { shape: "array", size: Number.POSITIVE_INFINITY } as Type;
 /** How many characters that were stored one by one are read back. */
 const MOST_CELLS = 32;
 
@@ -177,7 +177,10 @@ export class StringFacts {
       const plain = store.declaration?.kind !== "field" || store.declaration.bitWidth === 0;
       if (type.size !== 1 || !plain || source?.op !== Op.Constant || source.constant !== 0n) return;
       const { base, offset } = this.state.pointer(store.a as Value);
-      this.noteTerminator(base, offset, store);
+      // A zero further on ends more of the object's strings.
+      const further = this.terminatorOf(base, store);
+      if (!further || !this.state.facts.provesAtMost(offset, further))
+        this.noteTerminator(base, offset, store);
       return;
     }
     if (type.shape !== "array" || type.inner.shape !== "integer" || type.size <= 0) return;

@@ -358,7 +358,7 @@ void __weavec_guard_vprintf(const char *file, uint64_t site, unsigned scan, void
   struct call call = {{file, site}, buffer, capacity};
   if (!format || !guard_bytes(list, sizeof(va_list), call.site))
     return;
-  if (unlikely(__weavec_list_is_consumed(list)) && takes_arguments((struct format){format, unit_of(scan)}))
+  if (unlikely(__weavec_list_is_invalid(list)) && takes_arguments((struct format){format, unit_of(scan)}))
     fail_check(call.site, WEAVEC_VIOLATION, 0, 0);
   else
     guard_any_call(&call, have, scan, format, list);

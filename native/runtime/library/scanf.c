@@ -252,7 +252,7 @@ int __weavec_scanf(const char *file, uint64_t site, unsigned how, void *source, 
 int __weavec_vscanf(const char *file, uint64_t site, unsigned how, void *source, const void *format,
                     va_list list) {
   struct call call = {{file, site}, how, source, {format, unit_of(how)}};
-  if (guard_bytes(list, sizeof(va_list), call.site) && unlikely(__weavec_list_is_consumed(list)))
+  if (guard_bytes(list, sizeof(va_list), call.site) && unlikely(__weavec_list_is_invalid(list)))
     fail_check(call.site, WEAVEC_VIOLATION, 0, 0);
   return scan(&call, list);
 }

@@ -49,6 +49,9 @@ void __weavec_list_consumed(va_list list, va_list end) {
   *consumed.position = *end;
 }
 
-bool __weavec_list_is_consumed(va_list list) {
+bool __weavec_list_is_invalid(va_list list) {
+  // Locals start as zeros.
+  if (!list->overflow_arg_area)
+    return true;
   return consumed.list == list && __builtin_memcmp(consumed.position, list, sizeof(va_list)) == 0;
 }

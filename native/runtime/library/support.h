@@ -62,6 +62,7 @@ ALWAYS_INLINE uint32_t character_at(const void *string, size_t index, size_t uni
 
 // The C library takes `list` to the position `end`, after which it may only be ended or started again.
 void __weavec_list_consumed(va_list list, va_list end);
-bool __weavec_list_is_consumed(va_list list);
+// It was never started, or has been consumed.
+bool __weavec_list_is_invalid(va_list list);
 
 #endif
