@@ -186,7 +186,7 @@ function learnFromCheck(
 /** An access that the function's callers answer for. */
 function requiredOfCallers(state: State, site: Site, { offset }: Pointer): Verdict | undefined {
   const { body, inference, options } = state.subject;
-  const requirement = inference.requirements.of(body).find((each) => each.site === site);
+  const requirement = inference.requirements.covering(site);
   if (!requirement || (requirement.bytes && !state.facts.proves(offset))) return undefined;
   // With a runtime the access keeps its guard, which names the right line, and calls check nothing.
   if (options.runtime) return undefined;
@@ -240,13 +240,9 @@ function decideSpatial(
 /** A parameter that every call checks needs no check where it is certain to be used. */
 function checkedByCallers({ subject }: State, site: Site): boolean {
   const { body, inference, options } = subject;
-  return (
-    !options.runtime &&
-    inference.graph.closed.has(body) &&
-    inference.requirements
-      .of(body)
-      .some((each) => each.site === site && !each.when && !each.end && each.parameter === site.pointer)
-  );
+  const requirement =
+    !options.runtime && inference.graph.closed.has(body) && inference.requirements.covering(site);
+  return !!requirement && !requirement.when && !requirement.end && requirement.parameter === site.pointer;
 }
 
 function decideNull(

@@ -14,7 +14,6 @@ export interface ArgumentFacts {
   readonly nonnull: boolean;
   /** Its object outlasts the call. */
   readonly live: boolean;
-  readonly allocated: boolean;
   /** The bytes that follow it: for certain, and unless it is null or the defaults do not hold. */
   readonly sure: bigint;
   readonly assumed: bigint;
@@ -26,7 +25,6 @@ const NOTHING: ArgumentFacts = {
   range: undefined,
   nonnull: false,
   live: false,
-  allocated: false,
   sure: 0n,
   assumed: 0n,
   outer: undefined,
@@ -34,7 +32,6 @@ const NOTHING: ArgumentFacts = {
 const NULL: ArgumentFacts = {
   ...NOTHING,
   live: true,
-  allocated: true,
   assumed: LARGEST_OBJECT,
   outer: { low: 0n, high: 0n },
 };
@@ -64,7 +61,7 @@ export function pointerFacts(pointer: Pointer, at: Value | undefined): ArgumentF
   // Null plus an offset would pass a null check, so only a guard will do.
   if (!nonnull) sure = 0n;
   const live = base.life === Life.Throughout || (at !== undefined && isInScope(base, at));
-  return { range: undefined, nonnull, live, allocated: base.allocated && atStart, sure, assumed, outer };
+  return { range: undefined, nonnull, live, sure, assumed, outer };
 }
 
 export function argumentFacts(state: State, call: Value, argument: Value): ArgumentFacts {
@@ -78,7 +75,6 @@ export function joinArguments(a: ArgumentFacts | undefined, b: ArgumentFacts): A
     range: a.range && b.range && join(a.range, b.range),
     nonnull: a.nonnull && b.nonnull,
     live: a.live && b.live,
-    allocated: a.allocated && b.allocated,
     sure: least(a.sure, b.sure),
     assumed: least(a.assumed, b.assumed),
     outer: a.outer && b.outer && join(a.outer, b.outer),

@@ -152,17 +152,6 @@ function requireInferred(
     requireString(requirements, argument);
 }
 
-/** The larger of two constant needs of one parameter says it all. */
-function strongest(requirements: readonly Requirement[]): Requirement[] {
-  const isFixed = (each: Requirement): boolean =>
-    each.bytes !== undefined && !each.bytes.variable && !each.when;
-  const largest = new Map<Value, Requirement>();
-  for (const each of requirements.filter(isFixed))
-    if ((largest.get(each.parameter)?.bytes?.constant ?? 0n) < (each.bytes as Affine).constant)
-      largest.set(each.parameter, each);
-  return [...largest.values(), ...requirements.filter((each) => !isFixed(each))];
-}
-
 /** A callee that takes its parameter for one whole object relies on its callers for that. */
 function requireSingle(
   { state, call }: CallRequirements,
@@ -186,8 +175,7 @@ function requireOfCallee(requirements: CallRequirements, callee: IrFunction): vo
   const closed = graph.closed.has(callee);
   const declared = kinds.ofFunction(callee.declaration)?.parameters;
   const asked = new Set<string>();
-  for (const requirement of strongest(inferred.of(callee)))
-    requireInferred(requirements, requirement, closed, asked);
+  for (const requirement of inferred.of(callee)) requireInferred(requirements, requirement, closed, asked);
   if (closed && !graph.recursive.has(callee))
     state.passed.push([
       callee,

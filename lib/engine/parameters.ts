@@ -58,7 +58,6 @@ function addDeclared(state: State, base: Base, kind: PointerKind<number>): void 
 function addGiven(base: Base, given: ArgumentFacts): void {
   if (given.nonnull) base.nullness = Nullness.Nonnull;
   if (given.live) base.life = Life.Throughout;
-  base.allocated = given.allocated && given.assumed < LARGEST_OBJECT;
   if (given.sure > 0n) base.extents.push(atLeast(given.sure, undefined));
   if (given.assumed > given.sure) base.extents.push(atLeast(given.assumed, "caller-requirement"));
   if (!given.outer || !base.term || given.assumed >= LARGEST_OBJECT) return;
@@ -112,6 +111,7 @@ export function parameterPointer(state: State, parameter: Value): Pointer {
       base,
       inference.graph.closed.has(body) ? { assumes: "caller-requirement" } : { trust: "caller-contract" },
     );
+  base.allocated = inference.slots.isAllocated(parameter);
   if (state.given) addGiven(base, state.given[index]);
   else if (!base.extents.some(({ grade }) => grade === Grade.Declared))
     addDefaultExtent(state, base, "single-default");

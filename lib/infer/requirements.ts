@@ -31,6 +31,8 @@ interface CountedLoop {
   readonly inclusive: boolean;
 }
 
+const MOST_REQUIREMENTS = 12;
+
 const isParameterTerm = (term: Affine): boolean =>
   !term.variable || (term.variable.op === Op.Parameter && term.scale > 0n);
 
@@ -74,6 +76,7 @@ function countedLoop(header: Block): CountedLoop | undefined {
 
 export class Requirements {
   private readonly found = new Map<IrFunction, Requirement[]>();
+  private readonly bySite = new Map<Site, Requirement>();
 
   constructor(
     private readonly unit: IrUnit,
@@ -84,12 +87,33 @@ export class Requirements {
       const requirements: Requirement[] = [];
       if (!body.irregular && body.parameters.some(({ type }) => type.shape === "pointer"))
         this.scan(body, 0, body.blocks.length, undefined, requirements);
-      this.found.set(body, requirements);
+      this.found.set(body, this.condense(requirements));
     }
   }
 
   of(body: IrFunction | undefined): readonly Requirement[] {
     return (body && this.found.get(body)) ?? [];
+  }
+
+  /** The requirement by which callers answer for an access. */
+  covering(site: Site): Requirement | undefined {
+    return this.bySite.get(site);
+  }
+
+  /** Of a parameter's constant needs the largest says it all, and only so many others are worth each call's time. */
+  private condense(requirements: readonly Requirement[]): Requirement[] {
+    const largest = new Map<Value, Requirement>();
+    const others: Requirement[] = [];
+    for (const each of requirements) {
+      const { parameter, bytes, when } = each;
+      if (!bytes || bytes.variable || when) {
+        if (others.length === MOST_REQUIREMENTS) continue;
+        others.push(each);
+      } else if ((largest.get(parameter)?.bytes?.constant ?? 0n) < bytes.constant)
+        largest.set(parameter, each);
+      this.bySite.set(each.site, each);
+    }
+    return [...largest.values(), ...others];
   }
 
   private leaves(block: Block): boolean {
@@ -189,10 +213,7 @@ export class Requirements {
       variable
         ? scaled(affineOf(args[Number(variable.constant)]), scale, constant)
         : constantAffine(constant);
-    // Each level of calls could otherwise double the list.
-    for (const { parameter, bytes, string, when, witness } of this.of(
-      bodyCalled(this.unit, instruction),
-    ).slice(0, 8)) {
+    for (const { parameter, bytes, string, when, witness } of this.of(bodyCalled(this.unit, instruction))) {
       if (string) needString(args[Number(parameter.constant)], witness);
       else need(args[Number(parameter.constant)], bytes && atCall(bytes), witness, when && atCall(when));
     }

@@ -27,7 +27,7 @@ function leastBytes(size: Term, call: Value): number {
   return size.kind === "multiply" ? leastBytes(size.left, call) * leastBytes(size.right, call) : 0;
 }
 
-/** A field, a variable, a function's result, a phi, or every unnamed place of one pointer type. */
+/** A field, a variable, a function's result, a parameter, a phi, or every unnamed place of one pointer type. */
 type Slot = Declaration | Value | string;
 
 interface Flow {
@@ -81,6 +81,10 @@ export class Slots {
               flows.push({ slot: phi, width: objectWidth(phi.type.inner), value });
         for (const value of block.instructions) this.collect(value, body, flows);
       }
+    // Nothing is known of a parameter that no call here passes.
+    const passed = new Set(flows.map(({ slot }) => slot));
+    for (const body of unit.functions)
+      for (const parameter of body.parameters) if (!passed.has(parameter)) this.mixed.add(parameter);
     for (let changed = true; changed; flows.reverse()) {
       const before = this.demoted.size + this.mixed.size + this.allocated.size;
       for (const { slot, width, value } of flows) {
@@ -109,6 +113,10 @@ export class Slots {
       for (const record of overwrittenRecords(this.unit, value))
         for (const field of fieldsOf(record)) this.demoted.add(field);
       for (const arg of value.args) this.noteAddressTaken(arg);
+      // A parameter keeps its default width whatever is passed, but the calls that we see tell if it is a block.
+      bodyCalled(this.unit, value)?.parameters.forEach((slot, index) => {
+        if (slot.type.shape === "pointer") flows.push({ slot, width: 0, value: value.args[index] });
+      });
     }
     if (value.op === Op.Store || value.op === Op.Define) this.noteAddressTaken((value.b ?? value.a) as Value);
   }
@@ -121,7 +129,7 @@ export class Slots {
   private slotOf(value: Value): Slot | undefined {
     if (value.op === Op.Load) return value.declaration ?? value.type.name;
     if (value.op === Op.Call) return bodyCalled(this.unit, value)?.declaration;
-    return value.op === Op.Phi ? value : undefined;
+    return value.op === Op.Phi || value.op === Op.Parameter ? value : undefined;
   }
 
   /** Whether the unit stores a pointer to less than one object where this value comes from. */

@@ -16,6 +16,7 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/TimeProfiler.h>
+#include <llvm/Support/Timer.h>
 #include <sysexits.h>
 
 using namespace clang;
@@ -126,7 +127,16 @@ int runFrontend(ArrayRef<const char *> command, Napi::Object hooks, bool &reusab
     llvm::timeTraceProfilerInitialize(options.TimeTraceGranularity, command[0], options.TimeTraceVerbose);
 
   llvm::install_fatal_error_handler(reportFatalError, &compiler.getDiagnostics());
+  if (codeGen.TimePasses) {
+    compiler.createFrontendTimer();
+    compiler.getFrontendTimer().startTimer();
+  }
   bool succeeded = execute(compiler, *files, hooks);
+  if (codeGen.TimePasses) {
+    compiler.getFrontendTimer().stopTimer();
+    llvm::TimerGroup::printAll(llvm::errs());
+    llvm::TimerGroup::clearAll();
+  }
   llvm::remove_fatal_error_handler();
   if (llvm::timeTraceProfilerEnabled())
     writeTimeTrace(options.TimeTracePath);

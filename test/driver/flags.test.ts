@@ -51,7 +51,9 @@ test("a certain bug fails the compile with a caret and a note, and leaves no obj
   const folder = workspace({ "a.c": CERTAIN });
   const { status, stderr } = await folder.cc("-c", "a.c");
   expect([status, folder.has("a.o")]).toEqual([1, false]);
-  expect(stderr).toContain("a.c:3:10: error: 'a[i]' is out of bounds: index 4 of an object of 16 bytes [weavec::out-of-bounds]");
+  expect(stderr).toContain(
+    "a.c:3:10: error: 'a[i]' is out of bounds: index 4 of an object of 16 bytes [weavec::out-of-bounds]",
+  );
   expect(stderr).toContain("^~~~");
   expect(stderr).toContain("a.c:2:7: note: 'a' is declared here");
 });
@@ -75,9 +77,22 @@ test("flags in a response file count, and a flag's value is not a flag", async (
 
 test("the dump shows each site's verdicts, and the statistics each phase", async () => {
   const folder = workspace({ "a.c": OVERFLOW });
-  const { stderr } = await folder.build("-c", "a.c", "-fweavec-dump-analysis", "-fweavec-analysis-stats=stats.json");
+  const { stderr } = await folder.build(
+    "-c",
+    "a.c",
+    "-fweavec-dump-analysis",
+    "-fweavec-analysis-stats=stats.json",
+  );
   expect(stderr).toMatch(/= bound %\d+ < 4 ; spatial checked/);
-  expect(JSON.parse(folder.text("stats.json"))).toMatchObject({ functionsAnalysed: 1, phases: { prove: expect.any(Number) } });
+  expect(JSON.parse(folder.text("stats.json"))).toMatchObject({
+    functionsAnalysed: 1,
+    phases: { prove: expect.any(Number) },
+  });
+});
+
+test("-ftime-report prints Clang's timers", async () => {
+  const { stderr } = await workspace({ "a.c": OVERFLOW }).build("-c", "a.c", "-ftime-report");
+  expect(stderr).toContain("Clang time report");
 });
 
 test("--help lists our flags after Clang's", async () => {
@@ -87,8 +102,17 @@ test("--help lists our flags after Clang's", async () => {
 
 test("checks reach into OpenMP regions", async () => {
   const folder = workspace({
-    "a.c": "void f(int *p, int n) {\n  struct { int n, a[4]; } s;\n  int v[n];\n#pragma omp parallel for\n  for (int i = 0; i < n; i++) s.a[i] = v[i] = p[i];\n}\n",
+    "a.c":
+      "void f(int *p, int n) {\n  struct { int n, a[4]; } s;\n  int v[n];\n#pragma omp parallel for\n  for (int i = 0; i < n; i++) s.a[i] = v[i] = p[i];\n}\n",
   });
-  const { stdout } = await folder.build("-fopenmp", "-fno-weavec-runtime", "-S", "-emit-llvm", "-o", "-", "a.c");
+  const { stdout } = await folder.build(
+    "-fopenmp",
+    "-fno-weavec-runtime",
+    "-S",
+    "-emit-llvm",
+    "-o",
+    "-",
+    "a.c",
+  );
   expect(stdout.split(/^define /m).find((body) => /^[^\n]*omp_outlined/.test(body))).toContain("llvm.trap");
 });
