@@ -18,9 +18,15 @@ std::string Assembly::scratch() {
 }
 
 std::string Assembly::inputNumber(Value *value, StringRef constraint) {
-  inputs.push_back(value);
-  constraints += constraint.str() + ",";
-  return std::to_string(inputs.size() - 1 + hasScratch);
+  size_t index = 0;
+  while (index < inputs.size() && (inputs[index] != value || inputConstraints[index] != constraint))
+    index++;
+  if (index == inputs.size()) {
+    inputs.push_back(value);
+    inputConstraints.push_back(constraint);
+    constraints += constraint.str() + ",";
+  }
+  return std::to_string(index + hasScratch);
 }
 
 // Folding the index keeps the address out of a register, as the access itself does.
@@ -107,7 +113,7 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
   addBytes(bytes);
 }
 
-void Assembly::finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object) {
+Value *Assembly::finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object) {
   describe(kind, group, object);
   line(".subsection 0");
   SmallVector<Type *> types;
@@ -125,6 +131,7 @@ void Assembly::finish(weavec_cold_kind kind, const Group &group, std::optional<K
   if (memoryInput)
     call->addParamAttr(*memoryInput,
                        Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt8Ty()));
+  return hasScratch ? call : nullptr;
 }
 
 } // namespace weavec

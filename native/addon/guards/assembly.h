@@ -27,6 +27,7 @@ public:
   // A second scratch register. It must be asked for before any input.
   std::string scratch();
   std::string input(llvm::Value *value) { return "$" + inputNumber(value, "r"); }
+  static std::string lowByte(llvm::StringRef operand) { return ("${" + operand.drop_front() + ":b}").str(); }
   // For `lea`.
   std::string address(llvm::Value *base, int64_t offset);
   // For `lea`, and takes no register if it is a local or a global.
@@ -35,8 +36,8 @@ public:
   void coldIf(llvm::StringRef condition);
   // `pointer` is an operand for `lea`. The offset and the length come together or not at all.
   void callCold(llvm::StringRef pointer, llvm::StringRef offset = "", llvm::StringRef length = "");
-  // Adds the descriptor and inserts the code.
-  void finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object);
+  // Adds the descriptor and inserts the code. Returns what it leaves in the scratch register, if it has one.
+  llvm::Value *finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object);
 
 private:
   std::string inputNumber(llvm::Value *value, llvm::StringRef constraint);
@@ -45,6 +46,7 @@ private:
 
   std::string text, constraints;
   llvm::SmallVector<llvm::Value *> inputs;
+  llvm::SmallVector<llvm::StringRef> inputConstraints;
   std::optional<unsigned> memoryInput;
   bool hasScratch = false;
 };

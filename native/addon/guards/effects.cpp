@@ -59,7 +59,7 @@ bool mayEndLifetimes(const Instruction &instruction) {
     return acquires(instruction) || instruction.isEHPad();
   if (endsOwnLocals(*call) || call->hasFnAttr(Attribute::ReturnsTwice))
     return true;
-  if (isa<MemIntrinsic, LifetimeIntrinsic>(call) || (call->doesNotAccessMemory() && !call->isInlineAsm()))
+  if (isa<MemIntrinsic, LifetimeIntrinsic>(call) || (call->onlyReadsMemory() && !call->isInlineAsm()))
     return false;
   if (call->hasFnAttr(Attribute::NoSync) && call->hasFnAttr(Attribute::NoFree))
     return false;

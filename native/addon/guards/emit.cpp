@@ -11,6 +11,9 @@ using namespace llvm;
 namespace weavec {
 namespace {
 
+// Beyond this the displacement would not fit in 31 bits.
+constexpr int64_t MaxFoldedOffset = (INT32_MAX - WEAVEC_SHADOW_OFFSET) * WEAVEC_GRANULE;
+
 // Sums the steps from `start` to `address`, where there are any, so that the test need not wait for `start`.
 Value *distance(IRBuilderBase &builder, Value *start, Value *address) {
   SmallVector<GEPOperator *> steps;
@@ -51,20 +54,42 @@ void testExtent(Assembly &code, StringRef offset, uint64_t size, uint64_t extent
   code.coldIf("a");
 }
 
-void testFields(Assembly &code, const Group &group, std::optional<KnownObject> object) {
-  uint64_t span = group.end - group.begin;
-  if (object) {
-    std::string offset = code.input(offsetIn(code.builder, object->start, group.base, group.begin));
-    testExtent(code, offset, span, object->size);
-    return code.callCold(code.object(object->start), offset, "$$0");
-  }
+// Leaves the granule's number in `into`, and returns the operand for its shadow byte.
+std::string lookUp(Assembly &code, StringRef into, Value *base, int64_t offset) {
+  // A move is free where `lea` is not, and whole granules fold into the displacement.
+  bool folds = offset % WEAVEC_GRANULE == 0 && offset >= 0 && offset < MaxFoldedOffset &&
+               !isa<GetElementPtrInst>(base);
+  if (folds)
+    code.line("movq {0}, {1}", code.input(base), into);
+  else
+    code.line("leaq {0}, {1}", code.address(base, offset), into);
+  code.line("shrq $$3, {0}", into);
+  return formatv("{0}({1})", WEAVEC_SHADOW_OFFSET + (folds ? offset / WEAVEC_GRANULE : 0), into);
+}
+
+void testShadow(Assembly &code, const Group &group, Value *shadowByte) {
+  int64_t anchor = shadowByte || !group.leader ? group.anchor.value_or(group.begin) : group.begin;
   // Assuming the worst place in the granule keeps this to one compare. The trampoline tries the real place.
-  std::string first = code.address(group.base, group.begin);
-  uint64_t needed = alignmentOf(group).maxInGranule() + span;
-  code.line("leaq {0}, %r11\nshrq $$3, %r11\ncmpb $${1}, {2}(%r11)", first, WEAVEC_SHADOW_DEAD - needed,
-            WEAVEC_SHADOW_OFFSET);
+  uint64_t needed = alignmentOf(group).plus(anchor - group.begin).maxInGranule() + (group.end - anchor);
+  std::string byte;
+  if (shadowByte) {
+    byte = code.lowByte(code.input(shadowByte));
+  } else if (group.anchor && !group.leader) {
+    std::string kept = code.scratch();
+    code.line("movzbl {0}, {1}", lookUp(code, kept, group.base, anchor), "${0:k}");
+    byte = code.lowByte(kept);
+  } else {
+    byte = lookUp(code, "%r11", group.base, anchor);
+  }
+  code.line("cmpb $${0}, {1}", WEAVEC_SHADOW_DEAD - needed, byte);
   code.coldIf("a");
-  code.callCold(first);
+  code.callCold(code.address(group.base, group.begin));
+}
+
+void testBounds(Assembly &code, const Group &group, KnownObject object) {
+  std::string offset = code.input(offsetIn(code.builder, object.start, group.base, group.begin));
+  testExtent(code, offset, group.end - group.begin, object.size);
+  code.callCold(code.object(object.start), offset, "$$0");
 }
 
 void testRange(Assembly &code, Value *base, int64_t begin, Value *length, std::optional<KnownObject> object) {
@@ -83,7 +108,7 @@ void testRange(Assembly &code, Value *base, int64_t begin, Value *length, std::o
   code.coldIf("ae");
   code.line("leaq {0}, %r11\nmovq %r11, {1}\nshrq $$3, %r11\nandq $$7, {1}\naddq {2}, {1}", first, needed,
             size);
-  code.line("addb {0}(%r11), {1}", WEAVEC_SHADOW_OFFSET, "${0:b}");
+  code.line("addb {0}(%r11), {1}", WEAVEC_SHADOW_OFFSET, code.lowByte(needed));
   code.coldIf("c");
   code.callCold(first, "$$0", size);
 }
@@ -92,16 +117,20 @@ Group alone(Marker marker) { return {marker.address(), {{marker, 0, 0}}, 0, 0}; 
 
 } // namespace
 
-void emitGroup(const Group &group, std::optional<KnownObject> object) {
+Value *emitGroup(const Group &group, std::optional<KnownObject> object, Value *shadowByte) {
   Marker first = group.accesses.front().marker;
   Assembly code(first);
   if (first.kind == Marker::Guard) {
-    testFields(code, group, object);
+    if (object)
+      testBounds(code, group, *object);
+    else
+      testShadow(code, group, shadowByte);
     return code.finish(WEAVEC_COLD_FIELDS, group, object);
   }
   Value *length = code.builder.CreateAdd(first.distance(), code.builder.getInt64(group.end - group.begin));
   testRange(code, group.base, group.begin, length, object);
   code.finish(WEAVEC_COLD_SWEEP, group, object);
+  return nullptr;
 }
 
 void emitRange(Marker marker, std::optional<KnownObject> object) {

@@ -70,6 +70,8 @@ public:
       std::partition(pending.begin() + first, pending.end(),
                      [&](const auto &entry) { return entry.first->getBlock() != certain; });
     }
+    if (merge)
+      shareShadowBytes();
     return std::move(result);
   }
 
@@ -130,13 +132,18 @@ private:
       base = marker.address();
       access.offset = 0;
     }
+    SmallVector<unsigned, 2> earlier;
     if (!marker.continues()) {
       auto &tests = testsOfBase[{base, marker.distance(), marker.stride()}];
       forgetOtherBranches(tests, node);
       if (joinEarlier(access, ArrayRef(tests).take_back(MaxGroupsSearched), position))
         return;
+      for (const Tested &test : ArrayRef(tests).take_back(MaxGroupsSearched))
+        if (test.position.epoch == position.epoch && marker.kind == Marker::Guard)
+          earlier.push_back(test.group);
       tests.push_back({node, position, unsigned(result.groups.size())});
     }
+    earlierGroups.push_back(std::move(earlier));
     result.groups.push_back({base, {access}, access.offset, access.offset + size});
   }
 
@@ -162,6 +169,30 @@ private:
     return false;
   }
 
+  void shareShadowBytes() {
+    std::vector<Group> &groups = result.groups;
+    // For each leader, the bytes that its shadow byte must reach.
+    std::vector<std::pair<int64_t, int64_t>> reach;
+    for (auto [group, candidates] : zip(groups, earlierGroups)) {
+      reach.push_back({group.begin, group.end});
+      for (unsigned candidate : reverse(candidates)) {
+        unsigned leader = groups[candidate].leader.value_or(candidate);
+        int64_t begin = std::min(reach[leader].first, group.begin),
+                end = std::max(reach[leader].second, group.end);
+        // Below a null pointer there is no shadow, and the leader may be the access that should report it.
+        if (uint64_t(end - begin) > MaxFilteredBytes || begin < std::min<int64_t>(groups[leader].begin, 0))
+          continue;
+        reach[leader] = {begin, end};
+        groups[leader].anchor = begin;
+        group.leader = leader;
+        break;
+      }
+    }
+    for (Group &group : groups)
+      if (group.leader)
+        group.anchor = groups[*group.leader].anchor;
+  }
+
   Function &function;
   DominatorTree &dominators;
   bool merge;
@@ -170,6 +201,8 @@ private:
   SmallPtrSet<const BasicBlock *, 32> joinsEpochs;
   DenseMap<std::tuple<Value *, Value *, int64_t>, SmallVector<Tested, 1>> testsOfBase;
   DenseMap<std::pair<Value *, Value *>, SmallVector<Tested, 1>> testsOfOperands;
+  // For each group, those of the same pointer and epoch that dominate it.
+  std::vector<SmallVector<unsigned, 2>> earlierGroups;
   Grouping result;
 };
 

@@ -21,6 +21,10 @@ struct Group {
   // The offsets of the first byte accessed, and of the one after the last.
   int64_t begin;
   int64_t end;
+  // An earlier group of the same pointer whose shadow byte is still good here, and reaches this one's bytes.
+  std::optional<unsigned> leader = std::nullopt;
+  // The offset whose shadow byte is read, if that serves more than one group.
+  std::optional<int64_t> anchor = std::nullopt;
 };
 
 struct Grouping {

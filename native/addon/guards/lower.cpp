@@ -70,8 +70,10 @@ void emit(const FunctionPlan &plan) {
     auto found = plan.objects.find(marker.call);
     return found == plan.objects.end() ? std::nullopt : std::optional(found->second);
   };
+  std::vector<Value *> shadowBytes;
   for (const Group &group : plan.grouping.groups)
-    emitGroup(group, objectOf(group.accesses.front().marker));
+    shadowBytes.push_back(emitGroup(group, objectOf(group.accesses.front().marker),
+                                    group.leader ? shadowBytes[*group.leader] : nullptr));
   for (Marker marker : plan.ungrouped) {
     if (marker.testsBytes())
       emitRange(marker, objectOf(marker));
