@@ -5,7 +5,8 @@ import { Ast, type ExportedUnit } from "../clang/ast";
 import { hasAnnotation } from "../clang/declarations";
 import { encodeRewrites } from "../clang/rewrites";
 import type { EngineOptions, FunctionDecisions } from "../engine/decisions";
-import type { OwnershipUnit, ResultCache } from "../engine/ownership";
+import type { ResultCache } from "../engine/ownership";
+import { extractUnit } from "../engine/ownership/extract";
 import { annotationFindings, proveUnit } from "../engine/prover";
 import { inferUnit } from "../infer/infer";
 import { dumpFunction } from "../ir/dump";
@@ -16,6 +17,7 @@ import type { UnitInput } from "../ledger/input";
 import { FACETS } from "../ledger/vocabulary";
 import { type Tool, WarningControls } from "../ledger/warnings";
 import type { UnitSites } from "../link/record";
+import { UnitRows } from "../link/rows";
 import { exemptions, planFunction } from "../plan/plan";
 import type { PreludeOptions } from "../plan/prelude";
 import { inFunction } from "../support/internal-error";
@@ -23,6 +25,7 @@ import { analysisSettings, functionCache, openCache, readValue, unitKey, writeVa
 import { type PlacedFinding, placedFindings, placedRejections, printDiagnostics } from "./diagnostics";
 import { functionInput } from "./ledger-rows";
 import { ledgerConfig, type Options } from "./options";
+import { checkOwnership, markRawSites } from "./ownership";
 import type { Statistics } from "./statistics";
 import { kindSuggestions, withPrototypes } from "./suggestions";
 import { unitRecord } from "./unit-record";
@@ -53,17 +56,6 @@ interface UnitAnalysis {
 /** In words of the flat AST: about fifty lines. */
 const SMALL_UNIT = 4096;
 
-const NO_OWNERSHIP: OwnershipUnit = {
-  files: [],
-  strictAliasing: true,
-  functions: [],
-  interfaces: [],
-  globals: [],
-  initialTargets: [],
-  initialAddresses: [],
-  privateFields: [],
-};
-
 export function preludeOptions({ checks, runtime }: Options): PreludeOptions {
   return {
     runtime,
@@ -92,7 +84,6 @@ function dump({ body, decisions }: FunctionDecisions): string {
 
 function count({ statistics }: Session, results: readonly FunctionDecisions[]): void {
   for (const { body, steps, overBudget } of results) {
-    statistics.functionsAnalysed++;
     statistics.functionsProved++;
     statistics.functionsOverBudget += Number(overBudget);
     statistics.sites += body.sites.length;
@@ -113,7 +104,7 @@ function analyseUnit(
   exported: ExportedUnit,
   job: UnitJob,
   session: Session,
-  _cache: ResultCache | undefined,
+  cache: ResultCache | undefined,
 ): UnitAnalysis {
   const { options, statistics } = session;
   const { runtime, zeroInit, budget } = options;
@@ -138,33 +129,58 @@ function analyseUnit(
 
   const wantsRecord = insertsChecks(options, job) || session.takeRecord !== undefined;
   const wantsRows = session.publish !== undefined || options.baseline !== undefined;
+  const isRequired = ({ body }: FunctionDecisions): boolean =>
+    options.require !== "none" || hasAnnotation(body.declaration, "require_safe");
+  markRawSites(unit, results);
+  const extracted = statistics.time("extract", () => extractUnit(unit, strictAliasing, results));
+  const controls = new WarningControls(options.warningFlags, session.tool);
+  const ownershipOptions = {
+    scope: "unit",
+    budget,
+    rows: wantsRows || results.some(isRequired),
+    leaks: controls.severityOf("leak", "possible") !== null,
+    allocationFailures: controls.severityOf("allocation-failure", "possible") !== null,
+    cache,
+  } as const;
+  // The analyser's whole-program pass would only do it all again.
+  const ownership =
+    session.tool === "analyser" && session.takeRecord
+      ? undefined
+      : statistics.time("ownership", () =>
+          checkOwnership(unit, extracted, results, ownershipOptions, runtime),
+        );
+  statistics.functionsAnalysed += ownership?.functionsAnalysed ?? 0;
+  statistics.functionsReused += ownership?.functionsReused ?? 0;
+
   const findings = placedFindings(ast, results, annotationFindings(inference));
+  const listed = wantsRows || wantsRecord ? results : results.filter(isRequired);
   const sites = statistics.time("rows", (): UnitSites => {
-    const functions = results.flatMap((result) => {
-      const required = options.require !== "none" || hasAnnotation(result.body.declaration, "require_safe");
-      if (!required && !wantsRows && !wantsRecord) return [];
-      const rows = functionInput(ast, result, true);
-      if (required)
-        for (const rejection of placedRejections(ast, result, rows, options.require))
-          findings.push(rejection);
-      return [rows];
-    });
+    const functions = listed.map((result) => functionInput(ast, result, true));
     const suggestions = wantsRows || wantsRecord ? withPrototypes(ast, kindSuggestions(inference)) : [];
     return { functions, suggestions, guards: countGuards(results) };
   });
 
-  const ownership = NO_OWNERSHIP;
   const described = {
     source: exported.mappedSource,
     target: job.target,
     config: ledgerConfig(options),
     warningFlags: options.warningFlags,
     probe: isFeatureProbe(job),
-    ownership,
+    ownership: extracted.unit,
   };
   const record = wantsRecord
     ? statistics.time("record", () => unitRecord(described, inference, results, findings, sites))
     : undefined;
+
+  // The record keeps the prover's rows, which the link step explains afresh.
+  const [explained] = ownership?.units ?? [];
+  if (explained && ownershipOptions.rows) new UnitRows(sites.functions).refine(explained.functions);
+  listed.forEach((result, index) => {
+    if (isRequired(result))
+      for (const rejection of placedRejections(ast, result, sites.functions[index], options.require))
+        findings.push(rejection);
+  });
+  const suggestions = [...(sites.suggestions ?? []), ...withPrototypes(ast, explained?.suggestions ?? [])];
 
   const plan = statistics.time("plan", () => {
     const planned = insertsChecks(options, job) ? results : [];
@@ -178,7 +194,7 @@ function analyseUnit(
   });
   return {
     findings,
-    sites: wantsRows ? sites : { functions: [] },
+    sites: wantsRows ? { ...sites, suggestions } : { functions: [] },
     record,
     plan,
     functionCount: results.length,

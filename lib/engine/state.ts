@@ -5,7 +5,7 @@ import { Flag, NO_NODE, type NodeId } from "../clang/nodes";
 import type { Inference } from "../infer/infer";
 import type { Origins } from "../infer/origins";
 import type { Representatives } from "../infer/representatives";
-import { type Block, Exit, type IrFunction, type Site, type Value } from "../ir/model";
+import { type Block, type IrFunction, isMacroArm, type Site, type Value } from "../ir/model";
 import type { DiagnosticId, Facet, UnresolvedReason } from "../ledger/vocabulary";
 import type { ArgumentFacts } from "./arguments";
 import type { Decision, EngineOptions, Finding, Remark, Verdict } from "./decisions";
@@ -124,11 +124,7 @@ export class State {
    * reason that we cannot see.
    */
   isCertain(node: NodeId, block: Block): boolean {
-    if (this.subject.unsanitized) return false;
-    if (!this.ast.has(node, Flag.InMacro)) return true;
-    let above = block.dominator;
-    while (above?.exit === Exit.Jump) above = above.dominator;
-    return !above || above.exitNode === NO_NODE || !this.ast.has(above.exitNode, Flag.InMacro);
+    return !this.subject.unsanitized && !isMacroArm(this.ast, node, block);
   }
 
   /** Reports a certain bug. */

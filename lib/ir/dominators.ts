@@ -7,7 +7,11 @@ interface Search {
   readonly parent: Int32Array;
 }
 
-function depthFirst(count: number, root: number, successors: (node: number) => readonly number[]): Search {
+export function depthFirst(
+  count: number,
+  root: number,
+  successors: (node: number) => readonly number[],
+): Search {
   const preorder = [root];
   const postorder: number[] = [];
   const parent = new Int32Array(count).fill(-1);
@@ -37,7 +41,7 @@ function depthFirst(count: number, root: number, successors: (node: number) => r
 }
 
 /** The Semi-NCA algorithm. Gives each node's immediate dominator; the root has itself. */
-function immediateDominators(search: Search, predecessors: readonly number[][]): Int32Array {
+export function immediateDominators(search: Search, predecessors: readonly number[][]): Int32Array {
   const { preorder, parent } = search;
   const number = new Int32Array(parent.length);
   for (let index = 0; index < preorder.length; index++) number[preorder[index]] = index;

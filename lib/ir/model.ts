@@ -1,7 +1,7 @@
 // The IR: a control-flow graph in SSA form for each function, with the sites that the ledger will list.
 import type { Ast } from "../clang/ast";
 import type { Declaration, FunctionDeclaration, Type, Variable } from "../clang/declarations";
-import { NO_NODE, type NodeId, Operator } from "../clang/nodes";
+import { Flag, NO_NODE, type NodeId, Operator } from "../clang/nodes";
 import type { SiteKind } from "../ledger/vocabulary";
 import type { Contract } from "../library/contract";
 
@@ -247,4 +247,12 @@ export function calleeOf(call: Value): FunctionDeclaration | undefined {
 /** The node of a call's argument. A `cleanup` function's call has none. */
 export function argumentNode(ast: Ast, call: Value, index: number): NodeId {
   return ast.isExpression(call.node) ? ast.child(call.node, index + 1) : NO_NODE;
+}
+
+/** Whether a macro wrote both the node and the test that leads to its block. */
+export function isMacroArm(ast: Ast, node: NodeId, block: Block): boolean {
+  if (!ast.has(node, Flag.InMacro)) return false;
+  let above = block.dominator;
+  while (above?.exit === Exit.Jump) above = above.dominator;
+  return above !== undefined && above.exitNode !== NO_NODE && ast.has(above.exitNode, Flag.InMacro);
 }

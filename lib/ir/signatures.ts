@@ -7,7 +7,7 @@ export function valueTypeOf(type: Type): ValueType {
   return isInteger(type) ? "int" : "other";
 }
 
-function signatureOf({ type }: FunctionDeclaration): Signature | undefined {
+export function signatureOf({ type }: FunctionDeclaration): Signature | undefined {
   if (!type.prototyped) return undefined;
   return {
     // With _GNU_SOURCE, a socket address is passed in a transparent union of pointers.

@@ -78,6 +78,7 @@ export interface OwnershipResult {
 
 interface Enforced {
   readonly outcome: string;
+  readonly reason?: Reason;
   readonly assumes?: readonly Assumption[];
 }
 
@@ -95,7 +96,14 @@ export function refinement(
   const { site: _site, facet: _facet, ...verdict } = row;
   if (row.outcome === "violation") return verdict;
   if (!before || before.outcome === "violation" || before.outcome === "checked") return undefined;
-  if (before.outcome === "proven" && !before.assumes?.length && row.outcome !== "unresolved")
+  const aboutBoundary =
+    row.reason === "may-dangle" || row.reason === "dangling-escape" || row.reason === "second-owner";
+  if (
+    before.reason === "unsafe" ||
+    (before.outcome === "proven" && !before.assumes?.length && !aboutBoundary)
+  )
     return undefined;
-  return row.outcome === "unresolved" && guarded ? { ...verdict, outcome: "guarded" } : verdict;
+  return row.outcome === "unresolved" && (guarded || before.outcome === "guarded")
+    ? { ...verdict, outcome: "guarded" }
+    : verdict;
 }

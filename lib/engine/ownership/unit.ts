@@ -44,7 +44,8 @@ export interface Promised {
 
 export interface ParameterInterface {
   readonly name: string;
-  readonly pointer: boolean;
+  /** For a pointer to data: what it points to, as places.ts spells types. */
+  readonly type?: string;
   readonly promised?: Promised;
   readonly spot?: Spot;
 }
@@ -61,14 +62,8 @@ export interface FunctionInterface {
   readonly platform?: boolean;
   readonly parameters: readonly ParameterInterface[];
   readonly result?: Promised;
+  readonly returnsPointer: boolean;
   readonly spot: Spot;
-}
-
-export interface GlobalInterface {
-  readonly name: string;
-  readonly internal: boolean;
-  /** The integer that it starts as, if the unit defines it. */
-  readonly initial?: number;
 }
 
 export interface OwnershipUnit {
@@ -77,7 +72,8 @@ export interface OwnershipUnit {
   /** One for each function of the IR, in its order. */
   readonly functions: readonly OwnershipFunction[];
   readonly interfaces: readonly FunctionInterface[];
-  readonly globals: readonly GlobalInterface[];
+  /** The variables with static storage that no other unit can name. */
+  readonly internalGlobals: readonly string[];
   /** The functions that static initialisers store, each with the field or global that gets it. */
   readonly initialTargets: readonly (readonly [place: string, target: string])[];
   /** The globals whose address a static initialiser takes. */

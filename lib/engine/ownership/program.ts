@@ -1,0 +1,191 @@
+// The units as one program: every function and global under a name of its own, and every call with its targets.
+import { type Contract, findContract } from "../../library";
+import { type Code, Do, decode, type Instruction } from "./code";
+import { Effects } from "./effects";
+import { Place } from "./places";
+import type { OwnershipOptions } from "./results";
+import type { Summary } from "./summary";
+import type { FunctionInterface, OwnershipFunction, OwnershipUnit, Promised } from "./unit";
+
+export interface Body extends Code {
+  readonly stored: OwnershipFunction;
+}
+
+export interface Declared {
+  readonly unit: number;
+  readonly declared: FunctionInterface;
+}
+
+/** A function that the program defines or refers to. */
+export class Routine {
+  body: Body | undefined = undefined;
+  contract: Contract | undefined = undefined;
+  /** Calls may reach another body than `body`, so they learn nothing from it. */
+  ambiguous = false;
+  /** The definition's comes first. */
+  readonly declarations: Declared[] = [];
+  /** By parameter, from any declaration. */
+  readonly promises: (Promised | undefined)[] = [];
+  result: Promised | undefined = undefined;
+  effects = new Effects();
+  /** Absent until it has been analysed, which a recursive call comes before. */
+  summary: Summary | undefined = undefined;
+
+  constructor(readonly name: string) {}
+
+  get unit(): number {
+    return this.declarations[0].unit;
+  }
+  get declared(): FunctionInterface {
+    return this.declarations[0].declared;
+  }
+  get known(): boolean {
+    return this.body !== undefined && !this.ambiguous;
+  }
+}
+
+export interface Dispatch {
+  /** None if nothing is known of them. */
+  readonly targets: readonly Routine[];
+  /** There is no other target. */
+  readonly closed: boolean;
+  /** The one target is beyond doubt. */
+  readonly exact: boolean;
+}
+
+export class Program {
+  readonly routines = new Map<string, Routine>();
+  /** By unit, in its order. */
+  readonly defined: Routine[][] = [];
+  /** Of the indirect calls, and of the function pointers that library calls are given. */
+  readonly dispatches = new Map<Instruction, Dispatch>();
+  readonly internalGlobals = new Set<string>();
+  /** The functions that some `WEAVEC_OWNED_BY` names. */
+  readonly releasers = new Set<string>();
+  private readonly places = new Map<string, Place>();
+  private readonly renamings: Map<string, string>[];
+
+  constructor(
+    readonly units: readonly OwnershipUnit[],
+    readonly options: OwnershipOptions,
+  ) {
+    this.renamings = this.separateInternalNames();
+    units.forEach((unit, index) => {
+      this.addUnit(unit, index);
+    });
+    for (const routine of this.routines.values())
+      for (const { declared } of routine.declarations) {
+        routine.result ??= declared.result;
+        if (declared.result?.family) this.releasers.add(`@${declared.result.family}`);
+        declared.parameters.forEach(({ promised }, index) => {
+          routine.promises[index] ??= promised;
+        });
+      }
+  }
+
+  /** A name changes only if it clashes, so that a function's cache key is the same alone and in a program. */
+  private separateInternalNames(): Map<string, string>[] {
+    const internal = this.units.map(({ interfaces, internalGlobals }) =>
+      [...interfaces.filter((each) => each.internal).map(({ name }) => name), ...internalGlobals].map(
+        (name) => `@${name}`,
+      ),
+    );
+    const taken = new Set<string>();
+    if (this.units.length > 1)
+      this.units.forEach(({ functions }, unit) => {
+        const own = new Set(internal[unit]);
+        for (const { name, content } of functions)
+          for (const symbol of [`@${name}`, ...content.symbols])
+            if (symbol[0] === "@" && !own.has(symbol)) taken.add(symbol);
+      });
+    return internal.map((names, unit) => {
+      const renaming = new Map(
+        names.filter((name) => taken.has(name)).map((name) => [name, `${name}#${unit}`]),
+      );
+      for (const name of names) taken.add(name);
+      return renaming;
+    });
+  }
+
+  nameIn(unit: number, name: string): string {
+    return this.renamings[unit].get(name) ?? name;
+  }
+
+  place(key: string): Place {
+    let place = this.places.get(key);
+    if (!place) {
+      place = new Place(key);
+      this.places.set(key, place);
+    }
+    return place;
+  }
+
+  private routineNamed(name: string): Routine {
+    let routine = this.routines.get(name);
+    if (!routine) {
+      routine = new Routine(name);
+      this.routines.set(name, routine);
+    }
+    return routine;
+  }
+
+  private addUnit(unit: OwnershipUnit, index: number): void {
+    const interfaces = new Map(unit.interfaces.map((declared) => [declared.name, declared]));
+    for (const name of unit.internalGlobals) this.internalGlobals.add(this.nameIn(index, `@${name}`));
+    const defined = unit.functions.map((stored) => {
+      const declared = interfaces.get(stored.name) as FunctionInterface;
+      interfaces.delete(stored.name);
+      const first = this.routineNamed(this.nameIn(index, `@${stored.name}`));
+      first.ambiguous ||= first.body !== undefined || declared.replaceable === true;
+      const routine = first.body ? this.routineNamed(`${first.name}#${index}`) : first;
+      routine.declarations.unshift({ unit: index, declared });
+      routine.body = { ...decode(stored.content), stored };
+      this.resolve(routine.body, index, routine.name);
+      return routine;
+    });
+    this.defined.push(defined);
+    for (const declared of interfaces.values()) {
+      const routine = this.routineNamed(this.nameIn(index, `@${declared.name}`));
+      routine.declarations.push({ unit: index, declared });
+      if (declared.library !== undefined)
+        routine.contract ??= findContract(declared.name, declared.library ?? undefined);
+    }
+  }
+
+  private resolve({ instructions }: Code, unit: number, owner: string): void {
+    const places = new Map<string, Place>();
+    for (const instruction of instructions) {
+      const { op, symbol } = instruction;
+      if (op === Do.Global || op === Do.Function) instruction.symbol = this.nameIn(unit, symbol);
+      else if (symbol !== "") {
+        instruction.place = places.get(symbol);
+        if (instruction.place) continue;
+        const split = symbol.lastIndexOf("|");
+        const name =
+          symbol[0] === "%" ? symbol.slice(0, split) + owner : this.nameIn(unit, symbol.slice(0, split));
+        instruction.place = this.place(name + symbol.slice(split));
+        places.set(symbol, instruction.place);
+      }
+    }
+  }
+
+  routine(name: string): Routine {
+    return this.routines.get(name) as Routine;
+  }
+
+  /** What a function pointer may hold. */
+  dispatchOf(pointer: Instruction): Dispatch {
+    let dispatch = this.dispatches.get(pointer);
+    if (!dispatch) {
+      const direct = pointer.op === Do.Function;
+      dispatch = { targets: direct ? [this.routine(pointer.symbol)] : [], closed: direct, exact: direct };
+      this.dispatches.set(pointer, dispatch);
+    }
+    return dispatch;
+  }
+}
+
+/** The callee's contract, unless a call through a cast passes it too little. */
+export function contractAt(call: Instruction, { contract }: Routine): Contract | undefined {
+  return contract && call.args.length >= contract.parameters.length ? contract : undefined;
+}

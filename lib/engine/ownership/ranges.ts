@@ -1,0 +1,87 @@
+// The values that a path allows a term: an interval, less a few points.
+
+export interface Range {
+  readonly low: number;
+  readonly high: number;
+  readonly except: readonly number[];
+}
+
+const NONE: readonly number[] = [];
+const MOST_EXCEPTIONS = 6;
+
+export function between(low: number, high: number): Range {
+  return { low, high, except: NONE };
+}
+export function exactly(value: number): Range {
+  return between(value, value);
+}
+export function allBut(...except: number[]): Range {
+  return { low: Number.NEGATIVE_INFINITY, high: Number.POSITIVE_INFINITY, except };
+}
+
+export const ANY = allBut();
+export const ZERO = exactly(0);
+export const ONE = exactly(1);
+export const NOT_ZERO = allBut(0);
+export const TRUTH = between(0, 1);
+
+export function includes({ low, high, except }: Range, value: number): boolean {
+  return value >= low && value <= high && !except.includes(value);
+}
+
+export function isZero({ low, high }: Range): boolean {
+  return low === 0 && high === 0;
+}
+
+export function within(inner: Range, outer: Range): boolean {
+  return (
+    inner.low >= outer.low &&
+    inner.high <= outer.high &&
+    !outer.except.some((value) => includes(inner, value))
+  );
+}
+
+/** Nothing if they share no value. */
+export function meet(a: Range, b: Range): Range | undefined {
+  if (a === ANY) return b;
+  if (within(a, b)) return a;
+  let low = Math.max(a.low, b.low);
+  let high = Math.min(a.high, b.high);
+  const except = [...new Set([...b.except, ...a.except])];
+  while (except.includes(low)) low++;
+  while (except.includes(high)) high--;
+  if (low > high) return undefined;
+  return {
+    low,
+    high,
+    except: except.filter((value) => value > low && value < high).slice(0, MOST_EXCEPTIONS),
+  };
+}
+
+export function hull(a: Range, b: Range): Range {
+  if (within(b, a)) return a;
+  const [low, high] = [Math.min(a.low, b.low), Math.max(a.high, b.high)];
+  const except = [...new Set([0, ...a.except, ...b.except])].filter(
+    (value) => value > low && value < high && !includes(a, value) && !includes(b, value),
+  );
+  return low === ANY.low && high === ANY.high && except.length === 0 ? ANY : { low, high, except };
+}
+
+export function shifted({ low, high, except }: Range, by: number): Range {
+  return { low: low + by, high: high + by, except: except.map((value) => value + by) };
+}
+
+/** JSON has no infinity. */
+export type StoredRange = readonly [low: number | null, high: number | null, ...except: number[]];
+
+export function stored({ low, high, except }: Range): StoredRange {
+  return [Number.isFinite(low) ? low : null, Number.isFinite(high) ? high : null, ...except];
+}
+
+export function restored(range: StoredRange): Range {
+  return {
+    low: range[0] ?? ANY.low,
+    high: range[1] ?? ANY.high,
+    except: range.length > 2 ? (range.slice(2) as number[]) : NONE,
+  };
+}
