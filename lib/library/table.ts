@@ -9,9 +9,10 @@ import stdio from "./table/stdio.txt?raw";
 import stdlib from "./table/stdlib.txt?raw";
 import string from "./table/string.txt?raw";
 import threads from "./table/threads.txt?raw";
+import vectors from "./table/vectors.txt?raw";
 import wide from "./table/wide.txt?raw";
 
-const FILES = [builtins, files, math, network, process, stdio, stdlib, string, threads, wide];
+const FILES = [builtins, files, math, network, process, stdio, stdlib, string, threads, vectors, wide];
 
 let rowsByName: Map<string, Row[]> | undefined;
 

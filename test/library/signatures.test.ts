@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { findContract, type Signature, type ValueType } from "../../lib/library";
 import { allRows } from "../../lib/library/table";
-import { workspace } from "../support";
+import { findings, workspace } from "../support";
 
 interface Node {
   kind: string;
@@ -12,7 +12,9 @@ interface Node {
   inner?: Node[];
 }
 
-const rows = [...allRows()].filter(([, [row]]) => row.header !== "");
+/** Its syntax tree is too large to dump. */
+const VECTORS = "immintrin.h";
+const rows = [...allRows()].filter(([, [row]]) => row.header !== "" && row.header !== VECTORS);
 const headers = [...new Set(rows.map(([, [row]]) => row.header))];
 
 /** Newer than the oldest glibc that WeaveC runs on, or declared only in modes that no other row needs. */
@@ -103,4 +105,20 @@ test("every function is declared, in every spelling, as its row says", async () 
     });
   });
   expect(wrong).toEqual([]);
+});
+
+test("every vector intrinsic can be called as its row says", async () => {
+  const calls = [...allRows()]
+    .filter(([, [row]]) => row.header === VECTORS)
+    .map(([name]) => {
+      const width = /^_mm(\d*)/.exec(name)?.[1] || "128";
+      const vector = `(__m${width}${/_[ps]d1?$/.test(name) ? "d" : /_(ps1?|ss|pi)$/.test(name) ? "" : "i"}){0}`;
+      const operands = findContract(name, undefined)?.parameters.map(({ type }) =>
+        type === "other" ? vector : type === "int" ? "0" : "(void *)&one",
+      );
+      return `void try${name}(void) { char one = 0; ${name}(${operands}); }`;
+    });
+  const folder = workspace({ "a.c": `#include <${VECTORS}>\n${calls.join("\n")}\n` });
+  const { stderr } = await folder.cc("-march=x86-64-v4", "-ferror-limit=0", "-fsyntax-only", "a.c");
+  expect(findings(stderr).filter(({ id }) => id === "out-of-bounds")).toHaveLength(calls.length);
 });

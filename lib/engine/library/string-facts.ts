@@ -129,9 +129,7 @@ export class StringFacts {
       if (character && isZero(character)) return constantForm(least);
       if (!character || (lowest(character) <= 0n && highest(character) >= 0n)) break;
     }
-    const terminator = this.terminatorOf(base, memory);
-    const ahead = terminator && facts.provesAtMost(plus(offset, least), terminator);
-    return this.between(least, ahead ? subtract(terminator, offset) : undefined);
+    return this.between(least);
   }
 
   /** The length of a narrow string, if anything has asked about it or stored it. */
@@ -147,10 +145,15 @@ export class StringFacts {
     const literal = literalAt(this.state, pointer, unit);
     if (literal !== undefined) return { length: constantForm(BigInt(literal.length)), memory };
     if (this.state.facts.blind) return { length: this.between(0n), memory };
-    const known = this.noted(pointer, unit, memory);
-    if (known) return known;
-    const fact = { length: unit === 1 ? this.narrowLength(pointer, memory) : this.between(0n), memory };
-    this.note(pointer, unit, fact);
+    let fact = this.noted(pointer, unit, memory);
+    if (!fact) {
+      fact = { length: unit === 1 ? this.narrowLength(pointer, memory) : this.between(0n), memory };
+      this.note(pointer, unit, fact);
+    }
+    const { facts } = this.state;
+    const terminator = unit === 1 && !isConstant(fact.length) && this.terminatorOf(pointer.base, memory);
+    if (terminator && facts.provesAtMost(pointer.offset, terminator))
+      facts.assumeAtMost(fact.length, subtract(terminator, pointer.offset));
     return fact;
   }
 
