@@ -18,8 +18,8 @@ import type {
   Summary,
   Unit,
 } from "./types";
-import { FACETS } from "./vocabulary";
-import { reasonPhrase, siteText } from "./wording";
+import { FACETS, type Facet } from "./vocabulary";
+import { missingFact, pointerOf, reasonPhrase, siteText } from "./wording";
 
 /** A digest of WeaveC's sources. The bundler defines it. */
 declare const WEAVEC_BUILD: string | undefined;
@@ -31,10 +31,19 @@ export function bySourceOrder(a: Located, b: Located): number {
   return a.line - b.line || (a.column ?? 0) - (b.column ?? 0);
 }
 
-function buildRow(functionName: string, site: SiteInput, input: RowInput, fingerprint: string): FacetRow {
+function buildRow(
+  functionName: string,
+  site: SiteInput,
+  facet: Facet,
+  input: RowInput,
+  fingerprint: string,
+): FacetRow {
   const { outcome, reason, assumes, check, fixit, requirements } = input;
   const open = outcome === "unresolved" || outcome === "violation";
-  const detail = open || outcome === "guarded" ? reasonPhrase(functionName, site, input) : input.detail;
+  const detail =
+    open || outcome === "guarded"
+      ? reasonPhrase(functionName, site, input)
+      : (input.detail ?? (outcome === "checked" ? missingFact(facet, pointerOf(site, input)) : undefined));
   // Rows are most of a ledger, so only those that someone must act on spell out their empty keys.
   const row = { outcome } as FacetRow;
   if (reason) row.reason = reason;
@@ -76,6 +85,7 @@ export function buildFunction(input: FunctionInput, file: string): LedgerFunctio
         facets[facet] = buildRow(
           name,
           site,
+          facet,
           row,
           fingerprints.next(rowKey(kind, facet, row), file, name, message),
         );

@@ -1,7 +1,7 @@
 // Require levels turn rows that fall short into errors.
 import type { Finding, FunctionInput, RowInput, SiteInput } from "./input";
 import { FACETS, type Facet, type Outcome, type RequireLevel } from "./vocabulary";
-import { operationPhrase, pointerOf, reasonPhrase } from "./wording";
+import { missingFact, operationPhrase, pointerOf, reasonPhrase } from "./wording";
 
 const REJECTED: Readonly<Record<RequireLevel, readonly Outcome[]>> = {
   none: [],
@@ -9,13 +9,6 @@ const REJECTED: Readonly<Record<RequireLevel, readonly Outcome[]>> = {
   checked: ["unresolved", "guarded"],
   proven: ["unresolved", "guarded", "checked"],
 };
-
-function missingFact(facet: Facet, pointer: string): string {
-  if (facet === "null") return `nothing is known about the nullness of '${pointer}'`;
-  if (facet === "assertion") return "nothing here shows that the assumption holds";
-  if (facet === "temporal") return `nothing here shows that '${pointer}' is still live`;
-  return `nothing here shows that the access stays inside '${pointer}'`;
-}
 
 function rowFinding(owner: FunctionInput, index: number, facet: Facet, row: RowInput): Finding {
   const site: SiteInput = owner.sites[index];

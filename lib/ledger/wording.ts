@@ -1,6 +1,6 @@
 // How sites and reasons read in messages.
 import type { RowInput, SiteInput } from "./input";
-import type { Reason } from "./vocabulary";
+import type { Facet, Reason } from "./vocabulary";
 
 const TEXT_LIMIT = 80;
 
@@ -79,4 +79,12 @@ export function grouped(count: number): string {
 
 export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** What a proof lacked, for a checked row that does not say. */
+export function missingFact(facet: Facet, pointer: string): string {
+  if (facet === "null") return `nothing is known about the nullness of '${pointer}'`;
+  if (facet === "assertion") return "nothing here shows that the assumption holds";
+  if (facet === "temporal") return `nothing here shows that '${pointer}' is still live`;
+  return `nothing here shows that the access stays inside '${pointer}'`;
 }

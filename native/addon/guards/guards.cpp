@@ -18,8 +18,8 @@
 #include <llvm/Transforms/Scalar/LoopDeletion.h>
 #include <llvm/Transforms/Scalar/LoopIdiomRecognize.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
-#include <llvm/Transforms/Utils/BuildLibCalls.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -40,14 +40,18 @@ FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager 
   return analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
 }
 
-// LLVM takes what `malloc` returns to be undefined, and would drop the read that finds our zeros.
-void keepFreshMemoryDefined(Module &module, FunctionAnalysisManager &analyses) {
+// At -O0 every inlined check would otherwise add its helper's variables to the frame, and deep recursion
+// that fits the stack without checks would overflow it.
+void promoteHelperVariables(Module &module) {
   for (Function &function : module) {
-    if (function.isDeclaration() && !function.hasFnAttribute(Attribute::NoBuiltin))
-      inferNonMandatoryLibFuncAttrs(function, analyses.getResult<TargetLibraryAnalysis>(function));
-    if (Attribute kind = function.getFnAttribute(Attribute::AllocKind); kind.isValid())
-      function.addFnAttr(Attribute::getWithAllocKind(module.getContext(),
-                                                     kind.getAllocKind() & ~AllocFnKind::Uninitialized));
+    if (function.isDeclaration() || !function.getName().starts_with("__weavec_"))
+      continue;
+    SmallVector<AllocaInst *> variables;
+    for (Instruction &instruction : function.getEntryBlock())
+      if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isAllocaPromotable(variable))
+        variables.push_back(variable);
+    DominatorTree dominators(function);
+    PromoteMemToReg(variables, dominators);
   }
 }
 
@@ -55,10 +59,12 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
-    if (!module.getNamedMetadata(GuardRequest))
+    if (!module.getNamedMetadata(TuningRequest))
       return PreservedAnalyses::all();
+    promoteHelperVariables(module);
+    if (!module.getNamedMetadata(GuardRequest))
+      return PreservedAnalyses::none();
     describeMarkers(module);
-    keepFreshMemoryDefined(module, functionAnalyses(module, analyses));
     describeLibrary(module, functionAnalyses(module, analyses));
     return PreservedAnalyses::none();
   }
