@@ -10,6 +10,7 @@ import type { DiagnosticId, Facet, UnresolvedReason } from "../ledger/vocabulary
 import type { ArgumentFacts } from "./arguments";
 import type { Decision, EngineOptions, Finding, Remark, Verdict } from "./decisions";
 import { Facts } from "./facts";
+import { repeatsForgottenTest } from "./forgotten-tests";
 import { evaluateInteger } from "./integer-values";
 import type { ArgumentLists } from "./library/argument-lists";
 import { StringFacts } from "./library/string-facts";
@@ -124,7 +125,12 @@ export class State {
    * reason that we cannot see.
    */
   isCertain(node: NodeId, block: Block): boolean {
-    return !this.subject.unsanitized && !isMacroArm(this.ast, node, block);
+    const { unsanitized, body } = this.subject;
+    return (
+      !unsanitized &&
+      !isMacroArm(this.ast, node, block) &&
+      !repeatsForgottenTest(this.ast, body.blocks, block)
+    );
   }
 
   /** Reports a certain bug. */

@@ -1,0 +1,34 @@
+// Where two arms of a test meet again, the prover forgets which one ran, and so why one of them may have left.
+import type { Ast } from "../clang/ast";
+import type { Declaration } from "../clang/declarations";
+import { Kind, NO_NODE, type NodeId } from "../clang/nodes";
+import { type Block, dominates } from "../ir/model";
+
+function variablesTestedBy(ast: Ast, { exitNode }: Block): Declaration[] {
+  const variables: Declaration[] = [];
+  const pending: NodeId[] = exitNode === NO_NODE ? [] : [exitNode];
+  for (const node of pending) {
+    if (ast.kind(node) === Kind.Name && ast.declaration(node).kind === "variable")
+      variables.push(ast.declaration(node));
+    for (let child = ast.child(node, 0); child <= ast.lastChild(node); child++) pending.push(child);
+  }
+  return variables;
+}
+
+/**
+ * Whether the tests that lead to a block repeat one that has been forgotten. Then the block may never run,
+ * as the second `case A` after `switch (kind) { case A: return; … }`, though the prover cannot show it.
+ */
+export function repeatsForgottenTest(ast: Ast, blocks: readonly Block[], block: Block): boolean {
+  const tested = new Set<Declaration>();
+  for (let below = block; below.dominator; below = below.dominator) {
+    const above = below.dominator;
+    const meets = below.predecessors.filter((from) => !dominates(below, from)).length > 1;
+    // Reverse post-order puts everything on the way from a block's dominator to it between the two.
+    const between = blocks.slice(above.index, meets ? below.index : above.index + 1);
+    const variables = between.flatMap((each) => variablesTestedBy(ast, each));
+    if (!meets) for (const variable of variables) tested.add(variable);
+    else if (variables.some((variable) => tested.has(variable))) return true;
+  }
+  return false;
+}
