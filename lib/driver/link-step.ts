@@ -63,7 +63,7 @@ export class LinkStep {
     const inputs = statistics.time("records", () => this.readInputs(command));
     if (inputs.units.length + inputs.unseen.length === 0) return true;
     // Build tools take any output from a probe for a failure.
-    if (isFeatureProbe({ source: `${outputPath}.c` }) || inputs.units.some(({ record }) => record.probe))
+    if (isFeatureProbe({ source: `${outputPath}.c` }) || inputs.units.some(({ head }) => head.probe))
       return true;
 
     const closed = output === "executable" && !exportsSymbols;

@@ -31,8 +31,8 @@ export interface ProgramReport {
 }
 
 function keyOf({ units, unseen }: LinkInputs, settings: ProgramSettings, wanted: unknown): string {
-  const roots = units.map(({ directory, record }) =>
-    findRoot(resolve(directory, record.source), settings.directory),
+  const roots = units.map(({ directory, head }) =>
+    findRoot(resolve(directory, head.source), settings.directory),
   );
   const places = units.map(({ directory, object, external }) => [directory, object, external]);
   const all = [

@@ -1,14 +1,14 @@
 // The envelope of a record. Linkers concatenate and pad sections, so each record finds and checks itself.
 //
-//   magic (8 bytes) | version | length of the analysis | length of the sites | analysis | sites | checksum
+//   magic (8 bytes) | version | the lengths of the three parts | head | analysis | sites | checksum
 //
-// Numbers are 32 bits, little-endian. Both parts are deflated JSON. The checksum is the SHA-1 of all before it.
+// Numbers are 32 bits, little-endian. The parts are deflated JSON. The checksum is the SHA-1 of all before it.
 import { createHash } from "node:crypto";
 import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 
 const MAGIC = Buffer.from("\x89WVC\r\n\x1a\n", "latin1");
 export const RECORD_VERSION = 1;
-const HEADER_BYTES = MAGIC.length + 12;
+const HEADER_BYTES = MAGIC.length + 16;
 const CHECKSUM_BYTES = 20;
 
 /** The message completes "has a stale WeaveC record (…)". */
@@ -19,6 +19,8 @@ export interface Frame {
   readonly bytes: Buffer;
   readonly checksum: Buffer;
   /** What every link needs. */
+  readonly head: Buffer;
+  /** What a link needs unless its result is in the cache. */
   readonly analysis: Buffer;
   /** What only a ledger needs. */
   readonly sites: Buffer;
@@ -36,12 +38,11 @@ function checksumOf(bytes: Buffer): Buffer {
   return createHash("sha1").update(bytes).digest();
 }
 
-export function writeFrame(analysis: Uint8Array, sites: Uint8Array): Buffer {
+export function writeFrame(...parts: [head: Uint8Array, analysis: Uint8Array, sites: Uint8Array]): Buffer {
   const header = Buffer.concat([MAGIC], HEADER_BYTES);
-  header.writeUInt32LE(RECORD_VERSION, MAGIC.length);
-  header.writeUInt32LE(analysis.length, MAGIC.length + 4);
-  header.writeUInt32LE(sites.length, MAGIC.length + 8);
-  const body = Buffer.concat([header, analysis, sites]);
+  for (const [index, number] of [RECORD_VERSION, ...parts.map(({ length }) => length)].entries())
+    header.writeUInt32LE(number, MAGIC.length + 4 * index);
+  const body = Buffer.concat([header, ...parts]);
   return Buffer.concat([body, checksumOf(body)]);
 }
 
@@ -51,17 +52,16 @@ function readFrame(bytes: Buffer): Frame {
   const version = bytes.readUInt32LE(MAGIC.length);
   if (version !== RECORD_VERSION)
     throw new StaleRecord(`its format is ${version}, and this release reads ${RECORD_VERSION}`);
-  const middle = HEADER_BYTES + bytes.readUInt32LE(MAGIC.length + 4);
-  const end = middle + bytes.readUInt32LE(MAGIC.length + 8);
+  let end = HEADER_BYTES;
+  const [head, analysis, sites] = [4, 8, 12].map((offset) => {
+    const start = end;
+    end += bytes.readUInt32LE(MAGIC.length + offset);
+    return bytes.subarray(start, end);
+  });
   if (end + CHECKSUM_BYTES > bytes.length) throw new StaleRecord("it is cut short");
   const checksum = bytes.subarray(end, end + CHECKSUM_BYTES);
   if (!checksumOf(bytes.subarray(0, end)).equals(checksum)) throw new StaleRecord("its checksum is wrong");
-  return {
-    bytes: bytes.subarray(0, end + CHECKSUM_BYTES),
-    checksum,
-    analysis: bytes.subarray(HEADER_BYTES, middle),
-    sites: bytes.subarray(middle, end),
-  };
+  return { bytes: bytes.subarray(0, end + CHECKSUM_BYTES), checksum, head, analysis, sites };
 }
 
 /** The records in a section, in order. Throws `StaleRecord` unless all of them are good. */

@@ -3,12 +3,12 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Finding } from "../ledger/input";
 import { type Frame, readFrames, StaleRecord } from "./frame";
-import { decodeRecord, type UnitRecord } from "./record";
+import { decodeHead, type RecordHead } from "./record";
 import { type LinkedFile, namesIn, type ObjectContents } from "./resolve";
 
 export interface ProgramUnit {
   frame: Frame;
-  record: UnitRecord;
+  head: RecordHead;
   /** The absolute folder that its relative paths start from. */
   directory: string;
   /** The file that it came in, unless that is temporary. */
@@ -58,10 +58,10 @@ export function collectInputs(
     try {
       const frames = readFrames(compiled.get(path) ?? contents?.records ?? Buffer.alloc(0));
       const units = frames.map((frame): ProgramUnit => {
-        const record = decodeRecord(frame);
-        const directory = directoryOf(record.source, path, linkDirectory);
+        const head = decodeHead(frame);
+        const directory = directoryOf(head.source, path, linkDirectory);
         const object = compiled.has(path) ? null : resolve(linkDirectory, name);
-        return { frame, record, directory, object, external: contents?.kind === "shared" };
+        return { frame, head, directory, object, external: contents?.kind === "shared" };
       });
       inputs.units.push(...units);
       if (units.length === 0) inputs.unseen.push({ name, quiet: contents && isOtherLanguage(contents) });

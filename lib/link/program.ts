@@ -15,7 +15,7 @@ import { type Tool, WarningControls } from "../ledger/warnings";
 import { verifyDeclarations } from "./declarations";
 import { type LinkInputs, type ProgramUnit, unseenFindings } from "./inputs";
 import { countInvariants } from "./invariants";
-import { type Defined, decodeSites, type UnitRecord, type UnitSites } from "./record";
+import { type Defined, decodeRecord, decodeSites, type UnitRecord, type UnitSites } from "./record";
 import { RequirementCheck, type UnitCalls } from "./requirements";
 import { UnitRows } from "./rows";
 
@@ -46,9 +46,10 @@ const ALLOCATORS = ["malloc", "calloc", "realloc", "free"];
 
 /** Gives the record with paths that start from the program's directory, so that a note may lie in any unit. */
 function rebased(
-  { record, directory }: ProgramUnit,
+  { frame, directory }: ProgramUnit,
   base: string,
 ): { record: UnitRecord; path: (file: string) => string } {
+  const record = decodeRecord(frame);
   const path = (file: string): string =>
     directory === base || file === "" || isAbsolute(file) ? file : relative(base, resolve(directory, file));
   const moved = <Located extends Note>(each: Located): Located => ({ ...each, file: path(each.file) });

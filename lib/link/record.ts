@@ -21,6 +21,11 @@ export interface UnitRecord {
   ownership: OwnershipUnit;
 }
 
+export interface RecordHead extends Pick<UnitRecord, "source" | "probe"> {
+  format: number;
+  definesMain: boolean;
+}
+
 /** The prover's rows, which decided the code. The ownership analysis has not yet refined them. */
 export type UnitSites = Pick<UnitInput, "functions" | "suggestions" | "guards" | "a5">;
 
@@ -34,19 +39,26 @@ export function positionIn({ files }: UnitRecord, [file, line, column]: Place): 
 }
 
 export function encodeRecord(record: UnitRecord, sites: UnitSites): Buffer {
-  return writeFrame(pack([OWNERSHIP_FORMAT, record]), pack(sites));
+  const { source, probe } = record;
+  const definesMain = record.interface.definitions.some(({ name }) => name === "main");
+  const head: RecordHead = { format: OWNERSHIP_FORMAT, source, probe, definesMain };
+  return writeFrame(pack(head), pack(record), pack(sites));
 }
 
 /** Throws `StaleRecord`. */
-export function decodeRecord({ analysis }: Frame): UnitRecord {
-  let content: [number, UnitRecord];
+export function decodeHead(frame: Frame): RecordHead {
+  let head: RecordHead | undefined;
   try {
-    content = unpack(analysis);
+    head = unpack(frame.head);
   } catch {
     throw new StaleRecord("it is damaged");
   }
-  if (content?.[0] !== OWNERSHIP_FORMAT) throw new StaleRecord("another release of WeaveC wrote it");
-  return content[1];
+  if (head?.format !== OWNERSHIP_FORMAT) throw new StaleRecord("another release of WeaveC wrote it");
+  return head;
+}
+
+export function decodeRecord({ analysis }: Frame): UnitRecord {
+  return unpack(analysis);
 }
 
 export function decodeSites({ sites }: Frame): UnitSites {
@@ -55,5 +67,5 @@ export function decodeSites({ sites }: Frame): UnitSites {
 
 /** What a shared library carries. Its sites belong in its own ledger, not in its users'. */
 export function withoutSites(frames: readonly Frame[]): Buffer {
-  return Buffer.concat(frames.map(({ analysis }) => writeFrame(analysis, Buffer.alloc(0))));
+  return Buffer.concat(frames.map(({ head, analysis }) => writeFrame(head, analysis, Buffer.alloc(0))));
 }

@@ -7,7 +7,10 @@ const PAST_END = "int f(void) {\n  int a[SIZE] = {0};\n  return a[2];\n}\n";
 test("the exit status tells a clean file, a finding and a failure apart", async () => {
   const folder = workspace({ "a.c": PAST_END, "broken.c": "int f( {" });
   const clean = await folder.weavec("a.c", "--", "-DSIZE=3");
-  expect([clean.status, clean.stderr]).toEqual([0, expect.stringMatching(/^weavec: a\.c: \d+ sites?: .*0 errors.*\n$/)]);
+  expect([clean.status, clean.stderr]).toEqual([
+    0,
+    expect.stringMatching(/^weavec: a\.c: \d+ sites?: .*0 errors.*\n$/),
+  ]);
   const finding = await folder.weavec("a.c", "--", "-DSIZE=2");
   expect([finding.status, found(finding)]).toEqual([1, ["a.c:3 error out-of-bounds"]]);
   expect((await folder.weavec("-Wno-error=weavec", "a.c", "--", "-DSIZE=2")).status).toBe(0);
@@ -30,13 +33,19 @@ test.each([
   [["--whole-program", "-p", "empty"], "no C file was analysed"],
   [["-p", "empty", "a.c"], "does not list it"],
 ])("weavec %j fails with its cause", async (args, cause) => {
-  const folder = workspace({ "a.c": "", "a.cpp": "", "bad/compile_commands.json": "[{", "empty/compile_commands.json": "[]" });
+  const folder = workspace({
+    "a.c": "",
+    "a.cpp": "",
+    "bad/compile_commands.json": "[{",
+    "empty/compile_commands.json": "[]",
+  });
   const { status, stderr } = await folder.weavec(...args);
   expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
 });
 
 test("a database for GCC, with relative folders, a response file and repeats, is analysed and not built", async () => {
-  const gcc = "/usr/bin/gcc @flags.rsp -fconserve-stack -flto=8 -Werror -Wlogical-op -MD -MF a.d -Wp,-MMD,b.d";
+  const gcc =
+    "/usr/bin/gcc @flags.rsp -fconserve-stack -flto=8 -Werror -Wlogical-op -MD -MF a.d -Wp,-MMD,b.d";
   const folder = workspace({
     "src/a é.c": `#include <size.h>\n${PAST_END}int g(void) { return undeclared(); }\n`,
     "src/b.cpp": "class B {};",
@@ -54,14 +63,23 @@ test("a database for GCC, with relative folders, a response file and repeats, is
   expect(outcome.stderr).toContain("other languages: src/b.cpp");
   expect(outcome.stderr).toContain("does not know: -fconserve-stack");
   expect((await folder.mustRun("ls", ["build/sub"])).stdout).toBe("flags.rsp\n");
-  expect(found(await folder.weavec("-p", "build/compile_commands.json", "./src/a é.c"))).toEqual(found(outcome));
+  expect(found(await folder.weavec("-p", "build/compile_commands.json", "./src/a é.c"))).toEqual(
+    found(outcome),
+  );
 });
 
 test("--whole-program finds what the link does, whatever the order and the number of processes", async () => {
   const folder = workspace({ ...OVERFLOW, ...USE_AFTER_FREE });
   expect((await folder.weavec("main.c", "fill.c")).status).toBe(0);
   const one = await folder.weavec("--whole-program", "main.c", "fill.c", "-j1", "--ledger=one.json");
-  const other = await folder.weavec("--whole-program", "fill.c", "main.c", "-j3", "--ledger=other.json", "--no-cache");
+  const other = await folder.weavec(
+    "--whole-program",
+    "fill.c",
+    "main.c",
+    "-j3",
+    "--ledger=other.json",
+    "--no-cache",
+  );
   expect([one.status, found(one)]).toEqual([1, OVERFLOW_FOUND]);
   expect([other, folder.text("other.json")]).toEqual([one, folder.text("one.json")]);
   expect(found(await folder.weavec("--whole-program", "use.c", "drop.c"))).toEqual(USE_AFTER_FREE_FOUND);
@@ -70,7 +88,10 @@ test("--whole-program finds what the link does, whatever the order and the numbe
 test("several units share one ledger file, or get one each in a folder", async () => {
   const folder = workspace(OVERFLOW);
   await folder.weavec("main.c", "fill.c", "--ledger=all.json", "--no-runtime");
-  expect(json(folder, "all.json")).toMatchObject({ config: { runtime: false }, units: [{ source: "fill.c" }, { source: "main.c" }] });
+  expect(json(folder, "all.json")).toMatchObject({
+    config: { runtime: false },
+    units: [{ source: "fill.c" }, { source: "main.c" }],
+  });
   await folder.weavec("main.c", "fill.c", "--ledger=each/");
   expect(json(folder, "each/fill.c.ledger.json").scope).toBe("unit");
 });
@@ -78,6 +99,8 @@ test("several units share one ledger file, or get one each in a folder", async (
 test("a terminal gets a progress bar", async () => {
   const folder = workspace(OVERFLOW);
   const command = `'${WEAVEC}' main.c fill.c`;
-  const { stdout } = await folder.mustRun("script", ["-qec", command, "/dev/null"], { env: { TERM: "xterm" } });
+  const { stdout } = await folder.mustRun("script", ["-qec", command, "/dev/null"], {
+    env: { TERM: "xterm" },
+  });
   expect(stdout).toMatch(/\[#+\] 2\/2 /);
 });

@@ -2,7 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pack, readFrames, StaleRecord, unpack, writeFrame } from "../../lib/link/frame";
 
-const frames = fc.tuple(fc.uint8Array(), fc.uint8Array()).map((parts) => writeFrame(...parts));
+const frames = fc
+  .tuple(fc.uint8Array(), fc.uint8Array(), fc.uint8Array())
+  .map((parts) => writeFrame(...parts));
 const seeded = { seed: 7, numRuns: 500 };
 
 test("records come back from a section however they are padded", () => {
@@ -28,7 +30,7 @@ test("any changed byte and any cut makes a record stale", () => {
 });
 
 test("another release's format is named", () => {
-  const frame = writeFrame(pack(1), pack(2));
+  const frame = writeFrame(pack(1), pack(2), pack(3));
   frame.writeUInt32LE(99, 8);
   expect(() => readFrames(frame)).toThrow("its format is 99");
 });

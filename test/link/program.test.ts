@@ -24,7 +24,9 @@ test("a finding is lowered by the flags of its compile or of the link, and the p
 test("the link does not repeat what a compile reported, but its ledger lists it", async () => {
   const folder = workspace({ "a.c": "int main(void) {\n  int a[2] = {0};\n  return a[2];\n}\n" });
   expect(found(await folder.build("-w", "-c", "a.c", "-Wno-error=weavec"))).toEqual([]);
-  expect(found(await folder.build("-c", "a.c", "-Wno-error=weavec"))).toEqual(["a.c:3 warning out-of-bounds"]);
+  expect(found(await folder.build("-c", "a.c", "-Wno-error=weavec"))).toEqual([
+    "a.c:3 warning out-of-bounds",
+  ]);
   expect(found(await folder.build("a.o", "-fweavec-ledger=l.json"))).toEqual([]);
   expect(json(folder, "l.json").diagnostics).toMatchObject([{ id: "out-of-bounds", severity: "warning" }]);
 });
@@ -39,11 +41,27 @@ test("the linker's own errors stay as they are", async () => {
 
 test.each([
   ["int *WEAVEC_NULLABLE p, int n, int m", "int *p, int n, int m) { *p = 0; }", "dereferences 'p'"],
-  ["int *WEAVEC_NULLABLE p, int n, int m", "int *WEAVEC_NONNULL p, int n, int m) {}", "declares 'p' WEAVEC_NONNULL"],
-  ["int *WEAVEC_COUNTED_BY(n) p, int n, int m", "int *WEAVEC_COUNTED_BY(m) p, int n, int m) {}", "declares 'p' WEAVEC_COUNTED_BY(m)"],
-  ["int *WEAVEC_COUNTED_BY(n) p, int n, int m", "int *p, int n, int m) { for (int i = 0; i <= n; i++) p[i] = 0; }", "accesses more of 'p'"],
+  [
+    "int *WEAVEC_NULLABLE p, int n, int m",
+    "int *WEAVEC_NONNULL p, int n, int m) {}",
+    "declares 'p' WEAVEC_NONNULL",
+  ],
+  [
+    "int *WEAVEC_COUNTED_BY(n) p, int n, int m",
+    "int *WEAVEC_COUNTED_BY(m) p, int n, int m) {}",
+    "declares 'p' WEAVEC_COUNTED_BY(m)",
+  ],
+  [
+    "int *WEAVEC_COUNTED_BY(n) p, int n, int m",
+    "int *p, int n, int m) { for (int i = 0; i <= n; i++) p[i] = 0; }",
+    "accesses more of 'p'",
+  ],
   ["int *WEAVEC_BORROWED p, int n, int m", "int *p, int n, int m) { free(p); }", "frees 'p'"],
-  ["int *WEAVEC_COUNTED_BY(n) p, int n, int m", "int *p, int n, int m) { for (int i = 0; i < n; i++) p[i] = 0; }", null],
+  [
+    "int *WEAVEC_COUNTED_BY(n) p, int n, int m",
+    "int *p, int n, int m) { for (int i = 0; i < n; i++) p[i] = 0; }",
+    null,
+  ],
   ["int *WEAVEC_NULLABLE p, int n, int m", "int *p, int n, int m) { if (p) *p = 0; }", null],
 ])("f(%s) is compared with f(%s", async (declared, defined, deed) => {
   const head = "#include <stdlib.h>\n#include <weavec.h>\n";
@@ -52,17 +70,29 @@ test.each([
     "f.c": `${head}void f(${defined}\n`,
   });
   const { stderr } = await folder.cc("-shared", "-fPIC", "use.c", "f.c");
-  const mismatch = { file: "use.c", line: 3, id: "annotation-mismatch", message: expect.stringContaining(`'f.c' ${deed}`) };
+  const mismatch = {
+    file: "use.c",
+    line: 3,
+    id: "annotation-mismatch",
+    message: expect.stringContaining(`'f.c' ${deed}`),
+  };
   expect(findings(stderr)).toMatchObject(deed ? [mismatch] : []);
 });
 
 test("a requirement is verified only where every caller is known to meet it", async () => {
-  const folder = workspace({ ...OVERFLOW, "vague.c": "void fill(int *, int);\nvoid g(int *p, int n) { fill(p, n); }" });
+  const folder = workspace({
+    ...OVERFLOW,
+    "vague.c": "void fill(int *, int);\nvoid g(int *p, int n) { fill(p, n); }",
+  });
   await folder.build("-c", "good.c", "fill.c", "vague.c", "-fno-weavec-runtime");
   const link = async (...more: string[]) => {
     await folder.build("good.o", "fill.o", ...more, "-fweavec-ledger=l.json");
     const { assumptions, summary } = json(folder, "l.json");
-    return [assumptions.A1.exportedRequirements, assumptions.A1.verified, summary.trustedReasons["caller-contract"]];
+    return [
+      assumptions.A1.exportedRequirements,
+      assumptions.A1.verified,
+      summary.trustedReasons["caller-contract"],
+    ];
   };
   expect(await link()).toEqual([1, 1, 0]);
   expect(await link("vague.o")).toEqual([1, 0, 1]);
@@ -72,10 +102,14 @@ test("a requirement is verified only where every caller is known to meet it", as
 test("a header's invariant is unverified once another unit stores to its fields", async () => {
   const folder = workspace({
     "v.h": "#include <stdlib.h>\nstruct v { int *data; size_t size; };\n",
-    "a.c": '#include "v.h"\nvoid make(struct v *v, size_t n) { v->data = calloc(n, sizeof(int)); v->size = n; }\n',
+    "a.c":
+      '#include "v.h"\nvoid make(struct v *v, size_t n) { v->data = calloc(n, sizeof(int)); v->size = n; }\n',
     "b.c": '#include "v.h"\nvoid grow(struct v *v) { v->size++; }\n',
   });
-  for (const [files, unverified] of [[["a.c"], 0], [["a.c", "b.c"], 1]] as const) {
+  for (const [files, unverified] of [
+    [["a.c"], 0],
+    [["a.c", "b.c"], 1],
+  ] as const) {
     await folder.build("-shared", "-fPIC", ...files, "-fweavec-ledger=l.json");
     expect(json(folder, "l.json").assumptions.A3).toMatchObject({ headerInvariants: 1, unverified });
   }

@@ -18,7 +18,11 @@ test.each([
   ["ld -r", "echo 'int n;' > n.c; $CC -c fill.c n.c; ld -r n.o fill.o -o all.o", "all.o"],
   ["weavec-cc -r", "$CC -r fill.c -o all.o", "all.o"],
   ["LTO", "$CC -O2 -flto -c fill.c", "-flto -fuse-ld=lld fill.o"],
-  ["ThinLTO in an archive", "$CC -flto=thin -c fill.c; ar rcS libf.a fill.o", "-flto=thin -fuse-ld=lld libf.a"],
+  [
+    "ThinLTO in an archive",
+    "$CC -flto=thin -c fill.c; ar rcS libf.a fill.o",
+    "-flto=thin -fuse-ld=lld libf.a",
+  ],
   ["assembly text", "$CC -S -fno-integrated-as fill.c; as fill.s -o fill.o", "fill.o"],
   ["-save-temps", "$CC -save-temps -c fill.c", "fill.o"],
   ["a stripped shared library", "$CC -shared -fPIC fill.c -o libf.so; strip libf.so", "-L. -lf"],
@@ -39,7 +43,14 @@ test("objects and libraries do not depend on the folder or on the ledger, and ob
   const [one, other] = [workspace(OVERFLOW), workspace(OVERFLOW)];
   for (const folder of [one, other]) {
     const extra = folder === one ? ["-fno-weavec-cache"] : ["-fweavec-ledger=ledgers/"];
-    await folder.build("-g", "-fPIC", `-ffile-prefix-map=${folder.root}=/src`, "-c", folder.path("fill.c"), ...extra);
+    await folder.build(
+      "-g",
+      "-fPIC",
+      `-ffile-prefix-map=${folder.root}=/src`,
+      "-c",
+      folder.path("fill.c"),
+      ...extra,
+    );
     await folder.build("-shared", "fill.o", "-o", "libf.so", ...extra);
   }
   expect(one.bytes("fill.o")).toEqual(other.bytes("fill.o"));
@@ -52,9 +63,20 @@ test("objects and libraries do not depend on the folder or on the ledger, and ob
 });
 
 test("inputs with a missing, damaged or newer record are named in one warning", async () => {
-  const folder = workspace({ ...OVERFLOW, "plain.c": "int plain;", "newer.c": "int newer;", "part.c": "int part;" });
-  await shell(folder, "$CC -c main.c fill.c newer.c; $CLANG -c plain.c part.c; ld -r main.o part.o -o mixed.o");
-  for (const [name, offset] of [["fill.o", 40], ["newer.o", 8]] as const) {
+  const folder = workspace({
+    ...OVERFLOW,
+    "plain.c": "int plain;",
+    "newer.c": "int newer;",
+    "part.c": "int part;",
+  });
+  await shell(
+    folder,
+    "$CC -c main.c fill.c newer.c; $CLANG -c plain.c part.c; ld -r main.o part.o -o mixed.o",
+  );
+  for (const [name, offset] of [
+    ["fill.o", 40],
+    ["newer.o", 8],
+  ] as const) {
     const bytes = folder.bytes(name);
     bytes[bytes.indexOf(MAGIC) + offset] ^= 0x40;
     folder.write({ [name]: bytes });
@@ -88,12 +110,17 @@ test("system libraries, unused members, C++, assembly and probes are no cause fo
 });
 
 test("the program's ledger finds the sources of objects that were built in other folders", async () => {
-  const folder = workspace({ "main.c": OVERFLOW["good.c"], "lib/fill.c": OVERFLOW["fill.c"], ".git/HEAD": "" });
+  const folder = workspace({
+    "main.c": OVERFLOW["good.c"],
+    "lib/fill.c": OVERFLOW["fill.c"],
+    ".git/HEAD": "",
+  });
   await shell(folder, "cd lib; $CC -c fill.c -fweavec-ledger=../unit.json; ar rcs libf.a fill.o");
   await folder.build("main.c", "lib/libf.a", "-fweavec-ledger=program.json");
   const [, unit] = json(folder, "program.json").units;
   expect([unit.source, unit.object]).toEqual(["lib/fill.c", "lib/libf.a(fill.o)"]);
-  const texts = ({ functions }: Unit) => functions[0].sites.map(({ text, line, column }) => [text, line, column]);
+  const texts = ({ functions }: Unit) =>
+    functions[0].sites.map(({ text, line, column }) => [text, line, column]);
   expect(texts(unit)).toEqual(texts(json(folder, "unit.json").units[0]));
   rmSync(folder.path("lib/fill.c"));
   await folder.build("main.c", "lib/libf.a", "-fweavec-ledger=program.json");

@@ -1,7 +1,7 @@
 // The job that analyses the units' records as one program, as a link would.
 import { readFrames } from "../../link/frame";
 import type { LinkInputs } from "../../link/inputs";
-import { decodeRecord } from "../../link/record";
+import { decodeHead } from "../../link/record";
 import { parseOptions } from "../options";
 import { type ProgramReport, reportProgram } from "../program-report";
 import { type Counts, Statistics } from "../statistics";
@@ -23,14 +23,12 @@ export function analyseProgramJob({ units, unseen, flags, wantsLedger }: Program
   const inputs: LinkInputs = {
     units: units.map(({ directory, record }) => {
       const [frame] = readFrames(Buffer.from(record));
-      return { frame, record: decodeRecord(frame), directory, object: null, external: false };
+      return { frame, head: decodeHead(frame), directory, object: null, external: false };
     }),
     // The analyser names these itself, with the reason.
     unseen: unseen.map((name) => ({ name, quiet: true })),
   };
-  const closed = inputs.units.some(({ record }) =>
-    record.interface.definitions.some(({ name }) => name === "main"),
-  );
+  const closed = inputs.units.some(({ head }) => head.definesMain);
   const options = { ...parseOptions(flags), summary: true };
   const report = reportProgram(
     inputs,
