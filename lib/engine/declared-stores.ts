@@ -1,34 +1,37 @@
 // Stores that give a counted field its pointer and its count: the pair is judged after the later one.
-import type { Field } from "../clang/declarations";
-import { Kind } from "../clang/nodes";
+import type { Ast } from "../clang/ast";
+import { type Field, hasAnnotation } from "../clang/declarations";
+import { Kind, NO_NODE, type NodeId } from "../clang/nodes";
 import type { DeclaredKinds } from "../infer/declared-kinds";
 import { groupedStore } from "../infer/invariants";
-import { type IrFunction, Op, Site, type Value } from "../ir/model";
+import { type IrFunction, Op, Site, type StoreGroup, type Value } from "../ir/model";
 import { judgeRange, verdictOfProof } from "./bounds";
 import { bytesPhrase, knownValue, originNotes, sizePhrase } from "./bounds-messages";
 import { Decision, PROVEN } from "./decisions";
+import { decideNonnullStore, storesNonnull } from "./declared-nonnull";
 import { highest, isZero, subtract, times } from "./linear";
 import { Grade, Nullness } from "./pointers";
 import type { State } from "./state";
 import { helperTerm, integerTerm, productTerm, sizeTerm, type Term, valueTerm } from "./terms";
 
-/** Adds a site at the last store of each group. Its `pointer` and `count` are the values stored. */
-export function addStoreSites(body: IrFunction, kinds: DeclaredKinds): void {
+function isInUnsafe(ast: Ast, body: IrFunction, start: NodeId): boolean {
+  let node = start;
+  while (node !== NO_NODE && ast.kind(node) !== Kind.Unsafe) node = ast.parent(node);
+  return node !== NO_NODE || hasAnnotation(body.declaration, "unsafe");
+}
+
+/** Adds a site for each store to a slot with a declared kind, at the last store of its group. */
+export function addStoreSites(ast: Ast, body: IrFunction, kinds: DeclaredKinds): void {
   for (const block of body.blocks)
     for (const store of block.instructions) {
-      const count =
-        store.op === Op.Store && store.a?.op === Op.Field
-          ? kinds.ofSlot(store.declaration)?.size?.count
-          : undefined;
-      if (!count || store.type.shape !== "pointer") continue;
-      const partner = groupedStore(store, count);
+      if (store.op !== Op.Store || store.type.shape !== "pointer" || store.node === NO_NODE) continue;
+      const count = store.a?.op === Op.Field ? kinds.ofSlot(store.declaration)?.size?.count : undefined;
+      if (!count && !storesNonnull(store)) continue;
+      const partner = count && groupedStore(store, count);
       const last = partner && partner.id > store.id && !partner.site ? partner : store;
-      const unsafe =
-        block.instructions.findLast((value) => value.id < last.id && value.site)?.site?.unsafe ?? false;
-      const site = new Site("cast", last.node, last, unsafe);
+      const site = new Site("cast", last.node, last, isInUnsafe(ast, body, last.node));
       site.id = body.sites.push(site) - 1;
-      site.element = store;
-      site.count = partner;
+      site.stores = { pointer: store, count: partner };
       last.site = site;
     }
 }
@@ -41,9 +44,11 @@ function storedTerm(state: State, store: Value): Term | undefined {
 
 export function decideStore(state: State, site: Site): Decision {
   const decision = new Decision();
-  const [store, countStore] = [site.element as Value, site.count];
+  const { pointer: store, count: countStore } = site.stores as StoreGroup;
   const field = store.declaration as Field;
-  const { unit } = state.subject.inference.kinds.ofSlot(field)?.size ?? { unit: 1n };
+  const unit = state.subject.inference.kinds.ofSlot(field)?.size?.unit;
+  decideNonnullStore(state, site, store, decision);
+  if (unit === undefined) return decision;
   const pointer = state.pointer(store.b as Value);
   const settled = countStore && countStore.id <= site.instruction.id;
   const need = settled ? times(state.integer(countStore.b as Value), unit) : undefined;

@@ -125,7 +125,7 @@ export function proveUnit(inference: Inference, options: EngineOptions): Functio
   const results = new Map<IrFunction, FunctionDecisions>();
   for (const body of inference.graph.bottomUp.flat().reverse()) {
     const { state, reachable, steps } = inFunction(body.declaration.name, () => {
-      addStoreSites(body, inference.kinds);
+      addStoreSites(inference.unit.ast, body, inference.kinds);
       const subject = subjectOf(inference, options, shared, body);
       const proof = prove(subject, given.get(body));
       // A branch that would be wrong for today's callers may be one that they never take.

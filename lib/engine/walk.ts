@@ -7,6 +7,7 @@ import { decideAssumption } from "./assumptions";
 import { decideCall } from "./calls";
 import { assumeEdge } from "./conditions";
 import { Decision, PROVEN } from "./decisions";
+import { decideNonnullResult } from "./declared-nonnull";
 import { decideStore } from "./declared-stores";
 import { checkInteger } from "./integer-faults";
 import { isLoopHead, Joins } from "./joins";
@@ -30,11 +31,16 @@ function decideSite(state: State, site: Site): Decision | undefined {
       return decideStore(state, site);
     case Op.Refuted:
       return undefined;
+    case Op.Return: {
+      const decision = new Decision();
+      decision.temporal = PROVEN;
+      decideNonnullResult(state, site, decision);
+      return decision;
+    }
     default: {
       const decision = new Decision();
-      if (site.kind === "call") decision.temporal = PROVEN;
       // The accesses through a pointer made from an integer are what get the guards.
-      else if (site.unsafe) decision.spatial = decision.temporal = { outcome: "trusted", reason: "unsafe" };
+      if (site.unsafe) decision.spatial = decision.temporal = { outcome: "trusted", reason: "unsafe" };
       else
         decision.spatial = decision.temporal = {
           outcome: state.guards ? "guarded" : "unresolved",

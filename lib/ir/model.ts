@@ -158,6 +158,12 @@ export function dominates(outer: Block, inner: Block): boolean {
   return outer.treeStart <= inner.treeStart && inner.treeStart <= outer.treeEnd;
 }
 
+/** The store of a pointer, and that of its count if one goes with it. */
+export interface StoreGroup {
+  readonly pointer: Value;
+  readonly count: Value | undefined;
+}
+
 /** One operation that the ledger lists. Which fields are set depends on its instruction. */
 export class Site {
   /** Its place in the function's `sites`. */
@@ -185,6 +191,8 @@ export class Site {
   /** For a bound: the array and its length. */
   arrayNode: NodeId = NO_NODE;
   count: Value | undefined = undefined;
+  /** For a store to a slot with a declared kind. */
+  stores: StoreGroup | undefined = undefined;
   /** For an assumption: where control goes when it holds. */
   holds: Block | undefined = undefined;
 

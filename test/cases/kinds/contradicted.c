@@ -16,6 +16,10 @@ void calls(struct vector *v) {
   v->length = 3; // BUG: annotation-mismatch definite
   needs(NULL); // BUG: null-dereference definite
 }
+struct named { const char *WEAVEC_NONNULL name; };
+void unname(struct named *n) { n->name = NULL; } // BUG: annotation-mismatch definite
+int *WEAVEC_NONNULL nothing(void) { return NULL; } // BUG: annotation-mismatch definite
+void unused(int *WEAVEC_ENDED_BY(last) p); // BUG: invalid-annotation possible
 void unknown_name(int *WEAVEC_COUNTED_BY(size) p, int n) {} // BUG: invalid-annotation possible
 void not_a_count(int *WEAVEC_COUNTED_BY(q) p, int *q) {} // BUG: invalid-annotation possible
 void not_a_pointer(int WEAVEC_NONNULL n) {} // BUG: invalid-annotation possible

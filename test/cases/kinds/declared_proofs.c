@@ -28,6 +28,10 @@ __attribute__((nonnull)) int overruled(int *WEAVEC_NULLABLE p) { return *p; } //
 __attribute__((returns_nonnull, alloc_size(1, 2))) void *reserve(size_t, size_t);
 int reserved(void) { return ((int *)reserve(4, sizeof(int)))[3]; } // PROVEN: spatial // PROVEN: null
 int beyond(int i) { return ((int *)reserve(4, sizeof(int)))[i]; } // CHECKED: spatial
+__attribute__((returns_nonnull)) int *passed_on(int *p) { return p; } // CHECKED: null
+struct named { const char *WEAVEC_NONNULL name; };
+void rename_to(struct named *WEAVEC_NONNULL n, const char *name) { n->name = name; } // CHECKED: null
+int initial(struct named *WEAVEC_NONNULL n) { return *n->name; } // PROVEN: null
 struct vector { int *WEAVEC_COUNTED_BY(length) items; size_t length; };
 void each(struct vector *v) { for (size_t i = 0; i < v->length; i++) v->items[i] = 0; } // PROVEN: spatial
 struct packet { int size; char body[] __attribute__((counted_by(size))); };
