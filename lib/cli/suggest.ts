@@ -32,7 +32,8 @@ function shown(path: string): string {
 }
 
 function describe({ file, line, column, annotation, on, name, owner }: Suggestion, verdict: string): string {
-  const target = on === "result" ? `the result of '${owner}'` : `${on} '${name}' of '${owner}'`;
+  const target =
+    on === "result" ? `the result of '${owner}'` : `${name ? `${on} '${name}'` : `a ${on}`} of '${owner}'`;
   return `${shown(file)}:${line}:${column}: ${annotation} on ${target}: ${verdict}`;
 }
 

@@ -51,7 +51,11 @@ export function readStored(path: string, { what, version }: StoredFormat): Recor
   try {
     stored = JSON.parse(new TextDecoder().decode(readFileSync(path)));
   } catch (error) {
-    throw refuse(error instanceof SyntaxError ? `it is not JSON (${error.message})` : causeOf(error));
+    throw refuse(
+      error instanceof SyntaxError
+        ? `it is not JSON (${error.message.replace(/\s+/g, " ")})`
+        : causeOf(error),
+    );
   }
   if (stored?.runs) throw refuse(`it is SARIF, not a WeaveC ${what}`);
   if (stored?.schema !== `weavec-${what}`) throw refuse(`it is not a WeaveC ${what}`);

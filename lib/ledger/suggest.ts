@@ -21,6 +21,7 @@ const IDENTIFIER_BYTE = /[\w$\x80-\xff]/;
 /** The whole lines of comments that open a file. */
 const PREAMBLE = /^(?:[ \t]*(?:\/\*(?:[^*]|\*(?!\/))*\*\/[ \t]*|\/\/[^\r\n]*(?<!\\))?(?:\r\n?|\n))*/;
 const INCLUDE_GUARD = /^#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b[ \t\w]*(?:\r\n?|\n)/;
+const OPENING = ["#ifdef __WEAVEC__", "#include <weavec.h>", "#elif !defined(WEAVEC_H)"];
 
 function asBytes(text: string): string {
   return Buffer.from(text).toString("latin1");
@@ -55,21 +56,18 @@ function withDefinitions(text: string, suggestions: readonly Suggestion[]): stri
   if (includesHeader && !above.includes("__WEAVEC__")) return text;
 
   const macros = new Set(suggestions.map(({ annotation }) => annotation.replace(/\(.*/, "(x)")));
-  const fallbacks = [...macros].sort().flatMap((macro) => {
-    const name = macro.replace("(x)", "");
-    return new RegExp(String.raw`#define ${name}\b`).test(above)
-      ? []
-      : [`#ifndef ${name}`, `#define ${macro}`, "#endif"];
-  });
+  const fallbacks = [...macros].map((macro) => `#define ${macro}`).filter((line) => !above.includes(line));
   if (fallbacks.length === 0) return text;
   const newline = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
-  const block = ["#ifdef __WEAVEC__", "#include <weavec.h>", "#endif", ...fallbacks, ""].join(newline);
+  const block = [...OPENING, ...fallbacks.sort(), "#endif", ""].join(newline);
   const offset = definitionsOffset(text);
   const gap = text.startsWith(newline, offset) ? "" : newline;
   return text.slice(0, offset) + block + gap + text.slice(offset);
 }
 
 function isAtName(line: string, { column, name }: Suggestion): boolean {
+  // A prototype's unnamed parameter ends where its name would be.
+  if (name === "") return /[,)]/.test(line.charAt(column - 1));
   const bytes = asBytes(name);
   const neighbours = line.charAt(column - 2) + line.charAt(column - 1 + bytes.length);
   return line.startsWith(bytes, column - 1) && !IDENTIFIER_BYTE.test(neighbours);
@@ -94,14 +92,16 @@ function editFile(
   const suggestions = candidates
     .filter((suggestion) => {
       if (isAtName(lines[suggestion.line - 1] ?? "", suggestion)) return true;
-      skipped.push({ suggestion, cause: `'${suggestion.name}' is not spelled here; a macro may declare it` });
+      skipped.push({ suggestion, cause: "its name is not spelled here; a macro may declare it" });
       return false;
     })
     .sort((a, b) => a.line - b.line || a.column - b.column);
   // From the right, so that an insertion does not move the columns still to come.
   for (const { line, column, annotation } of suggestions.toReversed()) {
     const text = lines[line - 1];
-    lines[line - 1] = `${text.slice(0, column - 1)}${asBytes(annotation)} ${text.slice(column - 1)}`;
+    const words = `${IDENTIFIER_BYTE.test(text.charAt(column - 2)) ? " " : ""}${asBytes(annotation)}`;
+    const rest = text.slice(column - 1);
+    lines[line - 1] = text.slice(0, column - 1) + words + (/^[,) ]/.test(rest) ? "" : " ") + rest;
   }
   const after = suggestions.length > 0 ? mark + withDefinitions(lines.join(""), suggestions) : before;
   return { path, before, after, suggestions };

@@ -178,7 +178,7 @@ export interface Suggestion extends Position {
   /** As it would be written: `WEAVEC_COUNTED_BY(n)`. */
   annotation: string;
   on: "parameter" | "field" | "result";
-  /** The name at the position: the parameter, the field or, for a result, the function. */
+  /** The name at the position: the parameter, the field or, for a result, the function. It may be "". */
   name: string;
   /** The function or struct that it belongs to. */
   owner: string;

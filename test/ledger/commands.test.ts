@@ -103,7 +103,7 @@ test.each([
 test("suggest prints a patch that is what --apply writes, prototypes too, and GCC accepts the result", async () => {
   const files = {
     "fill.h": Buffer.from(
-      "/* caf\xe9 */\r\nvoid fill(int *out, int length);\r\nvoid fill(int *, int);\r\n",
+      "/* caf\xe9 */\r\nvoid fill(int *out, int length);\r\ntypedef int *row;\r\nvoid fill(row, int n);\r\nvoid fill(int *, int);\r\n",
       "latin1",
     ),
     "fill.c":
@@ -115,6 +115,9 @@ test("suggest prints a patch that is what --apply writes, prototypes too, and GC
   for (const name of Object.keys(files)) expect(patched.bytes(name)).toEqual(applied.bytes(name));
   expect(applied.bytes("fill.h").toString("latin1")).toMatch(
     /^\/\* caf\xe9 \*\/\r\n.*int \*.*WEAVEC_COUNTED_BY\(length\) .*out, int length\);\r\n/s,
+  );
+  expect(applied.text("fill.h")).toContain(
+    "fill(row WEAVEC_COUNTED_BY(n) WEAVEC_MUT, int n);\r\nvoid fill(int *WEAVEC_MUT, int);",
   );
   await applied.mustRun("gcc", ["-std=c99", "-pedantic", "-Wall", "-Werror", "-c", "fill.c"]);
   expect((await applied.build("-c", "fill.c")).stderr).toBe("");
