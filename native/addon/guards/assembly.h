@@ -28,6 +28,7 @@ public:
   std::string scratch();
   std::string input(llvm::Value *value) { return "$" + inputNumber(value, "r"); }
   static std::string lowByte(llvm::StringRef operand) { return ("${" + operand.drop_front() + ":b}").str(); }
+  static std::string lowWord(llvm::StringRef operand) { return ("${" + operand.drop_front() + ":k}").str(); }
   // For `lea`.
   std::string address(llvm::Value *base, int64_t offset);
   // For `lea`, and takes no register if it is a local or a global.

@@ -35,15 +35,6 @@ Value *offsetIn(IRBuilderBase &builder, Value *start, Value *base, int64_t offse
   return offset ? builder.CreateAdd(sum, builder.getInt64(offset)) : sum;
 }
 
-// The best that any member's type promises about the group's first byte.
-Congruence alignmentOf(const Group &group) {
-  Congruence best;
-  for (const Access &access : group.accesses)
-    if (Congruence promised = access.marker.alignment(); promised.modulus > best.modulus)
-      best = promised.plus(group.begin - access.offset);
-  return best;
-}
-
 void testExtent(Assembly &code, StringRef offset, uint64_t size, uint64_t extent) {
   if (size > extent)
     return code.coldIf("mp");
@@ -67,21 +58,31 @@ std::string lookUp(Assembly &code, StringRef into, Value *base, int64_t offset) 
   return formatv("{0}({1})", WEAVEC_SHADOW_OFFSET + (folds ? offset / WEAVEC_GRANULE : 0), into);
 }
 
-void testShadow(Assembly &code, const Group &group, Value *shadowByte) {
-  int64_t anchor = shadowByte || !group.leader ? group.anchor.value_or(group.begin) : group.begin;
+// Loads the shadow byte into the scratch register. Adding the place in the granule makes the filter exact.
+std::string loadShadow(Assembly &code, Value *base, int64_t offset, bool exact) {
+  std::string kept = code.scratch(), word = Assembly::lowWord(kept);
+  code.line("movzbl {0}, {1}", lookUp(code, kept, base, offset), word);
+  if (exact)
+    code.line("leal {0}, %r11d\nandl $$7, %r11d\naddl %r11d, {1}", code.address(base, offset), word);
+  return kept;
+}
+
+void testShadow(Assembly &code, const Group &group, Reading reading) {
+  int64_t anchor = group.anchor.value_or(group.begin);
+  uint64_t needed = group.end - anchor;
   // Assuming the worst place in the granule keeps this to one compare. The trampoline tries the real place.
-  uint64_t needed = alignmentOf(group).plus(anchor - group.begin).maxInGranule() + (group.end - anchor);
-  std::string byte;
-  if (shadowByte) {
-    byte = code.lowByte(code.input(shadowByte));
-  } else if (group.anchor && !group.leader) {
-    std::string kept = code.scratch();
-    code.line("movzbl {0}, {1}", lookUp(code, kept, group.base, anchor), "${0:k}");
-    byte = code.lowByte(kept);
-  } else {
-    byte = lookUp(code, "%r11", group.base, anchor);
-  }
-  code.line("cmpb $${0}, {1}", WEAVEC_SHADOW_DEAD - needed, byte);
+  if (!reading.exact)
+    needed += group.alignment().plus(anchor - group.begin).maxInGranule();
+  std::string kept;
+  if (reading.value)
+    kept = code.input(reading.value);
+  else if (reading.exact || group.anchor)
+    kept = loadShadow(code, group.base, anchor, reading.exact);
+  if (reading.exact)
+    code.line("cmpl $${0}, {1}", WEAVEC_SHADOW_DEAD - needed, Assembly::lowWord(kept));
+  else
+    code.line("cmpb $${0}, {1}", WEAVEC_SHADOW_DEAD - needed,
+              kept.empty() ? lookUp(code, "%r11", group.base, anchor) : Assembly::lowByte(kept));
   code.coldIf("a");
   code.callCold(code.address(group.base, group.begin));
 }
@@ -117,14 +118,14 @@ Group alone(Marker marker) { return {marker.address(), {{marker, 0, 0}}, 0, 0}; 
 
 } // namespace
 
-Value *emitGroup(const Group &group, std::optional<KnownObject> object, Value *shadowByte) {
+Value *emitGroup(const Group &group, std::optional<KnownObject> object, Reading reading) {
   Marker first = group.accesses.front().marker;
   Assembly code(first);
   if (first.kind == Marker::Guard) {
     if (object)
       testBounds(code, group, *object);
     else
-      testShadow(code, group, shadowByte);
+      testShadow(code, group, reading);
     return code.finish(WEAVEC_COLD_FIELDS, group, object);
   }
   Value *length = code.builder.CreateAdd(first.distance(), code.builder.getInt64(group.end - group.begin));

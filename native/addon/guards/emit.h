@@ -6,11 +6,19 @@
 
 namespace weavec {
 
+// How a group learns what is left of its object.
+struct Reading {
+  // The place in the granule is added to the shadow byte, where types say too little about it.
+  bool exact = false;
+  // What the group's leader read. Without it the group reads for itself.
+  llvm::Value *value = nullptr;
+};
+
 // Each of these puts a test before the marker, or the group's first one, and leaves the markers in place.
 // Given an object, the test is against its extent and not the shadow.
 
-// Takes the shadow byte of the group's leader, if it read one. Returns the byte, if the group leads others.
-llvm::Value *emitGroup(const Group &group, std::optional<KnownObject> object, llvm::Value *shadowByte);
+// Returns the value that it read, for the groups that it leads.
+llvm::Value *emitGroup(const Group &group, std::optional<KnownObject> object, Reading reading);
 void emitRange(Marker marker, std::optional<KnownObject> object);
 void emitFar(Marker marker);
 void emitRelease(Marker marker);

@@ -208,6 +208,14 @@ private:
 
 } // namespace
 
+Congruence Group::alignment() const {
+  Congruence best;
+  for (const Access &access : accesses)
+    if (Congruence promised = access.marker.alignment(); promised.modulus > best.modulus)
+      best = promised.plus(begin - access.offset);
+  return best;
+}
+
 Grouping groupGuards(Function &function, DominatorTree &dominators, bool merge) {
   return Grouper(function, dominators, merge).run();
 }

@@ -25,6 +25,9 @@ struct Group {
   std::optional<unsigned> leader = std::nullopt;
   // The offset whose shadow byte is read, if that serves more than one group.
   std::optional<int64_t> anchor = std::nullopt;
+
+  // The best that any member's type promises about the first byte.
+  Congruence alignment() const;
 };
 
 struct Grouping {

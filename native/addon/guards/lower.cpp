@@ -6,7 +6,9 @@
 #include "stack.h"
 #include "unwinding.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -20,7 +22,26 @@ struct FunctionPlan {
   Grouping grouping;
   SmallVector<Marker> ungrouped;
   DenseMap<const CallInst *, KnownObject> objects;
+  SmallPtrSet<const CallInst *, 8> exact;
 };
+
+// Whether the value is a loop's variable, or one step from it.
+bool isCursor(const Value *value) {
+  using namespace PatternMatch;
+  const Value *inner;
+  while (match(value, m_CombineOr(m_ZExtOrSExt(m_Value(inner)), m_Add(m_Value(inner), m_Constant()))))
+    value = inner;
+  return isa<PHINode>(value);
+}
+
+// The short filter sends the last granule of an object to the cold path. A loop over short strings would
+// mispredict that branch once for each string, which costs more than an exact filter does.
+bool needsExactFilter(const Group &group, const LoopInfo &loops) {
+  if (group.alignment().modulus > 1 || !loops.getLoopFor(group.accesses.front().marker.call->getParent()))
+    return false;
+  auto *element = dyn_cast<GetElementPtrInst>(group.base);
+  return element ? any_of(element->operands(), isCursor) : isCursor(group.base);
+}
 
 // Adds to `bounded` the markers that will not read the shadow.
 FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses,
@@ -45,6 +66,8 @@ FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses,
   SmallPtrSet<const Value *, 32> placed;
   for (const Group &group : plan.grouping.groups) {
     bool isBounded = findObject(group.accesses.front().marker);
+    if (needsExactFilter(group, analyses.getResult<LoopAnalysis>(function)))
+      plan.exact.insert(group.accesses.front().marker.call);
     for (const Access &access : group.accesses) {
       placed.insert(access.marker.call);
       if (isBounded)
@@ -70,10 +93,12 @@ void emit(const FunctionPlan &plan) {
     auto found = plan.objects.find(marker.call);
     return found == plan.objects.end() ? std::nullopt : std::optional(found->second);
   };
-  std::vector<Value *> shadowBytes;
-  for (const Group &group : plan.grouping.groups)
-    shadowBytes.push_back(emitGroup(group, objectOf(group.accesses.front().marker),
-                                    group.leader ? shadowBytes[*group.leader] : nullptr));
+  std::vector<Reading> readings;
+  for (const Group &group : plan.grouping.groups) {
+    Marker first = group.accesses.front().marker;
+    Reading reading = group.leader ? readings[*group.leader] : Reading{plan.exact.contains(first.call)};
+    readings.push_back({reading.exact, emitGroup(group, objectOf(first), reading)});
+  }
   for (Marker marker : plan.ungrouped) {
     if (marker.testsBytes())
       emitRange(marker, objectOf(marker));

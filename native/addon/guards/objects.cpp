@@ -23,6 +23,14 @@ bool keepsPointerFromGuards(const CallBase &call, const Use &use) {
   return call.isArgOperand(&use) && call.isByValArgument(call.getArgOperandNo(&use));
 }
 
+Value *startOf(Marker marker) {
+  Value *object = marker.address();
+  // Unreachable code may compute an address from itself.
+  for (unsigned steps = 0; steps < 32 && isa<GEPOperator>(object); steps++)
+    object = cast<GEPOperator>(object)->getPointerOperand();
+  return object;
+}
+
 } // namespace
 
 KnownObjects::KnownObjects(Function &function)
@@ -47,19 +55,16 @@ std::optional<uint64_t> KnownObjects::sizeOf(const Value *object) const {
 
 bool KnownObjects::inScope(const AllocaInst *local, const Instruction *at) {
   if (!lifetimes) {
-    for (Instruction &instruction : function.getEntryBlock())
-      if (auto *candidate = dyn_cast<AllocaInst>(&instruction))
-        locals.push_back(candidate);
-    lifetimes.emplace(function, locals, StackLifetime::LivenessType::Must).run();
+    for (Marker marker : markersIn(function))
+      if (auto *candidate = dyn_cast<AllocaInst>(startOf(marker)))
+        locals.insert(candidate);
+    lifetimes.emplace(function, locals.getArrayRef(), StackLifetime::LivenessType::Must).run();
   }
-  return lifetimes->isReachable(at) && lifetimes->isAliveAfter(local, at);
+  return locals.contains(local) && lifetimes->isReachable(at) && lifetimes->isAliveAfter(local, at);
 }
 
 std::optional<KnownObject> KnownObjects::find(Marker marker) {
-  Value *object = marker.address();
-  // Unreachable code may compute an address from itself.
-  for (unsigned steps = 0; steps < 32 && isa<GEPOperator>(object); steps++)
-    object = cast<GEPOperator>(object)->getPointerOperand();
+  Value *object = startOf(marker);
   std::optional<uint64_t> size = sizeOf(object);
   if (!size || *size == 0 || (hasPools && *size >= SmallestArena))
     return std::nullopt;

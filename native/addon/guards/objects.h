@@ -3,6 +3,7 @@
 
 #include "markers.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/StackLifetime.h>
 
 namespace weavec {
@@ -25,7 +26,7 @@ private:
 
   llvm::Function &function;
   bool hasPools;
-  llvm::SmallVector<const llvm::AllocaInst *> locals;
+  llvm::SetVector<const llvm::AllocaInst *> locals;
   std::optional<llvm::StackLifetime> lifetimes;
 };
 

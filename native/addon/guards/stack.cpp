@@ -33,6 +33,8 @@ struct Frame {
   bool overlaid = false;
   AllocaInst *alloca = nullptr;
   uint64_t size = 0;
+  // The exits at which it may still have marks.
+  SmallVector<Instruction *, 1> exits = {};
 };
 
 // Where the function gives up its frame. A tail call touches no local, and must stay next to its return.
@@ -170,16 +172,24 @@ Instruction *setUpPoint(Function &function, ArrayRef<Frame> frames) {
   return common;
 }
 
-SmallVector<Instruction *> exitsAfter(Instruction *start) {
+void findExits(MutableArrayRef<Frame> frames, Instruction *setUp) {
   df_iterator_default_set<BasicBlock *> reached;
-  for (BasicBlock *block : depth_first_ext(start->getParent(), reached))
+  for (BasicBlock *block : depth_first_ext(setUp->getParent(), reached))
     (void)block;
-  SmallVector<Instruction *> exits = exitsOf(*start->getFunction());
-  erase_if(exits, [&](Instruction *exit) { return !reached.contains(exit->getParent()); });
-  return exits;
+  SmallVector<const AllocaInst *> overlaid;
+  for (const Frame &frame : frames)
+    if (frame.overlaid)
+      overlaid.push_back(frame.locals.front().alloca);
+  StackLifetime lifetimes(*setUp->getFunction(), overlaid, StackLifetime::LivenessType::May);
+  lifetimes.run();
+  for (Instruction *exit : exitsOf(*setUp->getFunction()))
+    for (Frame &frame : frames)
+      if (reached.contains(exit->getParent()) &&
+          (!frame.overlaid || lifetimes.isAliveAfter(frame.locals.front().alloca, exit)))
+        frame.exits.push_back(exit);
 }
 
-void markFrame(const Frame &frame, Instruction *setUp, ArrayRef<Instruction *> exits, Value *mask) {
+void markFrame(const Frame &frame, Instruction *setUp, Value *mask) {
   FrameShadow shadow(frame.alloca, mask);
   for (const Local &local : frame.locals) {
     auto markLive = [&](Instruction *at) {
@@ -198,7 +208,7 @@ void markFrame(const Frame &frame, Instruction *setUp, ArrayRef<Instruction *> e
         shadow.markDead(end, local.offset, local.size);
     }
   }
-  for (Instruction *exit : exits)
+  for (Instruction *exit : frame.exits)
     shadow.clear(exit, frame.size);
 }
 
@@ -214,7 +224,7 @@ void trackFixed(Function &function, ArrayRef<AllocaInst *> allocas) {
 
   Instruction *setUp = setUpPoint(function, frames);
   Value *mask = FrameShadow::createMask(setUp);
-  SmallVector<Instruction *> exits = exitsAfter(setUp);
+  findExits(frames, setUp);
   DominatorTree dominators(function);
   for (Frame &frame : frames) {
     // An end that a path reaches without passing the set-up has no mask, but only clearing can do without
@@ -222,7 +232,7 @@ void trackFixed(Function &function, ArrayRef<AllocaInst *> allocas) {
     for (Local &local : frame.locals)
       if (!frame.overlaid)
         erase_if(local.ends, [&](Instruction *end) { return !dominators.dominates(mask, end); });
-    markFrame(frame, setUp, exits, mask);
+    markFrame(frame, setUp, mask);
   }
   for (Frame &frame : frames) {
     for (Local &local : frame.locals) {
