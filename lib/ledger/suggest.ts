@@ -21,7 +21,7 @@ const IDENTIFIER_BYTE = /[\w$\x80-\xff]/;
 /** The whole lines of comments that open a file. */
 const PREAMBLE = /^(?:[ \t]*(?:\/\*(?:[^*]|\*(?!\/))*\*\/[ \t]*|\/\/[^\r\n]*(?<!\\))?(?:\r\n?|\n))*/;
 const INCLUDE_GUARD = /^#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b[ \t\w]*(?:\r\n?|\n)/;
-const OPENING = ["#ifdef __WEAVEC__", "#include <weavec.h>", "#elif !defined(WEAVEC_H)"];
+const OPENING = ["#ifdef __WEAVEC__", "#include <weavec.h>", "#endif"];
 
 function asBytes(text: string): string {
   return Buffer.from(text).toString("latin1");
@@ -56,10 +56,14 @@ function withDefinitions(text: string, suggestions: readonly Suggestion[]): stri
   if (includesHeader && !above.includes("__WEAVEC__")) return text;
 
   const macros = new Set(suggestions.map(({ annotation }) => annotation.replace(/\(.*/, "(x)")));
-  const fallbacks = [...macros].map((macro) => `#define ${macro}`).filter((line) => !above.includes(line));
+  // Each has its own #ifndef, because GCC's -Wunused-macros objects when a header defines one again.
+  const fallbacks = [...macros]
+    .sort()
+    .filter((macro) => !above.includes(`#define ${macro}`))
+    .flatMap((macro) => [`#ifndef ${macro.replace("(x)", "")}`, `#define ${macro}`, "#endif"]);
   if (fallbacks.length === 0) return text;
   const newline = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
-  const block = [...OPENING, ...fallbacks.sort(), "#endif", ""].join(newline);
+  const block = [...OPENING, ...fallbacks, ""].join(newline);
   const offset = definitionsOffset(text);
   const gap = text.startsWith(newline, offset) ? "" : newline;
   return text.slice(0, offset) + block + gap + text.slice(offset);

@@ -107,7 +107,7 @@ test("suggest prints a patch that is what --apply writes, prototypes too, and GC
       "latin1",
     ),
     "fill.c":
-      '\ufeffvoid fill(int *cells, int n) { for (int i = 0; i < n; i++) cells[i] = 0; }\n#include "fill.h"\n',
+      '\ufeff#include "fill.h"\nvoid fill(int *cells, int n) { for (int i = 0; i < n; i++) cells[i] = 0; }\n',
   };
   const [patched, applied] = [workspace(files), workspace(files)];
   await patched.mustRun("sh", ["-c", `'${WEAVEC}' suggest fill.c > p.diff && git apply p.diff`]);
@@ -119,7 +119,15 @@ test("suggest prints a patch that is what --apply writes, prototypes too, and GC
   expect(applied.text("fill.h")).toContain(
     "fill(row WEAVEC_COUNTED_BY(n) WEAVEC_MUT, int n);\r\nvoid fill(int *WEAVEC_MUT, int);",
   );
-  await applied.mustRun("gcc", ["-std=c99", "-pedantic", "-Wall", "-Werror", "-c", "fill.c"]);
+  await applied.mustRun("gcc", [
+    "-std=c99",
+    "-pedantic",
+    "-Wall",
+    "-Wunused-macros",
+    "-Werror",
+    "-c",
+    "fill.c",
+  ]);
   expect((await applied.build("-c", "fill.c")).stderr).toBe("");
   expect(await applied.weavec("suggest", "fill.c")).toMatchObject({
     stdout: "",

@@ -5,7 +5,7 @@ import { workspace } from "../support";
 import { config, sumUnit } from "./sample";
 
 const block =
-  "#ifdef __WEAVEC__\n#include <weavec.h>\n#elif !defined(WEAVEC_H)\n#define WEAVEC_STRING\n#endif\n\n";
+  "#ifdef __WEAVEC__\n#include <weavec.h>\n#endif\n#ifndef WEAVEC_STRING\n#define WEAVEC_STRING\n#endif\n\n";
 
 /** `@` marks where `name` is declared. Each annotation comes from a unit of its own. */
 function plan(marked: string, annotations = ["WEAVEC_STRING"]) {
