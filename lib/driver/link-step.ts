@@ -8,7 +8,7 @@ import type { Ledger } from "../ledger/types";
 import { collectInputs, type LinkInputs } from "../link/inputs";
 import { type LinkerCommand, parseLinkerCommand } from "../link/linker-command";
 import { withoutSites } from "../link/record";
-import { resolveInputs } from "../link/resolve";
+import { type FileContents, resolveInputs } from "../link/resolve";
 import { isFeatureProbe, type Session } from "./pipeline";
 import { reportProgram } from "./program-report";
 
@@ -88,6 +88,7 @@ export class LinkStep {
   private attachRecords(library: string, { units }: LinkInputs): void {
     const frames = units.filter(({ external }) => !external).map(({ frame }) => frame);
     if (frames.length === 0 || !statSync(library).isFile()) return;
+    if (this.addon.readLinkInput<FileContents>(library).kind !== "shared") return;
     const failure = this.addon.attachRecords(library, withoutSites(frames));
     if (failure) throw new ReportError(`cannot add WeaveC's records to '${library}': ${failure}`);
   }
