@@ -1,6 +1,6 @@
 // What a job sees of the cache. Nothing here throws: a cache that cannot be used is one that holds nothing.
 import { createHash } from "node:crypto";
-import { removeStore, Store, storePath } from "./store";
+import { mayOutgrowFileLimit, removeStore, Store, storePath } from "./store";
 
 /** A digest of WeaveC's sources. The bundler defines it. */
 declare const WEAVEC_BUILD: string | undefined;
@@ -20,6 +20,7 @@ function closeStore(): void {
 }
 
 function currentStore(): Store {
+  if (mayOutgrowFileLimit()) throw new Error("the limit on file sizes is too low");
   const path = storePath();
   if (openStore && !(openStore.path === path && openStore.isCurrent)) closeStore();
   openStore ??= new Store(path);

@@ -1,5 +1,5 @@
 // The cache's file: values by key in SQLite, least recently used out first. Every call here may throw.
-import { mkdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type Sqlite from "better-sqlite3";
@@ -42,6 +42,12 @@ export function removeStore(path: string): void {
 export function limitInBytes(): number {
   const mebibytes = Number.parseFloat(process.env.WEAVEC_CACHE_MAX_MIB ?? "");
   return (mebibytes > 0 ? mebibytes : DEFAULT_LIMIT_MIB) * 2 ** 20;
+}
+
+/** Writing past `ulimit -f` does not fail: it kills the process. */
+export function mayOutgrowFileLimit(): boolean {
+  const [, bytes] = /^Max file size +(\d+)/m.exec(readFileSync("/proc/self/limits", "latin1")) ?? [];
+  return Number(bytes) < 2 * Math.max(limitInBytes(), DEFAULT_LIMIT_MIB * 2 ** 20);
 }
 
 export class Store {

@@ -1,14 +1,15 @@
 // What follows a successful link: the whole-program pass over the records of what was linked.
-import { lstatSync, rmSync, statSync, writeSync } from "node:fs";
+import { lstatSync, statSync, unlinkSync, writeSync } from "node:fs";
 import { basename } from "node:path";
 import type { Addon, Job } from "../clang/addon";
 import { ReportError } from "../ledger/errors";
 import { formatDiagnostics } from "../ledger/text";
 import type { Ledger } from "../ledger/types";
-import { collectInputs, type LinkInputs } from "../link/inputs";
+import { collectInputs, divertedNames, type LinkInputs } from "../link/inputs";
 import { type LinkerCommand, parseLinkerCommand } from "../link/linker-command";
 import { withoutSites } from "../link/record";
 import { type FileContents, resolveInputs } from "../link/resolve";
+import { pathBytes } from "../support/path-bytes";
 import { isFeatureProbe, type Session } from "./pipeline";
 import { reportProgram } from "./program-report";
 
@@ -31,8 +32,10 @@ export class LinkStep {
     const words = this.addon.expandResponseFiles(this.arguments);
     const command = parseLinkerCommand(typeof words === "string" ? this.arguments : words);
     const { outputPath } = command;
-    // A relocatable link only passes its records on, and `-Wl,--version` writes nothing.
-    if (command.output === "relocatable" || !statSync(outputPath, { throwIfNoEntry: false })) return true;
+    // A relocatable link passes its records on to a later one.
+    if (command.output === "relocatable" && !takeLedger) return true;
+    // `-Wl,--version` writes nothing.
+    if (!statSync(pathBytes(outputPath), { throwIfNoEntry: false })) return true;
     let passed = false;
     try {
       passed = this.check(command, session, takeLedger);
@@ -43,7 +46,7 @@ export class LinkStep {
       writeSync(2, `${this.name}: warning: WeaveC could not analyse '${outputPath}' as a whole: ${cause}\n`);
       passed = true;
     } finally {
-      if (!passed && lstatSync(outputPath).isFile()) rmSync(outputPath);
+      if (!passed && lstatSync(pathBytes(outputPath)).isFile()) unlinkSync(pathBytes(outputPath));
     }
     return passed;
   }
@@ -54,7 +57,7 @@ export class LinkStep {
       toolchainFolders: [this.addon.llvmPrefix],
       looksBack: /lld|mold/.test(basename(this.job.executable)),
     });
-    return collectInputs(files, this.compiled, process.cwd());
+    return { ...collectInputs(files, this.compiled, process.cwd()), diverted: divertedNames(files, command) };
   }
 
   private check(command: LinkerCommand, session: Session, takeLedger?: (ledger: Ledger) => void): boolean {
@@ -87,7 +90,7 @@ export class LinkStep {
 
   private attachRecords(library: string, { units }: LinkInputs): void {
     const frames = units.filter(({ external }) => !external).map(({ frame }) => frame);
-    if (frames.length === 0 || !statSync(library).isFile()) return;
+    if (frames.length === 0 || !statSync(pathBytes(library)).isFile()) return;
     if (this.addon.readLinkInput<FileContents>(library).kind !== "shared") return;
     const failure = this.addon.attachRecords(library, withoutSites(frames));
     if (failure) throw new ReportError(`cannot add WeaveC's records to '${library}': ${failure}`);

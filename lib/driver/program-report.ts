@@ -30,7 +30,7 @@ export interface ProgramReport {
   functions: number;
 }
 
-function keyOf({ units, unseen }: LinkInputs, settings: ProgramSettings, wanted: unknown): string {
+function keyOf({ units, unseen, diverted }: LinkInputs, settings: ProgramSettings, wanted: unknown): string {
   const roots = units.map(({ directory, head }) =>
     findRoot(resolve(directory, head.source), settings.directory),
   );
@@ -41,6 +41,7 @@ function keyOf({ units, unseen }: LinkInputs, settings: ProgramSettings, wanted:
     places,
     roots,
     unseen,
+    diverted,
   ];
   return valueKey(all, ...units.map(({ frame }) => frame.checksum));
 }

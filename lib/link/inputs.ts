@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Finding } from "../ledger/input";
 import { type Frame, readFrames, StaleRecord } from "./frame";
+import type { LinkerCommand } from "./linker-command";
 import { decodeHead, type RecordHead } from "./record";
 import { type LinkedFile, namesIn, type ObjectContents } from "./resolve";
 
@@ -28,6 +29,8 @@ export interface UnseenInput {
 export interface LinkInputs {
   units: ProgramUnit[];
   unseen: UnseenInput[];
+  /** Functions whose calls may not reach the body that a record has for them. */
+  diverted?: readonly string[];
 }
 
 const OTHER_LANGUAGE = /\.(cc|cp|cpp|cxx|c\+\+|C|ii|mm?|s|S|asm)$/;
@@ -77,6 +80,17 @@ export function collectInputs(
     }
   }
   return inputs;
+}
+
+/** Test suites mock a function by wrapping it, by weakening it in its object, or by defining it first. */
+export function divertedNames(files: readonly LinkedFile[], { wrapped, assigned }: LinkerCommand): string[] {
+  const all = files.flatMap(({ contents }) => contents ?? []);
+  const recorded = all.filter(({ records }) => records.length > 0);
+  const ours = new Set(recorded.flatMap(({ defined }) => namesIn(defined)));
+  const rivals = all
+    .filter(({ records }) => records.length === 0)
+    .flatMap(({ defined }) => namesIn(defined).filter((name) => ours.has(name)));
+  return [...wrapped, ...assigned, ...recorded.flatMap(({ weak }) => namesIn(weak)), ...rivals];
 }
 
 /** One finding names them all. */

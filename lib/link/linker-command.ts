@@ -14,6 +14,8 @@ export interface LinkerCommand {
   roots: string[];
   /** Symbols whose references go to `__wrap_<name>`. */
   wrapped: string[];
+  /** Symbols that `--defsym` gives another meaning. */
+  assigned: string[];
   searchPath: string[];
   sysroot: string;
   items: LinkItem[];
@@ -45,6 +47,7 @@ export function parseLinkerCommand(words: readonly string[]): LinkerCommand {
     exportsSymbols: false,
     roots: [],
     wrapped: [],
+    assigned: [],
     searchPath: [],
     sysroot: "",
     items: [],
@@ -65,6 +68,7 @@ export function parseLinkerCommand(words: readonly string[]): LinkerCommand {
     else if (is("u", "undefined", "require-defined", "e", "entry")) command.roots.push(value);
     else if (is("o", "output")) command.outputPath = value;
     else if (is("wrap")) command.wrapped.push(value);
+    else if (is("defsym")) command.assigned.push(value.split("=")[0]);
     else if (is("sysroot")) command.sysroot = value;
     else if (is("whole-archive", "no-whole-archive")) state = { ...state, whole: name === "whole-archive" };
     else if (is("Bstatic", "static", "dn", "non_shared")) state = { ...state, onlyStatic: true };

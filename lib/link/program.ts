@@ -65,6 +65,15 @@ function rebased(
   };
 }
 
+function withReplaceable(record: UnitRecord, names: ReadonlySet<string>): UnitRecord {
+  const { ownership, interface: offered } = record;
+  const interfaces = ownership.interfaces.map((each) =>
+    names.has(each.name) && !each.internal ? { ...each, replaceable: true } : each,
+  );
+  const definitions = offered.definitions.filter(({ name }) => !names.has(name));
+  return { ...record, ownership: { ...ownership, interfaces }, interface: { ...offered, definitions } };
+}
+
 /** Of two definitions of one name, nobody knows here which one a call reaches. */
 function uniqueDefinitions(units: readonly UnitRecord[]): Map<string, Defined> {
   const definitions = new Map<string, Defined>();
@@ -161,7 +170,11 @@ export function analyseProgram(
     ...given,
     rows: given.rows || given.baseline !== undefined || config.require !== "none",
   };
-  const units = inputs.units.map((unit) => ({ unit, ...rebased(unit, directory) }));
+  const diverted = new Set(inputs.diverted);
+  const units = inputs.units.map((unit) => {
+    const { record, path } = rebased(unit, directory);
+    return { unit, path, record: withReplaceable(record, diverted) };
+  });
   const records = units.map(({ record }) => record);
   const scope = scopeOf(inputs, settings);
   const controls = records.map(

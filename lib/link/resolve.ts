@@ -1,6 +1,7 @@
 // Finds the objects and libraries that a link really uses, by the linker's own rules.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pathBytes } from "../support/path-bytes";
 import { type LinkerCommand, type LinkItem, scriptItems } from "./linker-command";
 
 /** Each list of names is one string, with a zero byte after every name. */
@@ -53,6 +54,8 @@ interface Archive {
 const SYSTEM_FOLDER = /^(\/usr)?(\/[^/]+-linux-[^/]+)?\/lib(32|64|x32)?\//;
 const DEEPEST_SCRIPT = 8;
 
+const exists = (path: string): boolean => existsSync(pathBytes(path));
+
 export function namesIn(list: string): string[] {
   return list.split("\0").slice(0, -1);
 }
@@ -91,14 +94,14 @@ class Resolver {
 
   private findFile(path: string, script: string | undefined): string | undefined {
     const folders = script === undefined ? [] : [dirname(script), ...this.searchPath];
-    return [path, ...folders.map((folder) => join(folder, path))].find(existsSync);
+    return [path, ...folders.map((folder) => join(folder, path))].find(exists);
   }
 
   /** What the search path lacks, the linker finds in the system's folders. */
   private findLibrary({ name, onlyStatic }: { name: string; onlyStatic: boolean }): string | undefined {
     const usual = onlyStatic ? [`lib${name}.a`] : [`lib${name}.so`, `lib${name}.a`];
     const files = name.startsWith(":") ? [name.slice(1)] : usual;
-    return this.searchPath.flatMap((folder) => files.map((file) => `${folder}/${file}`)).find(existsSync);
+    return this.searchPath.flatMap((folder) => files.map((file) => `${folder}/${file}`)).find(exists);
   }
 
   private isSystem(real: string): boolean {
@@ -109,7 +112,7 @@ class Resolver {
 
   private addFile(path: string | undefined, whole: boolean, scripts: readonly string[]): void {
     if (path === undefined) return;
-    const real = realpathSync.native(path);
+    const real = realpathSync.native(pathBytes(path));
     if (this.seen.has(real) || this.isSystem(real)) return;
     const contents = this.environment.readLinkInput(path);
     if (contents.kind === "archive") {
@@ -118,7 +121,7 @@ class Resolver {
       this.seen.add(real);
       this.load(path, contents);
     } else if (scripts.length < DEEPEST_SCRIPT && !scripts.includes(path)) {
-      this.addAll(scriptItems(readFileSync(path, "utf8"), whole), [...scripts, path]);
+      this.addAll(scriptItems(readFileSync(pathBytes(path), "utf8"), whole), [...scripts, path]);
     }
   }
 

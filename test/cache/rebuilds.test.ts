@@ -47,7 +47,14 @@ function flagsOf({ define, mode }: Project) {
 const privateCache = (folder: Folder) => ({ env: { WEAVEC_CACHE_DIR: folder.path("cache") } });
 
 async function analyse(folder: Folder, project: Project, ...extra: string[]) {
-  const args = [...SOURCES, "--ledger=analysis.json", "--analysis-stats=stats.json", ...extra, "--", ...flagsOf(project)];
+  const args = [
+    ...SOURCES,
+    "--ledger=analysis.json",
+    "--analysis-stats=stats.json",
+    ...extra,
+    "--",
+    ...flagsOf(project),
+  ];
   const { stderr } = await folder.mustRun(WEAVEC, ["--whole-program", "-j1", ...args], privateCache(folder));
   return { output: stderr + folder.text("analysis.json"), counts: JSON.parse(folder.text("stats.json")) };
 }
@@ -55,7 +62,10 @@ async function analyse(folder: Folder, project: Project, ...extra: string[]) {
 async function everything(folder: Folder, project: Project, cached: boolean) {
   const flags = [...flagsOf(project), "-fweavec-ledger=ledgers/", ...(cached ? [] : ["-fno-weavec-cache"])];
   const printed = [];
-  for (const args of [["-c", ...SOURCES], ["a.o", "b.o"]])
+  for (const args of [
+    ["-c", ...SOURCES],
+    ["a.o", "b.o"],
+  ])
     printed.push((await folder.mustRun(WEAVEC_CC, [...args, ...flags], privateCache(folder))).stderr);
   const ledgers = ["a.o", "b.o", "a.out"].map((name) => folder.text(`ledgers/${name}.ledger.json`));
   const objects = ["a.o", "b.o"].map((name) => folder.bytes(name).toString("base64"));
@@ -67,7 +77,10 @@ test("after random edits to sources, headers and flags, the cache changes no obj
   const folder = workspace();
   const fields = Object.keys(INITIAL) as (keyof Project)[];
   const values = fc.sample(fc.integer({ min: 1, max: 3 }), { seed: 11, numRuns: 10 });
-  const [order] = fc.sample(fc.shuffledSubarray(fields, { minLength: fields.length }), { seed: 11, numRuns: 1 });
+  const [order] = fc.sample(fc.shuffledSubarray(fields, { minLength: fields.length }), {
+    seed: 11,
+    numRuns: 1,
+  });
   const project = { ...INITIAL };
   for (const [step, value] of values.entries()) {
     const field = order[step % order.length];
@@ -89,9 +102,17 @@ test("only what an edit concerns is analysed again", async () => {
   };
   expect(await after({})).toEqual({ unitsAnalysed: 2, functionsAnalysed: 6, functionsReused: 0 });
   expect(await after({})).toEqual({ unitsAnalysed: 0, functionsAnalysed: 0, functionsReused: 6 });
-  expect(await after({ comments: 2, swapped: 1 })).toEqual({ unitsAnalysed: 2, functionsAnalysed: 0, functionsReused: 6 });
+  expect(await after({ comments: 2, swapped: 1 })).toEqual({
+    unitsAnalysed: 2,
+    functionsAnalysed: 0,
+    functionsReused: 6,
+  });
   // drop, and above it finish, end and main.
-  expect(await after({ comments: 2, frees: 1 })).toEqual({ unitsAnalysed: 1, functionsAnalysed: 4, functionsReused: 2 });
+  expect(await after({ comments: 2, frees: 1 })).toEqual({
+    unitsAnalysed: 1,
+    functionsAnalysed: 4,
+    functionsReused: 2,
+  });
 });
 
 test("sixteen compilers share one cache, while writers are killed in their transactions", async () => {
@@ -100,12 +121,20 @@ test("sixteen compilers share one cache, while writers are killed in their trans
   const folder = workspace(Object.fromEntries(names.map((name, index) => [name, body(index) + body(99)])));
   await folder.build("-c", "-fno-weavec-cache", ...names);
   const env = { ...process.env, ...privateCache(folder).env, WEAVEC_WORKERS: "0" };
-  const args = (index: number) => ["-c", names[index % 8], "-o", `${index}.out`, `-fweavec-analysis-stats=${index}.json`];
+  const args = (index: number) => [
+    "-c",
+    names[index % 8],
+    "-o",
+    `${index}.out`,
+    `-fweavec-analysis-stats=${index}.json`,
+  ];
   const path = folder.path("cache/analysis-1.sqlite");
 
   // Each victim dies the moment that the log grows, and the last one with half a transaction in the log.
   const logSize = () => statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0;
-  const compilers = Array.from({ length: 16 }, (_, index) => spawn(WEAVEC_CC, args(index), { cwd: folder.root, env }));
+  const compilers = Array.from({ length: 16 }, (_, index) =>
+    spawn(WEAVEC_CC, args(index), { cwd: folder.root, env }),
+  );
   const victims = compilers.slice(12);
   let seen = 0;
   const killer = setInterval(() => {
@@ -117,12 +146,27 @@ test("sixteen compilers share one cache, while writers are killed in their trans
   expect(ends.slice(0, 12).map(([status]) => status)).toEqual(Array(12).fill(0));
   const halfway = `new (require(process.argv[1]))(process.argv[2]).exec(
     "PRAGMA cache_size = 1; BEGIN; UPDATE entries SET value = randomblob(99999)"); process.kill(process.pid, 9)`;
-  expect((await folder.run(process.execPath, ["-e", halfway, require.resolve("better-sqlite3"), path])).signal).toBe("SIGKILL");
+  expect(
+    (await folder.run(process.execPath, ["-e", halfway, require.resolve("better-sqlite3"), path])).signal,
+  ).toBe("SIGKILL");
 
   for (const index of [12, 13, 14, 15]) await folder.mustRun(WEAVEC_CC, args(index), { env });
-  for (let index = 0; index < 16; index++) expect(folder.bytes(`${index}.out`)).toEqual(folder.bytes(`u${index % 8}.o`));
+  for (let index = 0; index < 16; index++)
+    expect(folder.bytes(`${index}.out`)).toEqual(folder.bytes(`u${index % 8}.o`));
   expect(JSON.parse(folder.text("15.json")).functionsAnalysed).toBe(0);
   const database = new Database(path);
   expect(database.pragma("integrity_check", { simple: true })).toBe("ok");
   database.close();
 }, 240_000);
+
+test("a cache that cannot grow costs nothing but time", async () => {
+  const folder = workspace({ "a.c": "int at(int *p, int n) { return p[n]; }\n" });
+  await folder.build("-c", "a.c", "-o", "expected.o", "-fno-weavec-cache");
+  // The limit is below the size of an empty database, and above that of the object.
+  const script = `ulimit -f 16; '${WEAVEC_CC}' -c a.c -fweavec-analysis-stats=stats.json`;
+  for (let run = 0; run < 2; run++) {
+    expect((await folder.mustRun("sh", ["-c", script], privateCache(folder))).stderr).toBe("");
+    expect(folder.bytes("a.o")).toEqual(folder.bytes("expected.o"));
+    expect(JSON.parse(folder.text("stats.json")).functionsReused).toBe(0);
+  }
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findings, trapped, workspace } from "../support";
+import { CLANG, findings, trapped, WEAVEC_CC, workspace } from "../support";
 import { found, json, OVERFLOW, OVERFLOW_FOUND, USE_AFTER_FREE, USE_AFTER_FREE_FOUND } from "./programs";
 
 test("a use after free that is split across an archive fails the link", async () => {
@@ -128,4 +128,30 @@ test("a baseline accepts what the link found", async () => {
   await folder.cc("main.o", "fill.o", "-fweavec-ledger=l.json");
   await folder.weavec("baseline", "l.json");
   expect((await folder.build("main.o", "fill.o", "-fweavec-baseline=weavec-baseline.json")).stderr).toBe("");
+});
+
+test.each([
+  ["--wrap", "$CC -Ddrop=__wrap_drop -Dfill=__wrap_fill -c mock.c", "mock.o -Wl,--wrap=drop,--wrap=fill"],
+  ["weakened symbols", "objcopy --weaken drop.o; objcopy --weaken fill.o; $CLANG -c mock.c", "mock.o"],
+  ["an earlier definition", "$CLANG -c mock.c", "mock.o -Wl,--allow-multiple-definition"],
+])("functions that are mocked through %s cause no false error", async (_, script, inputs) => {
+  const folder = workspace({
+    ...OVERFLOW,
+    ...USE_AFTER_FREE,
+    "mock.c": "void drop(int *p) {}\nvoid fill(int *p, int n) { *p = 0; }\n",
+  });
+  const commands = `$CC -c main.c use.c fill.c drop.c; ${script}`;
+  await folder.mustRun("sh", ["-ec", commands], { env: { CC: WEAVEC_CC, CLANG } });
+  for (const program of ["main.o", "use.o"]) {
+    expect(found(await folder.build(program, ...inputs.split(" "), "fill.o", "drop.o"))).toEqual([]);
+    await folder.mustRun("./a.out");
+  }
+});
+
+test("files whose names are not UTF-8 are read and removed like any others", async () => {
+  const folder = workspace(OVERFLOW);
+  const script = `n=$(printf 'caf\\351'); $CC -c fill.c -o $n.o; ! $CC main.c $n.o -o $n && test ! -e $n`;
+  expect(found(await folder.mustRun("sh", ["-ec", script], { env: { CC: WEAVEC_CC } }))).toEqual(
+    OVERFLOW_FOUND,
+  );
 });
