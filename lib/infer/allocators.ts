@@ -38,6 +38,8 @@ function overParameters(value: Value): Term | undefined {
 
 export class Allocators {
   private readonly wrappers = new Map<IrFunction, Allocation>();
+  /** The position of the parameter that a function always returns. */
+  private readonly identities = new Map<IrFunction, number>();
   private readonly neverNull = new Set<IrFunction>();
 
   constructor(
@@ -54,6 +56,9 @@ export class Allocators {
         .map((block) => block.instructions.at(-1) as Value);
       if (returns.length === 0 || returns.some(({ a }) => !a)) continue;
       if (returns.every(({ a, block }) => this.isNonnull(a as Value, block))) this.neverNull.add(body);
+      const [{ a: first }] = returns;
+      if (first?.op === Op.Parameter && returns.every(({ a }) => a === first))
+        this.identities.set(body, Number(first.constant));
       const allocation = this.summarise(returns, origins.get(body) as Origins);
       if (allocation) this.wrappers.set(body, allocation);
     }
@@ -84,6 +89,12 @@ export class Allocators {
     const factors = declared.arguments.map((index): Term => ({ kind: "argument", index: Number(index) }));
     const bytes = factors.reduce((left, right) => ({ kind: "multiply", left, right }));
     return { bytes, basis: declared.system ? "system" : "declared", fresh: false, onStack: false };
+  }
+
+  /** The argument that a call gives back, as a function that only casts does. */
+  argumentReturned(call: Value): Value | undefined {
+    const index = this.identities.get(bodyCalled(this.unit, call) as IrFunction);
+    return index === undefined ? undefined : call.args[index];
   }
 
   returnsNonnull(call: Value): boolean {

@@ -175,6 +175,8 @@ export class Slots {
   private bytesReturned(call: Value): number {
     const bytes = this.allocators.allocationOf(call)?.bytes;
     if (bytes) return leastBytes(bytes, call);
+    const passedBack = this.allocators.argumentReturned(call);
+    if (passedBack) return this.assuredBytes(passedBack);
     // A function that returns `void *` and is given a size, such as an allocator hook, is taken to honour it.
     const sizes =
       call.type.inner.shape === "void" && !call.contract
