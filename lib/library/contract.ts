@@ -173,6 +173,8 @@ export interface Contract {
   readonly result: Result;
   /** "exits" ends the process, so nothing leaks; like "noreturn" it never comes back. */
   readonly control: "returns" | "noreturn" | "exits" | "returns-twice";
+  /** It has a spelling that checks its sizes under _FORTIFY_SOURCE. */
+  readonly fortified: boolean;
   /** Writes no memory at all, not even `errno`. */
   readonly pure: boolean;
   /** May release some of the program's memory: an argument, or anything through a callback. */

@@ -294,6 +294,7 @@ export function decodeRow(name: string, row: Row, order?: readonly number[]): Co
     variadic,
     result: readResult(reader),
     control: "returns",
+    fortified: FORTIFIED.test(row.text),
     pure: false,
     mayRelease: false,
     synchronises: true,

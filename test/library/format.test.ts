@@ -80,7 +80,7 @@ test("any text is refused, or accounted for within the limits", () => {
   );
 });
 
-test("glibc agrees on the arguments of fuzzed formats, and prints within the bounds", async () => {
+test("glibc agrees on the arguments and the lengths of fuzzed formats, and the guard on what fits", async () => {
   const number = fc.oneof(fc.integer({ min: -300, max: 300 }), fc.integer(), fc.maxSafeInteger());
   const samples = fc
     .sample(fc.tuple(number, noise), { seed: 6, numRuns: 40000 })
@@ -93,7 +93,7 @@ test("glibc agrees on the arguments of fuzzed formats, and prints within the bou
   expect(samples.filter(({ format }) => format.argumentCount > 0).length).toBeGreaterThan(5000);
 
   const folder = workspace();
-  await folder.clang("-w", join(__dirname, "fixtures/describe_formats.c"));
+  await folder.build("-O2", "-w", join(__dirname, "fixtures/describe_formats.c"));
   const input = samples.map(({ number, text }) => `${number} ${text}\n`).join("");
   const lines = (await folder.mustRun("./a.out", [], { input })).stdout.split("\n");
 
@@ -112,4 +112,50 @@ test("glibc agrees on the arguments of fuzzed formats, and prints within the bou
     return answer.join() !== kinds.join() || (length >= 0 && (length < min || length > max));
   });
   expect(wrong.slice(0, 10).map(({ number, text }) => `${number} ${text}`)).toEqual([]);
+});
+
+test("fuzzed scanf formats read and store what glibc's do", async () => {
+  const format = piecesOf(
+    ..."%%%*25hlLzdixscnf[]^a, ",
+    "%s",
+    "%s",
+    "%3s",
+    "%ls",
+    "%d",
+    "%[a-c]",
+    "%[^,]",
+    "%n",
+    "%2$s",
+    "%1$d",
+    "%%",
+  );
+  const input = fc.string({
+    unit: fc.constantFrom(..."aab12  ,%]-."),
+    minLength: 1,
+    maxLength: 12,
+    size: "max",
+  });
+  const lines = fc
+    .sample(fc.tuple(format, input), { seed: 7, numRuns: 20000 })
+    // Numbering only some arguments is undefined, and a wide `%c` is held to its whole width.
+    .filter(
+      ([text]) =>
+        !/\d{3}|\d\d\$/.test(text) && (!text.includes("$") || parseFormat("scanf", text).status === "parsed"),
+    )
+    .map((pair) => pair.join("\t"));
+  const folder = workspace();
+  const source = join(__dirname, "fixtures/scan_formats.c");
+  await folder.clang(source, "-o", "plain");
+  await folder.build("-O2", source, "-o", "guarded");
+  const answers = async (program: string) =>
+    (await folder.mustRun(program, [], { input: `${lines.join("\n")}\n` })).stdout.split("\n");
+  const [plain, guarded] = [await answers("./plain"), await answers("./guarded")];
+  expect(plain.filter((answer) => /^[1-9]/.test(answer)).length).toBeGreaterThan(2000);
+  expect(
+    lines
+      .flatMap((line, index) =>
+        plain[index] === guarded[index] ? [] : [`${line}: ${guarded[index]}, not ${plain[index]}`],
+      )
+      .slice(0, 20),
+  ).toEqual([]);
 });

@@ -174,8 +174,8 @@ export class ArgumentLists {
         continue;
       const list = sources.length === 1;
       const returns = returnsOf(body);
-      const reached =
-        returns.length > 0 ? returns.every((block) => dominates(call.block, block)) : call.block.index === 0;
+      const ends = returns.length > 0 ? returns : body.blocks.filter(({ exit }) => exit === Exit.Stop);
+      const reached = ends.length > 0 && ends.every((block) => dominates(call.block, block));
       return {
         format: {
           kind: format.kind,

@@ -146,8 +146,8 @@ function divert(
 }
 
 /**
- * A call that stores only what there is. A stated capacity must fit an extent that has a name, as under
- * _FORTIFY_SOURCE. Otherwise only what is stored must fit.
+ * A call that stores only what there is. Where _FORTIFY_SOURCE would insist that a stated capacity fit an extent that
+ * has a name, so do we, and so we must without a runtime. Otherwise only what is stored has to fit.
  */
 export function requireOutput(
   requirements: CallRequirements,
@@ -158,7 +158,8 @@ export function requireOutput(
   const { state, call } = requirements;
   const pointer = state.pointer(call.args[argument]);
   const judgement = judgeRange(state, pointer, capacity.form);
-  const stated = isStated(parameter.bytes as LibraryTerm);
+  const stated =
+    isStated(parameter.bytes as LibraryTerm) && (call.contract?.fortified || !state.subject.options.runtime);
   const isNull = pointer.base.nullness === Nullness.Null && isZero(pointer.offset);
   const settled = isNull || highest(capacity.form) <= 0n || isDischarged(judgement);
   const named =

@@ -96,14 +96,5 @@ export function requireOfWrapper(requirements: CallRequirements, callee: IrFunct
   const literal = knownFormat(state, call, format, unit);
   const note = { node: forwarding.call.node, message: `'${requirements.name}' hands its format on here` };
   if (literal) matchFormat(requirements, literal, format.first, { note, always });
-  else if (
-    always &&
-    format.kind === "printf" &&
-    forwarding.call.block.index === 0 &&
-    !callee.sites.some(
-      ({ instruction }) =>
-        instruction.id < forwarding.call.id && instruction.op === Op.Call && !instruction.contract,
-    )
-  )
-    guardPrintf(requirements, format, unit);
+  else if (always && format.kind === "printf") guardPrintf(requirements, format, unit);
 }

@@ -59,8 +59,7 @@ export function literalAt({ ast }: State, { base, offset }: Pointer, unit: numbe
     return undefined;
   const text = ast.literal(storage.node);
   const start = Number(offset.constant) / unit;
-  const counted = unit === 1 || !/[\ud800-\udfff]/.test(text);
-  return counted && isConstant(offset) && Number.isInteger(start) && start >= 0 && start <= text.length
+  return isConstant(offset) && Number.isInteger(start) && start >= 0 && start <= text.length
     ? text.slice(start).split("\0", 1)[0]
     : undefined;
 }

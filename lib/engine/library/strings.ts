@@ -5,11 +5,12 @@ import { isDischarged, isLive, judgeRange, type RangeJudgement, verdictOfProof }
 import { originNotes, sizePhrase } from "../bounds-messages";
 import type { CallRequirements } from "../call-requirements";
 import { PROVEN, type Verdict } from "../decisions";
-import { highest, isConstant, isZero, type Linear, plus, subtract, times } from "../linear";
+import { highest, isConstant, isZero, type Linear, lowest, plus, subtract, times } from "../linear";
 import { type Extent, Grade, Nullness, type Pointer } from "../pointers";
 import type { State } from "../state";
 import { helperTerm, integerTerm, locatedTerm, NO_LIMIT, sharedTerm, type Term } from "../terms";
 import { type Amount, argumentTerm, minimum } from "./amounts";
+import { literalAt } from "./string-facts";
 
 /** As `enum weavec_scan` in native/runtime/library/library.h. */
 export const enum Scan {
@@ -141,6 +142,19 @@ function guardString(
       scan,
       operand,
     );
+  const keyword =
+    kind === Scan.Difference && literalAt(state, state.pointer(call.args[1 - need.argument]), need.unit);
+  if (keyword && keyword[0] !== "\uffff" && address && (!need.limit || lowest(need.limit.form) > 0n)) {
+    // Most comparisons with a literal end at the first character, which an ordinary guard covers without a call.
+    const unit = integerTerm(need.unit);
+    const first = helperTerm("__weavec_character", address, integerTerm(0), unit);
+    const when = helperTerm("__weavec_same", first, integerTerm(keyword.charCodeAt(0)));
+    requirements.check("__weavec_guard", "object", [address, unit], { proven });
+    return requirements.check("__weavec_guard_compare", "object", [address, operand, limit, scan], {
+      proven,
+      when,
+    });
+  }
   if (kind >= Scan.Difference)
     return (
       requirements.decision.checks.some(

@@ -1,6 +1,7 @@
 // Guards of calls that store as much as there is, up to a capacity. A capacity beyond the buffer is harmless
 // while the data fits, so such a call stores into a stand-in, and is stopped only if it went past the
 // buffer's room.
+#include "process.h"
 #include "support.h"
 
 #include <limits.h>
@@ -18,8 +19,11 @@ struct stand_in {
 };
 
 void *__weavec_begin_output(void *buffer, size_t capacity, int counted, const char *file, uint64_t site) {
-  size_t room = room_for(buffer, smaller(capacity, LARGEST_OUTPUT));
-  if (likely(room == smaller(capacity, LARGEST_OUTPUT)) || !buffer)
+  // Such a capacity stands for none, and is not worth following through untracked memory.
+  if (capacity >= INT_MAX && !is_heap_address((uintptr_t)buffer))
+    capacity = WEAVEC_NO_LIMIT;
+  size_t room = room_for(buffer, capacity);
+  if (likely(room == capacity || room >= LARGEST_OUTPUT) || !buffer)
     return buffer;
   size_t mapped = PAGE + smaller(capacity, LARGEST_OUTPUT) + sizeof TRIPWIRE;
   long start = system_map(0, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE);

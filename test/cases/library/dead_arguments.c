@@ -3,8 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void (*volatile release)(void *) = free;
-static int (*volatile finish)(FILE *) = fclose;
+// Hides which object is released, so that only the guards can tell.
+static void *again(void *pointer) {
+  volatile size_t address = (size_t)pointer;
+  return (void *)address;
+}
+
 volatile long sink;
 
 int main(void) {
@@ -14,14 +18,14 @@ int main(void) {
     return 1;
   strtok(text, ",");
   rest = text + 2;
-  release(text);
+  free(again(text));
   sink = strlen(text);                      // TRAP: live
   sink = fprintf(stream, "%s", text + 1);   // TRAP: live
   sink = strtok(NULL, ",") != NULL;         // TRAP: live
   sink = strsep(&rest, ",") != NULL;        // TRAP: live
-  finish(stream);
+  fclose(again(stream));
   sink = ferror(stream);                    // TRAP: live
-  finish(stdout);
+  fclose(again(stdout));
   sink = puts("closed");                    // TRAP: live
   sink = fputs("closed", stdout);           // TRAP: live
 }

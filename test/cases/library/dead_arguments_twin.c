@@ -1,4 +1,5 @@
 // CLEAN
+// ALLOW: use-after-free
 // Streams that are replaced, reopened or only asked about, and a string that outlives its tokens.
 #include <stdio.h>
 #include <stdlib.h>

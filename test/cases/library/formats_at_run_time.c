@@ -26,5 +26,6 @@ int main(int argc, char **argv) {
   printf(formats[2], argc, tag);  // TRAP: object
   printf(formats[3], count);      // TRAP: object
   say("%s", tag);
+  say(formats[0], argc);          // TRAP: violation
   overlap(line, line + 5);
 }

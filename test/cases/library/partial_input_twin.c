@@ -1,6 +1,7 @@
 // CLEAN
 // ASAN
 // A capacity beyond the buffer does no harm while the data fits.
+#include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,7 @@ int main(int argc, char **argv) {
   take(ends[0], stream, text, 4096);
   int count = snprintf(line, sizeof line, "%d is too long", argc);
   fwrite(line, 1, count < (int)sizeof line ? count : sizeof line - 1, stdout);
+  puts(inet_ntop(AF_INET, "\1\2\3\4", line, INET6_ADDRSTRLEN));
   fclose(stream);
   free(text);
 }
