@@ -90,9 +90,9 @@ export interface Parameter {
   /**
    * It points to a pointer that the call follows unless that is null: to a string read up to a character of the next
    * argument ("token"); to the rest of a string, if the first argument is null ("rest"); or to as many bytes as the
-   * next argument points to ("buffer").
+   * next argument points to ("buffer"). Or it is an array of "strings" that ends with null, or a `struct msghdr`.
    */
-  readonly leadsTo?: "token" | "rest" | "buffer";
+  readonly leadsTo?: "token" | "rest" | "buffer" | "strings" | "message";
   /** A struct member passed here keeps its own bound. */
   readonly memberBound?: boolean;
   /** Absent when the pointer is only borrowed for the call. */

@@ -127,7 +127,9 @@ function readParameterFlag(reader: RowReader, parameter: Draft<Parameter>, self:
       parameter.stream = "any";
       return;
     case "leads-to":
-      parameter.leadsTo = reader.parenthesised(() => reader.oneOf(["token", "rest", "buffer"]));
+      parameter.leadsTo = reader.parenthesised(() =>
+        reader.oneOf(["token", "rest", "buffer", "strings", "message"]),
+      );
       return;
     case "member":
       parameter.memberBound = true;

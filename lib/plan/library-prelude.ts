@@ -13,6 +13,8 @@ export const LIBRARY_GUARDS = [
   `void __weavec_guard_stream(address, ${SITE})`,
   `void __weavec_guard_standard(int, ${SITE})`,
   `void __weavec_guard_vectors(address, int, ${SITE})`,
+  `void __weavec_guard_message(address, ${SITE})`,
+  `void __weavec_guard_strings(address, ${SITE})`,
   `void __weavec_guard_list(address, ${SITE})`,
   `void __weavec_guard_printf(${SITE}, unsigned, address, size, size, const char *, address, ...)`,
   `void __weavec_guard_vprintf(${SITE}, unsigned, address, size, size, address, address)`,

@@ -27,7 +27,7 @@ const text = fc
   )
   .map(([start, filler, length, rarely, end, terminator]) => {
     const body = filler.repeat(rarely === 7 ? length * 4 : length);
-    return (length % 2 ? start : "") + body + end + terminator || "a";
+    return (length % 2 ? start : "") + body + (rarely % 4 ? end : "") + terminator || "a";
   });
 
 const hex = (call: string, characters: string) =>

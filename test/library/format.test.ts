@@ -137,7 +137,7 @@ test("fuzzed scanf formats read and store what glibc's do", async () => {
   });
   const lines = fc
     .sample(fc.tuple(format, input), { seed: 7, numRuns: 20000 })
-    // Numbering only some arguments is undefined, and a wide `%c` is held to its whole width.
+    // Numbering only some arguments is undefined, and a target holds only so much.
     .filter(
       ([text]) =>
         !/\d{3}|\d\d\$/.test(text) && (!text.includes("$") || parseFormat("scanf", text).status === "parsed"),

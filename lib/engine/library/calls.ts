@@ -227,6 +227,10 @@ function requireIndirect(
         [operand(argument), operand(argument + 1)],
         { writes: vectors === "write" },
       );
+    if (leadsTo === "strings" || leadsTo === "message")
+      return requirements.check(`__weavec_guard_${leadsTo}`, "object", [operand(argument)], {
+        writes: parameter.access !== "read",
+      });
     const [followed, first] = [pointee(argument), operand(0)];
     if (leadsTo === "buffer")
       return requirements.check("__weavec_guard", "object", [followed, pointee(argument + 1)], {

@@ -22,7 +22,7 @@ ALWAYS_INLINE uint32_t take(struct format *format) {
   return character;
 }
 
-ALWAYS_INLINE bool accept(struct format *format, uint32_t character) {
+ALWAYS_INLINE bool take_if(struct format *format, uint32_t character) {
   return peek(format) == character && take(format);
 }
 
@@ -38,7 +38,7 @@ ALWAYS_INLINE size_t take_number(struct format *format) {
 ALWAYS_INLINE size_t take_position(struct format *format) {
   struct format ahead = *format;
   size_t position = take_number(&ahead);
-  if (position == 0 || !accept(&ahead, '$'))
+  if (position == 0 || !take_if(&ahead, '$'))
     return 0;
   *format = ahead;
   return position;
@@ -51,10 +51,10 @@ ALWAYS_INLINE enum length take_length(struct format *format) {
   switch (peek(format)) {
   case 'h':
     take(format);
-    return accept(format, 'h') ? LENGTH_CHAR : LENGTH_SHORT;
+    return take_if(format, 'h') ? LENGTH_CHAR : LENGTH_SHORT;
   case 'l':
     take(format);
-    return accept(format, 'l') ? LENGTH_LONGEST : LENGTH_LONG;
+    return take_if(format, 'l') ? LENGTH_LONGEST : LENGTH_LONG;
   case 'L':
   case 'q':
     take(format);

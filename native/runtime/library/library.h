@@ -7,6 +7,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 
 #define WEAVEC_NO_LIMIT SIZE_MAX
@@ -47,6 +48,9 @@ void __weavec_guard_retained(const void *string, const char *file, uint64_t site
 void __weavec_guard_stream(FILE *stream, const char *file, uint64_t site);
 // `descriptor` picks the standard stream.
 void __weavec_guard_standard(int descriptor, const char *file, uint64_t site);
+void __weavec_guard_message(const struct msghdr *message, const char *file, uint64_t site);
+// An array that ends with null, or null.
+void __weavec_guard_strings(char *const *strings, const char *file, uint64_t site);
 void __weavec_guard_vectors(const struct iovec *vectors, int count, const char *file, uint64_t site);
 
 // For a call that stores at most `capacity` bytes. Returns the buffer to pass: a stand-in when the capacity

@@ -54,13 +54,3 @@ uint64_t __weavec_end_output(void *buffer, void *stand_in, size_t filled, uint64
   size_t offset = result - (uintptr_t)stand_in;
   return is_pointer && offset <= room ? (uintptr_t)buffer + offset : result;
 }
-
-void __weavec_guard_vectors(const struct iovec *vectors, int count, const char *file, uint64_t site) {
-  if (count <= 0 || count > IOV_MAX ||
-      !guard_bytes(vectors, count * sizeof *vectors, (struct site){file, site & ~WEAVEC_SITE_WRITE}))
-    return;
-  for (int index = 0; index < count; index++) {
-    if (vectors[index].iov_len > 0)
-      guard_bytes(vectors[index].iov_base, vectors[index].iov_len, (struct site){file, site});
-  }
-}

@@ -83,12 +83,12 @@ ALWAYS_INLINE void take_options(struct format *format, struct conversion *conver
                                                flag == '#' || flag == '\'' || flag == 'I';
        take(format))
     conversion->localised |= flag == '\'' || flag == 'I';
-  if (accept(format, '*'))
+  if (take_if(format, '*'))
     conversion->width_position = take_star(format, conversion, used);
   else
     conversion->width = take_number(format);
-  if (accept(format, '.')) {
-    if (accept(format, '*'))
+  if (take_if(format, '.')) {
+    if (take_if(format, '*'))
       conversion->precision_position = take_star(format, conversion, used);
     else
       conversion->precision = take_number(format);

@@ -22,13 +22,15 @@ struct conversion {
   uint32_t letter;
   // The bytes stored, or at most stored if it is text, whose characters have `text_unit` bytes.
   size_t size, text_unit;
+  // It stores a byte for each character that it reads.
+  bool partial;
 };
 
 struct target {
   enum target_kind kind;
   struct conversion conversion;
   void *pointer, *stand_in;
-  // The characters read before and after a text, which may itself hold zeros.
+  // The characters read before and after it. Text may itself hold zeros.
   int before, after;
 };
 
@@ -53,6 +55,7 @@ static bool size_conversion(struct conversion *conversion, const struct format *
     conversion->size = width && width <= INT_MAX ? (width + 1) * character : WEAVEC_NO_LIMIT;
   } else if ((letter | 32) == 'c') {
     conversion->size = (width ? width : 1) * (wide ? sizeof(wchar_t) : 1);
+    conversion->partial = !wide && format->unit == 1;
   } else if (is_real_conversion(letter)) {
     // Only ten bytes of a `long double` are stored.
     conversion->size = length == LENGTH_LONGEST ? 10 : length == LENGTH_LONG ? sizeof(double) : sizeof(float);
@@ -77,12 +80,12 @@ static bool next_conversion(struct format *format, struct conversion *conversion
       suppressed |= take(format) == '*';
     size_t width = take_number(format);
     conversion->modifier = format->at;
-    bool allocates = accept(format, 'm');
+    bool allocates = take_if(format, 'm');
     enum length length = take_length(format);
     conversion->letter = take(format);
     if (conversion->letter == '[') {
-      accept(format, '^');
-      accept(format, ']');
+      take_if(format, '^');
+      take_if(format, ']');
       while ((character = take(format)) != ']') {
         if (character == 0)
           return false;
@@ -96,6 +99,7 @@ static bool next_conversion(struct format *format, struct conversion *conversion
     if (allocates && (conversion->text_unit || (conversion->letter | 32) == 'c')) {
       conversion->size = sizeof(void *);
       conversion->text_unit = 0;
+      conversion->partial = false;
     }
     if (conversion->position == 0)
       conversion->position = ++*used;
@@ -119,7 +123,7 @@ static void *pointer_at(va_list list, size_t position) {
 }
 
 static struct target classify(struct call *call, const struct conversion *conversion, va_list list) {
-  struct target target = {TARGET_BAD, *conversion};
+  struct target target = {TARGET_BAD, *conversion, .after = -1};
   if (!may_be_pointer(call->types, call->types ? strlen(call->types) : 0, conversion->position - 1))
     return target;
   target.pointer = pointer_at(list, conversion->position);
@@ -155,9 +159,17 @@ static void rewrite(const struct call *call, struct target *targets, size_t coun
     const struct conversion *conversion = &target->conversion;
     out = append(out, copied, conversion->start);
     copied = conversion->end;
-    if (target->kind != TARGET_TEXT) {
+    if (target->kind == TARGET_FITS) {
       out = append(append_ascii(out, "%", unit), conversion->flags, conversion->end);
-      *arguments++ = target->kind == TARGET_FITS ? target->pointer : target->stand_in;
+      *arguments++ = target->pointer;
+      continue;
+    }
+    *arguments++ = &target->before;
+    *arguments++ = target->kind == TARGET_TEXT ? &target->stand_in : target->stand_in;
+    *arguments++ = &target->after;
+    if (target->kind == TARGET_BAD) {
+      out = append(append_ascii(out, "%n%", unit), conversion->flags, conversion->end);
+      out = append_ascii(out, "%n", unit);
       continue;
     }
     out = append_ascii(out, conversion->letter == '[' ? "%n%" : " %n%", unit);
@@ -166,27 +178,29 @@ static void rewrite(const struct call *call, struct target *targets, size_t coun
     struct format letter = {conversion->modifier, unit};
     take_length(&letter);
     out = append_ascii(append(out, letter.at, conversion->end), "%n", unit);
-    *arguments++ = &target->before;
-    *arguments++ = &target->stand_in;
-    *arguments++ = &target->after;
   }
   for (struct format rest = {copied, unit}; (out = mempcpy(out, rest.at, unit), take(&rest));)
     continue;
 }
 
-static void deliver(const struct call *call, struct target *target, bool assigned) {
+// The bytes that a conversion which ran has stored.
+static size_t stored_by(const struct call *call, const struct target *target) {
   const struct conversion *conversion = &target->conversion;
-  if (target->kind == TARGET_BAD) {
-    if (conversion->letter == 'n' ? *(char *)target->stand_in != -1 : assigned)
-      __weavec_bad_access(target->pointer, conversion->size, call->site.file, writing(call->site).word);
-  } else if (target->kind == TARGET_TEXT && assigned && target->stand_in) {
-    size_t length = target->after - target->before;
-    if (conversion->text_unit != call->format.unit)
-      length = conversion->text_unit == 1 ? strlen(target->stand_in) : wcslen(target->stand_in);
-    size_t size = (length + 1) * conversion->text_unit;
-    if (guard_bytes(target->pointer, size, writing(call->site)))
-      memcpy(target->pointer, target->stand_in, size);
-  }
+  size_t count = target->after - target->before, unit = conversion->text_unit;
+  // The input may end before the width of a `%c` does.
+  if (target->kind == TARGET_BAD)
+    return conversion->partial ? count : conversion->size;
+  if (unit != call->format.unit)
+    count = unit == 1 ? strlen(target->stand_in) : wcslen(target->stand_in);
+  return (count + 1) * unit;
+}
+
+static void deliver(const struct call *call, const struct target *target, bool assigned) {
+  if (!target->stand_in || (target->conversion.letter == 'n' ? target->after < 0 : !assigned))
+    return;
+  size_t size = stored_by(call, target);
+  if (guard_bytes(target->pointer, size, writing(call->site)))
+    memcpy(target->pointer, target->stand_in, size);
 }
 
 __attribute__((noinline)) static int run_diverted(struct call *call, size_t count, va_list list) {
@@ -208,8 +222,10 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
     *target = classify(call, &conversion, list);
     if (target->kind == TARGET_BAD && conversion.text_unit)
       target->kind = TARGET_TEXT;
-    if (target->kind == TARGET_BAD && (ready &= !!(target->stand_in = malloc(conversion.size + 16))))
-      *(char *)target->stand_in = -1;
+    if (target->kind == TARGET_BAD) {
+      target->stand_in = malloc(conversion.size + sizeof(long double));
+      ready &= target->stand_in != NULL;
+    }
   }
   if (ready) {
     rewrite(call, targets, count, rewritten, arguments);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@ void take(int from, char *text, size_t capacity, const char *word) {
   read(from, text, capacity);                  // TRAP: object
   sscanf(word, "%s", text);                    // TRAP: object
   readv(-1, &(struct iovec){text, 9}, 1);      // TRAP: object
+  sendmsg(-1, &(struct msghdr){.msg_iov = &(struct iovec){text, 9}, .msg_iovlen = 1}, 0); // TRAP: object
+  execv("", (char *[]){"no", "sentinel"});     // TRAP: object
   sprintf(text, "%.8s", word);                 // TRAP: object
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 void take(int from, FILE *stream, char *text, size_t capacity) {
@@ -26,6 +27,8 @@ int main(int argc, char **argv) {
   int count = snprintf(line, sizeof line, "%d is too long", argc);
   fwrite(line, 1, count < (int)sizeof line ? count : sizeof line - 1, stdout);
   puts(inet_ntop(AF_INET, "\1\2\3\4", line, INET6_ADDRSTRLEN));
+  printf("%zd ", sendmsg(-1, &(struct msghdr){.msg_iov = &(struct iovec){text, 8}, .msg_iovlen = 1}, 0));
+  printf("%d\n", execve("", (char *[]){"sentinel", NULL}, NULL));
   fclose(stream);
   free(text);
 }
