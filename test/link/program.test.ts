@@ -155,3 +155,29 @@ test("files whose names are not UTF-8 are read and removed like any others", asy
     OVERFLOW_FOUND,
   );
 });
+
+test("a release through an allocator hook that another unit installs is followed", async () => {
+  const folder = workspace({
+    "state.h": `#include <stdlib.h>
+typedef void *Allocate(void *block, size_t size);
+struct state { Allocate *allocate; };
+void state_open(struct state *, Allocate *), state_free(struct state *, void *);
+`,
+    "state.c": `#include "state.h"
+void state_open(struct state *s, Allocate *allocate) { s->allocate = allocate; }
+void state_free(struct state *s, void *block) { s->allocate(block, 0); }
+`,
+    "main.c": `#include "state.h"
+static void *allocate(void *block, size_t size) { return size ? realloc(block, size) : (free(block), NULL); }
+int twice(struct state *s, int *p) { state_free(s, p); state_free(s, p); return 0; }
+int after(struct state *s, int *p) { state_free(s, p); return *p; }
+int main(void) { struct state s; state_open(&s, allocate); }
+`,
+  });
+  expect((await folder.build("-c", "main.c", "state.c")).stderr).toBe("");
+  const { stderr } = await folder.cc("main.o", "state.o");
+  expect(findings(stderr).map(({ line, id }) => [line, id])).toEqual([
+    [3, "double-free"],
+    [4, "use-after-free"],
+  ]);
+});

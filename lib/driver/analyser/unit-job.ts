@@ -77,7 +77,7 @@ class UnitAnalyser implements DriverHooks {
     this.key = valueKey([
       analysisSettings(this.options),
       jobs.map((job) => job.arguments),
-      [name, wholeProgram, wantsLedger, process.cwd(), findRoot(source, process.cwd())],
+      [name, wholeProgram, wantsLedger && !wholeProgram, process.cwd(), findRoot(source, process.cwd())],
       baseline === undefined ? null : [...readBaseline(baseline)],
     ]);
   }
