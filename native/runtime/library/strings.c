@@ -40,9 +40,11 @@ static bool ends_in_zero(const char *string, struct reach reach, size_t unit) {
 // How far the quick test looks for the end of a large object.
 enum { FAR = 32 * NEAR };
 
-// The same as `is_plainly_safe`, for a string whose shadow is zero. Without `terminated`, only `limit` ends
-// it.
-__attribute__((noinline)) static bool is_safe_further_on(const char *string, size_t limit, bool terminated) {
+// Whether a narrow string in a large object, or in untracked memory, certainly ends or reaches `limit` inside
+// it. Without `terminated`, only `limit` ends it.
+ALWAYS_INLINE bool is_safe_further_on(const char *string, size_t limit, bool terminated) {
+  if (*shadow_of((uintptr_t)string) != 0)
+    return false;
   // A roomy buffer is mostly zeros, and the page's last byte can be read even if the memory is untracked.
   size_t in_page = PAGE - (uintptr_t)string % PAGE;
   if (terminated && string[in_page - 1] == 0)
@@ -59,7 +61,7 @@ __attribute__((noinline)) static bool is_safe_further_on(const char *string, siz
   return limit <= FAR;
 }
 
-// Whether a narrow string certainly ends, or reaches `limit`, inside its object.
+// The same from the first shadow byte alone. It calls nothing, so a guard that it settles needs no frame.
 ALWAYS_INLINE bool is_plainly_safe(const char *string, size_t limit, bool terminated) {
   ptrdiff_t left = bytes_near(string);
   if (unlikely(left <= 0))
@@ -75,7 +77,7 @@ ALWAYS_INLINE bool is_plainly_safe(const char *string, size_t limit, bool termin
     if (_mm_movemask_epi8(_mm_cmpeq_epi8(least, _mm_setzero_si128())))
       return true;
   }
-  return is_safe_further_on(string, limit, terminated);
+  return false;
 }
 
 ALWAYS_INLINE __m128i equal_in(const char *block, __m128i wanted) {
@@ -223,9 +225,15 @@ __attribute__((noinline)) static void scan_slowly(const char *string, size_t lim
   }
 }
 
+__attribute__((noinline)) static void scan_further(const char *string, size_t limit, unsigned scan,
+                                                   uintptr_t operand, struct site site) {
+  if (scan >= SCAN_WIDE || !is_safe_further_on(string, limit, scan != SCAN_MEMORY))
+    scan_slowly(string, limit, scan, operand, site);
+}
+
 void __weavec_guard_string(const char *string, const char *file, uint64_t site) {
   if (unlikely(!is_plainly_safe(string, WEAVEC_NO_LIMIT, true)))
-    scan_slowly(string, WEAVEC_NO_LIMIT, SCAN_TERMINATOR, 0, (struct site){file, site});
+    scan_further(string, WEAVEC_NO_LIMIT, SCAN_TERMINATOR, 0, (struct site){file, site});
 }
 
 void __weavec_guard_scan(const void *string, size_t limit, unsigned scan, uintptr_t operand, const char *file,
@@ -233,7 +241,7 @@ void __weavec_guard_scan(const void *string, size_t limit, unsigned scan, uintpt
   if (unlikely(limit == 0))
     return;
   if (unlikely(scan >= SCAN_WIDE || !is_plainly_safe(string, limit, scan != SCAN_MEMORY)))
-    scan_slowly(string, limit, scan, operand, (struct site){file, site});
+    scan_further(string, limit, scan, operand, (struct site){file, site});
 }
 
 __attribute__((noinline)) static size_t measure_slowly(const char *string, size_t limit, size_t unit,
@@ -291,6 +299,9 @@ static bool differ_within(const char *first, const char *second, size_t from, si
 __attribute__((noinline)) static void compare_slowly(const char *first, const char *second, size_t limit,
                                                      unsigned scan, struct site site) {
   size_t unit = unit_of(scan);
+  if (unit == 1 && (is_plainly_safe(first, limit, true) || is_safe_further_on(first, limit, true)) &&
+      (is_plainly_safe(second, limit, true) || is_safe_further_on(second, limit, true)))
+    return;
   for (size_t passed = 0; passed < limit;) {
     struct reach a = reach_of(first, look_ahead(passed, limit), unit);
     struct reach b = reach_of(second, look_ahead(passed, limit), unit);
