@@ -5,6 +5,8 @@ import { type Constraint, isFreeInput, isPossible, rangeOf, reduce } from "./con
 import type { Explorer } from "./explorer";
 import type { Write } from "./memory";
 import { Guessed } from "./path";
+import { ANY_POINTER } from "./places";
+import type { Routine } from "./program";
 import { ANY, isZero, meet, type Range, restored, within } from "./ranges";
 import { type Case, type Condition, Demand, End, type Need, type Release, type Summary } from "./summary";
 import { Sort, type Term } from "./terms";
@@ -172,6 +174,16 @@ function resultRange({ terms }: Summary, { result, facts }: Case): Range {
       : ANY;
 }
 
+function returnsFresh({ terms }: Summary, { result }: Case): boolean {
+  return result >= 0 && terms[terms[result][0] === Sort.Offset ? terms[result][1] : result][0] === Sort.Fresh;
+}
+
+/** It makes or releases objects, and knows no type of its client's. */
+function isAllocator({ declared }: Routine, summary: Summary): boolean {
+  if (declared.parameters.some(({ type }) => type !== undefined && type !== ANY_POINTER)) return false;
+  return summary.cases.some((outcome) => outcome.releases.length > 0 || returnsFresh(summary, outcome));
+}
+
 class Application {
   constructor(
     private readonly explorer: Explorer,
@@ -184,13 +196,16 @@ class Application {
   /** A release that other cases lack counts only if the caller can tell those apart, or has no say in them. */
   private isDoubtful(chosen: OpenCase, { term }: Release): boolean {
     const { summary } = this.instance;
+    // A size of zero makes a wrapper of realloc free and return null, but its callers rarely pass one.
+    const emptied = !chosen.outcome.starved && isZero(resultRange(summary, chosen.outcome));
+    if (emptied && this.cases.some(({ outcome }) => returnsFresh(summary, outcome))) return true;
     const told = !this.call.at.is(Is.Ignored);
     return this.cases.some(
       (other) =>
         !other.outcome.releases.some((release) => release.term === term) &&
         !(other.outcome.starved && !chosen.outcome.starved) &&
         !(told && !meet(resultRange(summary, chosen.outcome), resultRange(summary, other.outcome))) &&
-        !conflicts(chosen, other).some(isFreeInput),
+        (this.explorer.adrift || !conflicts(chosen, other).some(isFreeInput)),
     );
   }
 
@@ -213,6 +228,16 @@ class Application {
       operand:
         direct && !target && alwaysReleased(callee) & bit(argument) ? baseOf(at.args[argument]) : undefined,
       settled,
+      conditional:
+        !release.doubtful &&
+        (target
+          ? target.subject.entry
+          : this.cases.every(
+              (other) =>
+                other === chosen ||
+                other.outcome.releases.some(({ term }) => term === release.term) ||
+                conflicts(chosen, other).some(({ entry }) => entry),
+            )),
       likely: likely || release.likely || !summary.complete,
       doubtful:
         release.doubtful ||
@@ -232,7 +257,7 @@ class Application {
     const stores = this.cases.some(({ outcome }) => outcome.clobbers || outcome.writes.length > 0);
     const subjects = chosen.open.map(({ subject }) => subject).filter(({ entry }) => entry);
     this.explorer.path.guess(
-      free ? Guessed.Input : stores ? Guessed.Stores : Guessed.Hidden,
+      free && !this.explorer.adrift ? Guessed.Input : stores ? Guessed.Stores : Guessed.Hidden,
       this.call.at,
       0,
       subjects,
@@ -257,7 +282,8 @@ class Application {
     for (const [row, range] of outcome.facts)
       if (!path.narrow(instance.term(row), restored(range))) return false;
     for (const release of outcome.releases) this.release(chosen, instance, release);
-    if (outcome.clobbers) applyEffects(explorer, call, call.callee.effects);
+    if (outcome.clobbers)
+      applyEffects(explorer, call, call.callee.effects, isAllocator(call.callee, instance.summary));
     else if (result.root.sort === Sort.Opaque)
       for (const [index, argument] of call.args.entries())
         if (call.callee.effects.returns & bit(index)) path.lose(argument);
@@ -273,11 +299,11 @@ class Application {
 }
 
 /** Forking is worth it for releases and new objects, and in small functions, whose own summaries it sharpens. */
-function worthForking({ body }: Explorer, { terms }: Summary, cases: readonly OpenCase[]): boolean {
+function worthForking({ body, releases }: Explorer, { terms }: Summary, cases: readonly OpenCase[]): boolean {
   const makes = (row: number): boolean =>
     row >= 0 && (terms[row][0] >= Sort.Text || (terms[row][0] === Sort.Offset && makes(terms[row][1])));
   return (
-    body.instructions.length < 150 ||
+    body.instructions.length < (releases ? 150 : 30) ||
     cases.some(({ outcome }) => outcome.releases.length > 0 || makes(outcome.result))
   );
 }
@@ -290,7 +316,12 @@ export function applySummary(
   finish: () => boolean,
 ): boolean {
   const instance = new Instance(explorer, call, summary, explorer.path.history.writes);
-  for (const need of summary.needs) checkNeed(explorer, call, instance, need, governed, false);
+  // Where nothing is dead a use can only add to this function's own needs, which one path has done already.
+  const { history } = explorer.path;
+  const everyNeed = history.anyDead || explorer.faults.isFirstArrival(call.at);
+  for (const need of summary.needs)
+    if (everyNeed || need.after || need.demand === Demand.Release)
+      checkNeed(explorer, call, instance, need, governed, false);
   const cases: OpenCase[] = [];
   for (const outcome of summary.cases) {
     const open = instance.open(outcome.conditions);

@@ -2,13 +2,23 @@
 import { createHash } from "node:crypto";
 import { stronglyConnected } from "../../support/graph";
 import { inFunction } from "../../support/internal-error";
+import { alwaysReleased } from "./calls";
 import { Do, type Instruction } from "./code";
 import { declaredEffects, libraryEffects, solveEffects } from "./effects";
 import { Explorer } from "./explorer";
 import type { Body, Program, Routine } from "./program";
+import { Interest, interestIn } from "./relevance";
 import { standingsOf } from "./standings";
-import { summarise } from "./summarise";
+import { NO_SUMMARY, summarise } from "./summarise";
 import type { FunctionResult, FunctionStandings } from "./summary";
+
+/** How many calls below a release its object's uses are looked for. In a small program it costs nothing to go on. */
+const DEPTH = 2;
+const DEPTH_IN_SMALL_PROGRAM = 8;
+/** In instructions: about a thousand lines. */
+const SMALL_PROGRAM = 1500;
+
+const NOTHING_FOUND: FunctionResult = { summary: NO_SUMMARY, marks: [], faults: [], overBudget: false };
 
 function digest(...parts: unknown[]): string {
   return createHash("sha1").update(JSON.stringify(parts)).digest("base64url");
@@ -17,9 +27,12 @@ function digest(...parts: unknown[]): string {
 export class BottomUp {
   readonly results = new Map<Routine, FunctionResult>();
   readonly standings = new Map<Routine, FunctionStandings>();
-  functionsAnalysed = 0;
-  functionsReused = 0;
+  /** Those that the cache did not have. */
+  readonly analysed = new Set<Routine>();
   private readonly callees = new Map<Routine, Set<Routine>>();
+  private readonly begun = new Set<Routine>();
+  /** The callees that had no summary yet when a function was explored. */
+  private readonly missed = new Map<Routine, Routine[]>();
   /** Of all that callers see of a function. */
   private readonly digests = new Map<Routine, string>();
 
@@ -77,15 +90,16 @@ export class BottomUp {
     return known;
   }
 
-  private keyOf(routine: Routine): string {
+  private keyOf(routine: Routine, purpose: string): string {
     const { program } = this;
+    if (purpose === "idle") return digest(routine.name, routine.body?.stored.content);
     const { stored, instructions } = routine.body as Body;
     const { scope, budget, leaks, allocationFailures } = program.options;
     const dispatches = instructions.flatMap(({ op, a, args }) =>
       op !== Do.Call
         ? []
         : [a as Instruction, ...args].flatMap((pointer) => {
-            const dispatch = pointer.op === Do.Function ? undefined : program.dispatches.get(pointer);
+            const dispatch = pointer.op === Do.Function ? undefined : pointer.dispatch;
             return dispatch?.targets.length
               ? [[pointer.index, dispatch.closed, dispatch.exact, dispatch.targets.map(({ name }) => name)]]
               : [];
@@ -111,30 +125,43 @@ export class BottomUp {
     return { ...summarise(explorer), faults: explorer.faults.findings(), overBudget: explorer.overBudget };
   }
 
-  private visit(routine: Routine): void {
-    const { cache, rows } = this.program.options;
-    const key = cache ? this.keyOf(routine) : "";
-    let reused = true;
-    const cached = <Value>(name: string, compute: () => Value): Value => {
-      let value = cache?.get(name) as Value | undefined;
-      if (value === undefined) {
-        reused = false;
-        value = inFunction(routine.declared.name, compute);
-        cache?.put(name, value);
-      }
-      return value;
-    };
-    const result = cached(key, () => this.analyse(routine));
-    if (rows)
-      this.standings.set(
-        routine,
-        cached(`${key} rows`, () => standingsOf(routine, this.program, result.overBudget)),
-      );
-    if (reused) this.functionsReused++;
-    else this.functionsAnalysed++;
+  private cached<Value>(routine: Routine, purpose: string, compute: () => Value): Value {
+    const { cache } = this.program.options;
+    const key = cache ? `${this.keyOf(routine, purpose)} ${purpose}` : "";
+    let value = cache?.get(key) as Value | undefined;
+    if (value === undefined) {
+      this.analysed.add(routine);
+      value = inFunction(routine.declared.name, compute);
+      cache?.put(key, value);
+    }
+    return value;
+  }
+
+  /** Summarises the function, after those that it calls down to `depth`. Others have only their effects. */
+  private explore(routine: Routine, depth: number): void {
+    if (!routine.body || this.begun.has(routine)) return;
+    this.begun.add(routine);
+    const callees = [...this.calleesOf(routine)];
+    for (const callee of depth > 0 ? callees : []) this.explore(callee, depth - 1);
+    this.missed.set(
+      routine,
+      callees.filter(({ known, summary }) => known && !summary),
+    );
+    const result = this.cached(routine, "paths", () => this.analyse(routine));
     this.results.set(routine, result);
     if (routine.known) routine.summary = result.summary;
     this.digests.delete(routine);
+  }
+
+  /**
+   * In the first round a recursive call had only its callee's effects, which cover every depth. With the summaries
+   * from that round, the second finds the faults that follow such a call.
+   */
+  private revisit(routine: Routine): void {
+    const faults = this.cached(routine, "again", () => this.analyse(routine).faults);
+    const first = this.results.get(routine) as FunctionResult;
+    const added = faults.filter(({ at }) => !first.faults.some((fault) => fault.at === at));
+    this.results.set(routine, { ...first, faults: [...first.faults, ...added] });
   }
 
   /** Within a cycle, callees still come first wherever the cycle allows. */
@@ -157,14 +184,49 @@ export class BottomUp {
   run(): void {
     const { program } = this;
     for (const routine of program.routines.values())
-      if (routine.contract) routine.effects = libraryEffects(routine.contract);
-      else if (!routine.known) routine.effects = declaredEffects(routine, program);
+      if (routine.contract) routine.alone[0] = libraryEffects(routine.contract);
+      else if (!routine.known) routine.alone[0] = declaredEffects(routine, program);
     const defined = program.defined.flat();
     this.findCallees(defined);
-    for (const component of stronglyConnected(defined, this.calleesOf)) {
-      const order = component.length === 1 ? component : this.ordered(component);
-      solveEffects(order, this.calleesOf, program);
-      for (const routine of order) if (routine.body) this.visit(routine);
+    const components = stronglyConnected(defined, this.calleesOf).map((each) =>
+      each.length === 1 ? each : this.ordered(each),
+    );
+    for (const order of components) solveEffects(order, this.calleesOf, program);
+    const size = defined.reduce((sum, { body }) => sum + (body as Body).instructions.length, 0);
+    const depth = size < SMALL_PROGRAM ? DEPTH_IN_SMALL_PROGRAM : DEPTH;
+    for (const order of components) {
+      const bodies = order.filter(({ body }) => body);
+      for (const routine of bodies) {
+        const interest = interestIn(routine, program);
+        if (interest !== Interest.None)
+          this.explore(routine, interest === Interest.Releases || size < SMALL_PROGRAM ? depth : 0);
+      }
+      // Within a cycle a function may have come before a callee that turned out to release its argument.
+      for (const routine of order.length > 1 || this.calleesOf(order[0]).has(order[0]) ? bodies : [])
+        if ([...(this.missed.get(routine) ?? this.calleesOf(routine))].some(alwaysReleased))
+          if (this.begun.has(routine)) this.revisit(routine);
+          else this.explore(routine, depth);
+    }
+    for (const routine of components.flat().filter(({ body }) => body)) {
+      // Only a suggestion needs this summary, so it comes last and adds no finding.
+      if (
+        program.options.rows &&
+        !this.begun.has(routine) &&
+        routine.declared.returnsPointer &&
+        !routine.effects.returnsShared
+      ) {
+        this.explore(routine, 0);
+        this.results.set(routine, { ...(this.results.get(routine) as FunctionResult), faults: [] });
+      }
+      const result = this.results.get(routine) ?? this.cached(routine, "idle", () => NOTHING_FOUND);
+      this.results.set(routine, result);
+      if (program.options.rows)
+        this.standings.set(
+          routine,
+          this.cached(routine, `rows ${result.overBudget}`, () =>
+            standingsOf(routine, program, result.overBudget),
+          ),
+        );
     }
   }
 }

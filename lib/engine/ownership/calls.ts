@@ -70,6 +70,7 @@ export function fateOfArgument(
     settled: !doubtful,
     likely,
     doubtful,
+    conditional: chosen?.subject.entry,
   };
 }
 
@@ -78,6 +79,7 @@ export function applyEffects(
   explorer: Explorer,
   { at, args }: Pick<Call, "at" | "args">,
   effects: Effects,
+  mild = false,
 ): void {
   const { path, memory } = explorer;
   args.forEach((argument, index) => {
@@ -91,6 +93,7 @@ export function applyEffects(
     effects.writes,
     args.map(({ root }) => root),
     at,
+    mild,
   );
 }
 

@@ -1,5 +1,6 @@
 // The ownership IR: what a function does to lifetimes, memory and path conditions, and its flat encoding.
 import type { Place } from "./places";
+import type { Dispatch } from "./program";
 import type { FunctionContent } from "./unit";
 
 export const enum Do {
@@ -95,6 +96,8 @@ export class Instruction {
   targets = NO_NUMBERS;
   /** What `symbol` stands for in the program. */
   place: Place | undefined = undefined;
+  /** For a function pointer. */
+  dispatch: Dispatch | undefined = undefined;
   sources: readonly Instruction[] | undefined = undefined;
 
   constructor(readonly op: Do) {}

@@ -40,14 +40,21 @@ export class Effects {
   }
 
   store(position: number, name: string): void {
+    if (!name || name[0] === "%" || this.stores.length === MOST_NAMES) return;
     const entry = `${position} ${name}`;
-    if (name && name[0] !== "%" && this.stores.length < MOST_NAMES && !this.stores.includes(entry))
-      this.stores = [...this.stores, entry].sort();
+    if (!this.stores.includes(entry)) this.stores = [...this.stores, entry].sort();
   }
 
-  /** Changes whenever an effect is added. */
-  fingerprint(): string {
-    return JSON.stringify(this);
+  inherit(callee: Effects): void {
+    this.writes.addAll(callee.writes);
+    this.unknown ??= callee.unknown;
+    for (const key of callee.released) this.release(key);
+  }
+
+  /** Grows whenever an effect on the parameters or the result is added. */
+  onParameters(): number {
+    const { fills, changes, keeps, releases, handsOver, returns, stores, returnsShared } = this;
+    return fills + changes + keeps + releases + handsOver + returns + stores.length + Number(returnsShared);
   }
 }
 
@@ -111,6 +118,7 @@ export function declaredEffects(routine: Routine, program: Program): Effects {
 export function effectsAt(call: Instruction, program: Program): readonly Effects[] {
   const { targets } = program.dispatchOf(call.a as Instruction);
   if (targets.length === 0) return [UNKNOWN_TARGET];
+  if (targets.length === 1 && !targets[0].contract?.synchronises) return targets[0].alone;
   const all = targets.map(({ effects }) => effects);
   targets[0].contract?.parameters.forEach(({ callback }, index) => {
     const pointer = call.args[index];
@@ -133,7 +141,8 @@ export function effectsAt(call: Instruction, program: Program): readonly Effects
 /** The sources of a pointer, and also those of the arguments that a call among them may return. */
 export function originsOf(pointer: Instruction, program: Program): readonly Instruction[] {
   const sources = sourcesOf(pointer);
-  if (!sources.some(({ op }) => op === Do.Call)) return sources;
+  if (sources.length === 1 ? sources[0].op !== Do.Call : !sources.some(({ op }) => op === Do.Call))
+    return sources;
   const origins = new Set(sources);
   for (const origin of origins) {
     if (origin.op !== Do.Call) continue;
@@ -183,15 +192,13 @@ class Scan {
 
   private call(call: Instruction, callee: Effects): void {
     const { effects, program } = this;
-    effects.writes.addAll(callee.writes);
-    effects.unknown ??= callee.unknown;
-    for (const key of callee.released) effects.release(key);
+    effects.inherit(callee);
     for (const entry of callee.stores) {
       const argument = call.args[Number.parseInt(entry, 10)];
       if (argument) this.store(argument, entry.slice(entry.indexOf(" ") + 1));
     }
     call.args.forEach((argument, index) => {
-      if (argument.op === Do.Constant) return;
+      if (!argument.mayPoint) return;
       const mask = this.parameters(argument);
       if (callee.fills & bit(index)) this.write(argument, blockWrittenBy(call), true);
       if (callee.changes & bit(index)) effects.changes |= mask;
@@ -251,17 +258,20 @@ export function solveEffects(
   calleesOf: (routine: Routine) => ReadonlySet<Routine>,
   program: Program,
 ): void {
-  const pending = new Set(component.filter(({ known, contract }) => known && !contract));
-  const callers = new Map<Routine, Routine[]>([...pending].map((routine) => [routine, []]));
-  for (const routine of pending) for (const callee of calleesOf(routine)) callers.get(callee)?.push(routine);
+  const members = component.filter(({ known, contract }) => known && !contract);
+  const callers = new Map<Routine, Routine[]>(members.map((routine) => [routine, []]));
+  for (const routine of members) for (const callee of calleesOf(routine)) callers.get(callee)?.push(routine);
+  const pending = new Set(members);
   for (const routine of pending) {
     pending.delete(routine);
-    const waiting = callers.get(routine) as Routine[];
-    const before = waiting.length > 0 ? routine.effects.fingerprint() : "";
+    const before = routine.effects.onParameters();
     const scan = new Scan(routine.effects, program);
     for (const instruction of routine.body?.instructions ?? [])
       if (instruction.op > Do.Load) scan.visit(instruction);
-    if (waiting.length > 0 && routine.effects.fingerprint() !== before)
-      for (const caller of waiting) pending.add(caller);
+    if (routine.effects.onParameters() !== before)
+      for (const caller of callers.get(routine) ?? []) pending.add(caller);
   }
+  // Each member reaches every other, so they agree on all that does not pass through parameters.
+  for (const { effects } of members.slice(1)) members[0].effects.inherit(effects);
+  for (const { effects } of members.slice(1)) effects.inherit(members[0].effects);
 }

@@ -10,7 +10,7 @@ import { isZero } from "./ranges";
 import { Change, Demand, Problem } from "./summary";
 import { CARRIER, Sort, STACK, type Term } from "./terms";
 
-const MOST_OUTCOMES = 48;
+const MOST_OUTCOMES = 32;
 const LONGEST_HISTORY = 256;
 
 export function isOnStack({ sort, name }: Term): boolean {

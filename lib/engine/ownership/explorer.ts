@@ -1,8 +1,7 @@
 // Follows a bounded number of a function's paths, depth first, with symbolic values.
-import { callOutcomes } from "./calls";
+import { alwaysReleased, callOutcomes } from "./calls";
 import { type Block, Do, type Instruction, Is } from "./code";
 import { type Constraint, isFreeInput, isPossible, rangeOf, reduce } from "./conditions";
-import { effectsAt } from "./effects";
 import { leaveFunction } from "./exits";
 import { Faults } from "./faults";
 import { Flow } from "./flow";
@@ -14,6 +13,7 @@ import { type Checkpoint, Guessed, Path } from "./path";
 import { ANYWHERE, EVERY_PLACE, type Place } from "./places";
 import type { Body, Program, Routine } from "./program";
 import { allBut, between, isZero, NOT_ZERO, type Range, ZERO } from "./ranges";
+import { callEndsLives } from "./relevance";
 import { Change, Demand, End, type Origin } from "./summary";
 import { CARRIER, Sort, type Term, Terms } from "./terms";
 import { checkUse } from "./uses";
@@ -27,10 +27,13 @@ interface Choice {
   readonly take: Alternative;
 }
 
+/** A path that starts at a release looks only this far for a use. */
+const STEPS_ADRIFT = 150;
+
 /** How many paths may pass a point where paths meet: those with the same dead objects, and all. */
 function visitLimits(size: number, releases: boolean): readonly [alike: number, all: number] {
-  if (!releases) return size < 80 ? [6, 8] : [1, 2];
-  return size < 120 ? [8, 64] : size < 400 ? [3, 16] : [2, 6];
+  if (!releases) return size < 50 ? [4, 6] : [1, size < 400 ? 2 : 1];
+  return size < 120 ? [4, 32] : size < 400 ? [2, 8] : [1, 4];
 }
 
 export class Explorer {
@@ -39,7 +42,7 @@ export class Explorer {
   readonly path: Path;
   readonly memory: Memory;
   readonly flow: Flow;
-  readonly faults = new Faults(this);
+  readonly faults: Faults;
   readonly needs = new Needs(this);
   readonly outcomes: Outcome[] = [];
   /** The blocks from which some executions were not followed. */
@@ -49,14 +52,14 @@ export class Explorer {
   overBudget = false;
   /** The path began in the middle of the function, so it says nothing to callers. */
   adrift = false;
-  /** Some object's life may end in it. */
+  /** It may release an object; or that, or a local's scope ends in it. */
   readonly releases: boolean;
+  readonly endsLives: boolean;
   private readonly loops = new Loops(this);
   private readonly limits: readonly [alike: number, all: number];
   private readonly choices: Choice[] = [];
   private readonly visits = new Map<number, number>();
   private readonly totals: Uint8Array;
-  private readonly reached: Uint8Array;
   private next = 0;
   private steps = 0;
 
@@ -65,7 +68,8 @@ export class Explorer {
     readonly program: Program,
   ) {
     this.body = routine.body as Body;
-    const { instructions, blocks } = this.body;
+    const { instructions } = this.body;
+    this.faults = new Faults(this);
     this.path = new Path(instructions.length);
     this.memory = new Memory(this.path, this.terms);
     this.flow = new Flow(this.body, ({ a }) => {
@@ -73,47 +77,45 @@ export class Explorer {
       return closed && targets.every(({ summary }) => summary?.complete && summary.cases.length === 0);
     });
     this.totals = new Uint8Array(instructions.length);
-    this.reached = new Uint8Array(blocks.length);
     this.releases = instructions.some((each) => this.mayRelease(each));
-    const keepsPaths =
+    this.endsLives =
       this.releases || (instructions.length < 400 && instructions.some(({ op }) => op === Do.Leave));
-    this.limits = visitLimits(instructions.length, keepsPaths);
+    this.limits = visitLimits(instructions.length, this.endsLives);
   }
 
   mayRelease(instruction: Instruction): boolean {
-    return (
-      instruction.op === Do.Call && effectsAt(instruction, this.program).some(({ mayRelease }) => mayRelease)
-    );
+    return callEndsLives(instruction, this.program);
   }
 
   run(): void {
     const start = this.path.checkpoint();
     this.follow(0);
-    // A block that only dropped paths lead to is tried on its own, with nothing known.
-    if (!this.releases || this.truncated.size === 0 || this.overBudget) return;
-    const { blocks, instructions } = this.body;
+    // A release that no followed path has made is tried on its own, with nothing known.
+    if (!this.releases || this.truncated.size === 0) return;
+    const { instructions } = this.body;
     const missed = this.flow.reachableFrom(this.truncated);
     this.adrift = true;
-    for (const block of blocks) {
-      if (this.reached[block.index] || !missed.has(block.index) || this.overBudget) continue;
-      if (!instructions.slice(block.start, block.end).some((each) => this.mayRelease(each))) continue;
+    for (const call of instructions) {
+      if (this.overBudget) return;
+      if (call.op !== Do.Call || !missed.has(call.block) || this.path.releasing.has(call)) continue;
+      if (!this.program.dispatchOf(call.a as Instruction).targets.some(alwaysReleased)) continue;
+      let first = call.index;
+      while (instructions[first - 1]?.block === call.block && instructions[first - 1].op !== Do.Call) first--;
       this.path.restore(start);
-      this.forgetMemory(instructions[block.start]);
-      this.path.mix(block.index);
-      this.reached[block.index] = 1;
-      this.follow(block.start);
+      this.forgetMemory(call);
+      this.path.mix(call.index);
+      this.totals.fill(0, call.index, call.index + STEPS_ADRIFT);
+      this.follow(first, this.steps + STEPS_ADRIFT);
     }
   }
 
-  private follow(start: number): void {
+  private follow(start: number, lastStep = Number.POSITIVE_INFINITY): void {
     const { instructions } = this.body;
     const budget = this.program.options.budget || Number.POSITIVE_INFINITY;
     this.next = start;
     for (let going = true; ; ) {
-      while (going) {
-        this.steps++;
-        going = this.execute(instructions[this.next++]);
-      }
+      while (going && this.steps++ < lastStep) going = this.execute(instructions[this.next++]);
+      if (going) this.choices.length = 0;
       this.overBudget = this.steps + this.memory.searched / 8 > budget;
       const choice = this.choices.pop();
       if (!choice || this.overBudget) return;
@@ -362,7 +364,7 @@ export class Explorer {
         if (open.size === 1) return this.cross(block, edge);
         const { subject } = constraint;
         this.path.guess(
-          isFreeInput(subject) ? Guessed.Input : Guessed.Hidden,
+          isFreeInput(subject) && !this.adrift ? Guessed.Input : Guessed.Hidden,
           end,
           edge,
           [subject],
@@ -397,7 +399,6 @@ export class Explorer {
       if (!this.admit(instructions[to.start], detail ^ this.loops.progress())) return false;
       this.loops.enter(to);
     }
-    this.reached[to.index] = 1;
     return true;
   }
 }

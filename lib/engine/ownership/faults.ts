@@ -11,6 +11,9 @@ import { type Fate, Sort, type Term } from "./terms";
 import { openGuards, type Trouble, type Use } from "./uses";
 
 const MOST_BRANCHES = 5;
+/** For one release. */
+const MOST_ERRORS = 4;
+const MOST_WARNINGS = 2;
 
 interface Candidate {
   readonly fault: Omit<Fault, "definite">;
@@ -50,16 +53,21 @@ function idOf(problem: Problem, end: End | undefined): DiagnosticId {
 }
 
 export class Faults {
-  private readonly arrivals: number[] = [];
+  private readonly arrivals: Int32Array;
   private readonly tallies = new Map<Instruction, Tally>();
   /** Those that no count of paths decides, by what they are about. */
   private readonly plain = new Map<string, Fault>();
 
-  constructor(private readonly explorer: Explorer) {}
+  constructor(private readonly explorer: Explorer) {
+    this.arrivals = new Int32Array(explorer.body.instructions.length);
+  }
 
   arrive({ index }: Instruction): void {
-    while (this.arrivals.length <= index) this.arrivals.push(0);
     this.arrivals[index]++;
+  }
+
+  isFirstArrival({ index }: Instruction): boolean {
+    return this.arrivals[index] === 1;
   }
 
   unset(use: Instruction): void {
@@ -114,10 +122,18 @@ export class Faults {
     const here = use.at.block;
     const base = use.operand && baseOf(use.operand);
     const guesses = itemsOf(path.history.guesses).filter(
-      ({ kind, subjects }) =>
-        kind !== Guessed.Input && (subjects.length !== 1 || subjects[0] !== use.pointer.root),
+      ({ subjects }) => subjects.length !== 1 || subjects[0] !== use.pointer.root,
     );
-    const hidden = ({ kind }: Guess): boolean => kind === Guessed.Hidden || kind === Guessed.Stores;
+    // A hidden test may have been of a parameter too, so after one that matters no parameter is free.
+    const tainted = guesses.some(
+      ({ kind, time, at }) =>
+        (kind === Guessed.Hidden || kind === Guessed.Stores) &&
+        (!fate || (time < fate.time && (at === fate.at || !flow.inevitable(fate.at.block, at.block)))),
+    );
+    const hidden = ({ kind, subjects }: Guess): boolean =>
+      kind === Guessed.Input
+        ? tainted && subjects.some(({ sort }) => sort !== Sort.Fresh)
+        : kind <= Guessed.Stores;
     // A phi has chosen the pointer, which is one guess, so none may be needed from there on.
     const afterChoice = ({ at }: Guess): boolean => base?.op !== Do.Phi || at.block >= base.block;
     if (!fate)
@@ -262,14 +278,16 @@ export class Faults {
         const follows = (first: Fault): boolean =>
           (first.definite || !fault.definite) &&
           flow.precedes(body.instructions[first.at], body.instructions[fault.at]);
-        if ((fault.ended || fault.born) && (same.length >= MOST_REPEATS || same.some(follows))) return false;
+        if (
+          (fault.ended || fault.born) &&
+          (same.length >= (fault.definite ? MOST_ERRORS : MOST_WARNINGS) || same.some(follows))
+        )
+          return false;
         earlier.set(causeOf(fault), [...same, fault]);
         return true;
       });
   }
 }
-
-const MOST_REPEATS = 4;
 
 /** The latest tests among the guesses, in the order in which they ran. */
 function shown(guesses: readonly Guess[]): [at: number, edge: number][] {

@@ -56,6 +56,6 @@ export function analyseOwnership(
       results[finding.anchor.unit].findings.push(finding);
     functions.push({ name: routine.declared.name, rows: [...rows.values()], overBudget: result.overBudget });
   }
-  const { functionsAnalysed, functionsReused } = analysis;
-  return { units: results, functionsAnalysed, functionsReused };
+  const functionsAnalysed = analysis.analysed.size;
+  return { units: results, functionsAnalysed, functionsReused: analysis.results.size - functionsAnalysed };
 }

@@ -46,7 +46,7 @@ export class Loops {
         else if (op === Do.Barrier) loop.stored.addAll(EVERY_PLACE);
         else if (op === Do.Call)
           for (const effects of effectsAt(instruction, program)) {
-            loop.releases ||= effects.mayRelease;
+            loop.releases ||= this.explorer.mayRelease(instruction);
             loop.called.addAll(effects.writes);
             args.forEach((argument, position) => {
               if ((effects.fills >> Math.min(position, 29)) & 1) loop.filled.push(argument);
@@ -98,7 +98,7 @@ export class Loops {
     const { body, releases } = this.explorer;
     const size = body.instructions.length;
     if (releases && size < 400 && !this.guessedSince(round.startedAt)) return MOST_KNOWN_ROUNDS;
-    return loop.releases ? (size < 400 ? 2 : 1) : Number(size < 120);
+    return loop.releases ? (size < 400 ? 2 : 1) : Number(this.explorer.endsLives && size < 120);
   }
 
   /** Control has gone back to `header`, whose phis have their new values. False if the path ends. */

@@ -24,6 +24,8 @@ export interface Clobber {
   readonly places: PlaceSet;
   /** The private objects that it reaches too; all of them if absent. */
   readonly passed: readonly Term[] | undefined;
+  /** The callee is an allocator, whose hooks and locks are taken to leave its client's data alone. */
+  readonly mild: boolean;
 }
 
 /** How far a load looks back before it gives up. */
@@ -77,17 +79,18 @@ export class Memory {
     if (address.sort !== Sort.Constant) this.write(Change.Smear, address, 0, size, place, at);
   }
 
-  clobber(places: PlaceSet, passed: readonly Term[] | undefined, at: Instruction): void {
+  clobber(places: PlaceSet, passed: readonly Term[] | undefined, at: Instruction, mild = false): void {
     if (!places.empty)
-      this.write(Change.Clobber, this.terms.zero, 0, 0, ANYWHERE, at, undefined, { places, passed });
+      this.write(Change.Clobber, this.terms.zero, 0, 0, ANYWHERE, at, undefined, { places, passed, mild });
   }
 
-  private isClobbered({ places, passed }: Clobber, time: number, root: Term, place: Place): boolean {
+  private isClobbered({ places, passed, mild }: Clobber, time: number, root: Term, place: Place): boolean {
     const own = root.sort >= Sort.Local;
     if (own && passed && root.facts.exposedAt > time && !passed.includes(root)) return false;
     // A callee may see a local's integers under other types.
-    if (places.mayChange(place) || (own && passed && !place.pointer)) return true;
-    if (own || this.path.history.ended) this.path.history.blurred = true;
+    if (mild ? places.names(place) : places.mayChange(place) || (own && passed && !place.pointer))
+      return true;
+    if (own || mild || this.path.history.ended) this.path.history.blurred = true;
     return false;
   }
 

@@ -21,11 +21,11 @@ export interface OpenNeed {
   readonly after: readonly [released: Term, fate: Fate] | undefined;
 }
 
-const MOST_NEEDS = 24;
+const MOST_NEEDS = 12;
 const MOST_GUARDS = 6;
 const MOST_VARIANTS = 3;
 /** Pointers that lie more loads away from a parameter are rarely known to the caller. */
-const DEEPEST = 3;
+const DEEPEST = 2;
 const LONGEST_HISTORY = 32;
 
 function isLoadedFrom(term: Term, holder: Term): boolean {

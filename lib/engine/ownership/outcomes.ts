@@ -140,7 +140,7 @@ export function outcomeOf(
       end: fate.end,
       origin: fate.origin,
       likely: fate.likely,
-      doubtful: stops || (fate.doubtful && fate.settled),
+      doubtful: stops || (fate.doubtful && (fate.settled || !fate.conditional)),
       guarded,
     });
   }

@@ -66,6 +66,7 @@ export interface History {
   /** A load went past a callee's writes on the word of their types, so the path gives no error. */
   blurred: boolean;
   mayHaveStopped: boolean;
+  anyDead: boolean;
   /** A pointer of the caller's went where we cannot follow it. */
   lostInherited: boolean;
 }
@@ -88,6 +89,7 @@ function blankHistory(): History {
     starved: false,
     blurred: false,
     mayHaveStopped: false,
+    anyDead: false,
     lostInherited: false,
   };
 }
@@ -96,6 +98,8 @@ export class Path {
   history = blankHistory();
   /** By instruction. */
   readonly values: (Term | undefined)[];
+  /** The calls that have ended an object's life on some path. */
+  readonly releasing = new Set<Instruction>();
   /** Never goes back, so that a time names one event. */
   private clock = 0;
   private readonly editedTerms: Term[] = [];
@@ -172,8 +176,21 @@ export class Path {
     if (lasting || isZero(rangeOf(root)) || (root.sort === Sort.Local && fate.end !== End.Scope)) return;
     const earlier = root.facts.fate;
     if (earlier && !earlier.doubtful && fate.doubtful) return;
-    this.edit(root).fate = { ...fate, time: this.tick() };
+    const { end, origin, at, operand, settled, likely, doubtful, conditional } = fate;
+    this.edit(root).fate = {
+      end,
+      origin,
+      at,
+      operand,
+      settled,
+      likely,
+      doubtful,
+      conditional,
+      time: this.tick(),
+    };
+    this.history.anyDead = true;
     if (earlier || fate.end === End.Scope) return;
+    if (!fate.doubtful) this.releasing.add(fate.at);
     this.history.ended = { item: root, rest: this.history.ended };
     this.mix(fate.at.index * 2 + Number(fate.doubtful));
   }

@@ -54,40 +54,43 @@ export class Place {
 }
 
 const WORDS = 32;
+const NO_WORDS: number[] = new Array(WORDS).fill(0);
+/** Fewer than 32, so that a word stays a small integer. */
+const BITS = 30;
 
 /** The places that some code may write, as a Bloom filter: it errs towards "may". */
 export class PlaceSet {
-  readonly words = new Int32Array(WORDS);
+  private words = NO_WORDS;
   all = false;
   empty = true;
 
   add(place: Place): void {
+    if (this.empty) this.words = NO_WORDS.slice();
     this.empty = false;
     this.all ||= place.type === ANY_TYPE;
-    for (const mark of place.marks) this.words[(mark >> 5) % WORDS] |= 1 << (mark & 31);
+    for (const mark of place.marks) this.words[(mark >> 5) % WORDS] |= 1 << (mark % BITS);
   }
 
   addAll(other: PlaceSet): void {
-    if (other.empty || this.all) return;
+    if (other.empty) return;
+    if (this.empty) this.words = NO_WORDS.slice();
     this.empty = false;
-    this.all = other.all;
+    this.all ||= other.all;
     for (let word = 0; word < WORDS; word++) this.words[word] |= other.words[word];
   }
 
   mayChange(read: Place): boolean {
-    if (this.all) return true;
-    for (const mark of read.watches) if (this.words[(mark >> 5) % WORDS] & (1 << (mark & 31))) return true;
+    return this.all || this.names(read);
+  }
+
+  /** Whether a write that we have seen may change it, unknown code aside. */
+  names(read: Place): boolean {
+    for (const mark of read.watches) if (this.words[(mark >> 5) % WORDS] & (1 << (mark % BITS))) return true;
     return false;
   }
 
-  equals(other: PlaceSet): boolean {
-    return (
-      this.all === other.all && (this.all || this.words.every((word, index) => word === other.words[index]))
-    );
-  }
-
   toJSON(): string {
-    return this.all ? "all" : this.empty ? "" : this.words.join();
+    return this.empty ? "" : `${this.all} ${this.words.join()}`;
   }
 }
 

@@ -27,12 +27,16 @@ export class Routine {
   /** By parameter, from any declaration. */
   readonly promises: (Promised | undefined)[] = [];
   result: Promised | undefined = undefined;
-  effects = new Effects();
+  /** Its effects, as the list of all that a call of it may have. */
+  readonly alone: [Effects] = [new Effects()];
   /** Absent until it has been analysed, which a recursive call comes before. */
   summary: Summary | undefined = undefined;
 
   constructor(readonly name: string) {}
 
+  get effects(): Effects {
+    return this.alone[0];
+  }
   get unit(): number {
     return this.declarations[0].unit;
   }
@@ -53,12 +57,12 @@ export interface Dispatch {
   readonly exact: boolean;
 }
 
+const NO_TARGETS: Dispatch = { targets: [], closed: false, exact: false };
+
 export class Program {
   readonly routines = new Map<string, Routine>();
   /** By unit, in its order. */
   readonly defined: Routine[][] = [];
-  /** Of the indirect calls, and of the function pointers that library calls are given. */
-  readonly dispatches = new Map<Instruction, Dispatch>();
   readonly internalGlobals = new Set<string>();
   /** The functions that some `WEAVEC_OWNED_BY` names. */
   readonly releasers = new Set<string>();
@@ -175,13 +179,9 @@ export class Program {
 
   /** What a function pointer may hold. */
   dispatchOf(pointer: Instruction): Dispatch {
-    let dispatch = this.dispatches.get(pointer);
-    if (!dispatch) {
-      const direct = pointer.op === Do.Function;
-      dispatch = { targets: direct ? [this.routine(pointer.symbol)] : [], closed: direct, exact: direct };
-      this.dispatches.set(pointer, dispatch);
-    }
-    return dispatch;
+    if (pointer.op === Do.Function)
+      pointer.dispatch ??= { targets: [this.routine(pointer.symbol)], closed: true, exact: true };
+    return pointer.dispatch ?? NO_TARGETS;
   }
 }
 

@@ -95,7 +95,7 @@ class Solver {
 
   /** Whoever gets the address of a variable may store into it, and whoever gets a function's may call it. */
   private expose(value: Instruction): void {
-    if (value.op === Do.Load || value.op === Do.Constant) return;
+    if (value.op === Do.Load || value.op <= Do.Opaque || (value.op > Do.Index && value.op < Do.Load)) return;
     for (const { op, symbol } of sourcesOf(value)) {
       if (op === Do.Global) this.slot(symbol, true);
       else if (op === Do.Function) this.exposeFunction(symbol);
@@ -170,16 +170,12 @@ class Solver {
       const known =
         targets.size > MOST_TARGETS ? [] : [...targets].sort((a, b) => (a.name < b.name ? -1 : 1));
       const closed = !open && known.length > 0;
-      program.dispatches.set(value, {
-        targets: known,
-        closed,
-        exact: closed && !loose && known.length === 1,
-      });
+      value.dispatch = { targets: known, closed, exact: closed && !loose && known.length === 1 };
     }
   }
 }
 
-/** Fills in the program's `dispatches`. */
+/** Gives each function pointer that is called its `dispatch`. */
 export function solveSlots(program: Program): void {
   new Solver(program).solve();
 }

@@ -16,7 +16,8 @@ import {
 import { Sort, type Term } from "./terms";
 
 const MOST_RELEASES = 10;
-const MOST_CASES = 5;
+const DEEPEST_RELEASE = 3;
+const MOST_CASES = 4;
 /** Cases that release nothing only sharpen conditions, and each is a fork in every caller. */
 const MOST_PLAIN_CASES = 4;
 
@@ -249,9 +250,16 @@ const ANYTHING: Case = {
 function casesOf(explorer: Explorer, writer: Writer, complete: boolean): Case[] {
   const { outcomes } = explorer;
   const counts = new Map<Term, number>();
+  const isCredible = (root: Term): boolean =>
+    outcomes.some(({ endings }) => {
+      const ending = endings.get(root);
+      return ending && !ending.doubtful && !(ending.guarded && explorer.starved);
+    });
+  const isListed = ({ endings }: Outcome): boolean =>
+    [...endings.keys()].every((root) => !root.inherited || counts.has(root));
   for (const { endings } of outcomes)
     for (const root of endings.keys())
-      if (root.inherited && !counts.has(root))
+      if (root.inherited && root.depth <= DEEPEST_RELEASE && !counts.has(root) && isCredible(root))
         counts.set(root, outcomes.filter((outcome) => endsOn(outcome, root)).length);
   const commonest = [...counts.keys()].sort(
     (a, b) => (counts.get(b) as number) - (counts.get(a) as number) || a.depth - b.depth,
@@ -260,7 +268,8 @@ function casesOf(explorer: Explorer, writer: Writer, complete: boolean): Case[] 
     ({ result, writes }) => result?.root.identified || writes.some(({ value }) => value?.root.identified),
   );
   const plain = commonest.length === 0 && !makes;
-  if (outcomes.length === 0 || (plain && !complete)) return complete ? [] : [ANYTHING];
+  if (outcomes.length === 0 || (plain && !complete))
+    return outcomes.length === 0 && complete ? [] : [ANYTHING];
   for (let count = Math.min(commonest.length, MOST_RELEASES); ; count--) {
     const released = commonest.slice(0, count);
     const groups = grouped(
@@ -269,10 +278,21 @@ function casesOf(explorer: Explorer, writer: Writer, complete: boolean): Case[] 
       plain ? MOST_PLAIN_CASES : MOST_CASES,
       outcomes.length > 16 ? 1 : 0,
     );
+    // The paths on which allocations succeed come first, so that they are not the ones that callers drop.
     if (groups)
-      return groups.map((group) =>
-        caseOf(explorer, writer, group, released, !complete || count < commonest.length),
-      );
+      return groups
+        .sort(
+          (a, b) => Number(isZero(resultRange(a[0])) && makes) - Number(isZero(resultRange(b[0])) && makes),
+        )
+        .map((group) =>
+          caseOf(
+            explorer,
+            writer,
+            group,
+            released,
+            !complete || count < commonest.length || !group.every(isListed),
+          ),
+        );
   }
 }
 

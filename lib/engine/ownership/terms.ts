@@ -53,6 +53,8 @@ export interface Fate {
   readonly likely: boolean;
   /** It rests on a guess about a callee that its caller may know better, and so gives no warning. */
   readonly doubtful: boolean;
+  /** The callee's choice lies in conditions that a caller further up may settle. */
+  readonly conditional?: boolean;
 }
 
 export class Facts {

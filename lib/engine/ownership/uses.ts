@@ -82,15 +82,20 @@ export function openGuards({ guards, pointer }: Use): readonly Constraint[] {
 }
 
 /** A callee that is handed a dead pointer itself is trusted to use it. Anything less needs its guards settled. */
-function happens(use: Use, { problem }: Trouble): boolean {
-  if (!use.vague && openGuards(use).every(({ subject }) => isFreeInput(subject))) return true;
+function happens(use: Use, { problem }: Trouble, adrift: boolean): boolean {
+  if (!use.vague && openGuards(use).every(({ subject }) => !adrift && isFreeInput(subject))) return true;
   return use.operand !== undefined && !use.after && problem <= Problem.Borrowed;
 }
 
 export function checkUse(explorer: Explorer, use: Use): void {
   const { root } = use.pointer;
   const trouble = troubleWith(use);
-  if (trouble && !trouble.fate?.doubtful && happens(use, trouble) && explorer.faults.note(use, trouble))
+  if (
+    trouble &&
+    !trouble.fate?.doubtful &&
+    happens(use, trouble, explorer.adrift) &&
+    explorer.faults.note(use, trouble)
+  )
     return;
   if (root.inherited) explorer.needs.note(use);
   else if (root.sort === Sort.Fresh && root.size === 1 && explorer.program.options.allocationFailures) {
