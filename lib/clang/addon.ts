@@ -1,5 +1,6 @@
 // The typed face of the native addon.
 import type { ExportedUnit } from "./ast";
+import type { CompileCommand } from "./libclang";
 import type { EncodedRewrites } from "./rewrites";
 
 /** One command that Clang's driver is about to run. */
@@ -78,6 +79,7 @@ export interface Addon {
   /** The arguments, or what went wrong. */
   expandResponseFiles(args: readonly string[]): string[] | string;
   groupArguments(args: readonly string[]): ArgumentGroup[];
+  readCompileCommands(folder: string): CompileCommand[] | undefined;
   filesUnchanged(filesRead: string): boolean;
   /** An object, a shared library, an archive's index, or the archive's member at that offset. */
   readLinkInput<Contents>(path: string, member?: number): Contents;

@@ -42,6 +42,16 @@ function load(llvmPrefix: string): Functions {
   });
 }
 
+/** The package is optional: it compiles neither as C++20, as Node 24 has it, nor against a shared libuv. */
+export function hasFfi(): boolean {
+  try {
+    require("ffi-napi");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Undefined if the folder holds no database that libclang can read. It prints the reason itself. */
 export function readCompileCommands(folder: string, llvmPrefix: string): CompileCommand[] | undefined {
   const clang = load(llvmPrefix);

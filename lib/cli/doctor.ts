@@ -89,19 +89,14 @@ function checkWorkers(folder: string): Verdict {
   };
 }
 
-/** A warning if this npm package's native code does not load. It is tried elsewhere, as it may crash. */
-function nativeModuleFault(name: string, use: string, loss: string): Verdict | undefined {
-  if (attempt(PACKAGE_ROOT, process.execPath, ["-e", `require("${name}")${use}`]).status === 0)
-    return undefined;
-  const setUp = PACKAGE_ROOT.includes("/node_modules/")
-    ? BUILD_COMMAND
-    : `node '${PACKAGE_ROOT}/scripts/setup.mjs'`;
-  return { state: "warning", found: `${name} does not load, so ${loss}`, mend: setUp };
-}
-
 function checkCache(): Verdict {
-  const fault = nativeModuleFault("better-sqlite3", '(":memory:")', "nothing is cached");
-  if (fault) return fault;
+  // In another process, since a module built for another Node may crash.
+  if (attempt(PACKAGE_ROOT, process.execPath, ["-e", 'require("better-sqlite3")(":memory:")']).status !== 0) {
+    const mend = PACKAGE_ROOT.includes("/node_modules/")
+      ? BUILD_COMMAND
+      : `node '${PACKAGE_ROOT}/scripts/setup.mjs'`;
+    return { state: "warning", found: "better-sqlite3 does not load, so nothing is cached", mend };
+  }
   try {
     const store = new Store(storePath());
     store.write(new Map(), [], 0);
@@ -115,10 +110,6 @@ function checkCache(): Verdict {
       mend: "weavec cache clear, or set WEAVEC_CACHE_DIR to a writable folder",
     };
   }
-}
-
-function checkDatabases(): Verdict {
-  return nativeModuleFault("ffi-napi", "", "-p does not work") ?? { state: "ok", found: "ffi-napi loads" };
 }
 
 function checkPath(): Verdict {
@@ -152,7 +143,6 @@ function examine(): void {
       show("runtime", checkRuntime(folder)) &&
       show("workers", checkWorkers(folder));
     show("cache", checkCache());
-    show("databases", checkDatabases());
     show("PATH", checkPath());
     if (!works) throw new ReportError(`the installation in '${PACKAGE_ROOT}' cannot build programs`);
   } finally {

@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "capture.h"
+#include "compile_commands.h"
 #include "driver.h"
 #include "js.h"
 #include "link_inputs.h"
@@ -21,6 +22,7 @@ static Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports["decodeBytes"] = Napi::Function::New(env, decodeBytes);
   exports["expandResponseFiles"] = Napi::Function::New(env, expandResponseFiles);
   exports["groupArguments"] = Napi::Function::New(env, groupArguments);
+  exports["readCompileCommands"] = Napi::Function::New(env, readCompileCommands);
   exports["runDriver"] = Napi::Function::New(env, runDriver);
   exports["beginCapture"] = Napi::Function::New(env, beginCapture);
   exports["endCapture"] = Napi::Function::New(env, endCapture);

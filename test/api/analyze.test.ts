@@ -7,6 +7,19 @@ const { analyze, CrashError, ledgerSchema, OptionError } = library;
 
 const fitsSchema = new Ajv({ validateSchema: false }).compile(ledgerSchema);
 
+const TWO_UNITS = {
+  "drop.c": "#include <stdlib.h>\nvoid drop(char *p) { free(p); }\n",
+  "main.c": `#include <stdlib.h>
+void drop(char *);
+int main(void) {
+  char *p = calloc(1, 1);
+  if (!p) return 1;
+  drop(p);
+  return *p;
+}
+`,
+};
+
 test("gives the ledger that the command writes", async () => {
   const folder = workspace({ "a.c": OVERFLOW, "b.c": SAFE });
   const ledger = await analyze({
@@ -31,6 +44,13 @@ test("analyses sources in memory, and sees each change to them", async () => {
     return (await analyze({ cwd, sources })).summary.errors;
   };
   expect([await errorsWith(5), await errorsWith(4), await errorsWith(5)]).toEqual([0, 1, 0]);
+});
+
+test("finds a bug that spans units only in the whole program", async () => {
+  const cwd = workspace().root;
+  expect((await analyze({ cwd, sources: TWO_UNITS })).diagnostics).toEqual([]);
+  const ledger = await analyze({ cwd, sources: TWO_UNITS, wholeProgram: true });
+  expect(ledger.diagnostics).toMatchObject([{ id: "use-after-free", file: "main.c", line: 7 }]);
 });
 
 test("takes units and flags from a compilation database, and reports progress", async () => {

@@ -26,6 +26,10 @@ rm -rf "$work/checkout" "$work"/*.tgz
 weavec doctor | tee doctor.txt
 if grep -v '^ok' doctor.txt; then exit 1; fi
 
+echo 'int f(int *p) { return *p; }' >a.c
+echo "[{\"directory\": \"$PWD\", \"file\": \"a.c\", \"command\": \"cc -c a.c\"}]" >compile_commands.json
+weavec -p .
+
 cp "$here/use.ts" use.mts
 node "$(node -p 'require.resolve("typescript/package.json", { paths: [fs.realpathSync("node_modules/weavec")] })' | xargs dirname)/bin/tsc" --strict --module nodenext use.mts
 [ "$(node use.mjs)" = "out-of-bounds 1 WEAVEC_INVALID_OPTION" ]

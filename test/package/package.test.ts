@@ -62,13 +62,31 @@ test("the bundles need only the packages that an install brings", async () => {
   expect(bundled.filter((name) => packages[name].dev)).toEqual([]);
 });
 
-test("an addon that does not load gives one line, which doctor repeats", async () => {
+/** The built files alone, where no npm package resolves. */
+async function bareCopy(): Promise<Folder> {
   const folder = workspace();
   await folder.mustRun("sh", [
     "-ec",
-    'mkdir build; cp -a "$0/bin" "$0/dist" "$0/package.json" .; cp -a "$0/build/out" build',
+    'mkdir build; cp -a "$0/bin" "$0/dist" "$0/include" "$0/package.json" .; cp -a "$0/build/out" build',
     ROOT,
   ]);
+  return folder;
+}
+
+test("a compilation database gives the same without the native npm packages", async () => {
+  const folder = await bareCopy();
+  const commands = [{ directory: folder.root, file: "a.c", command: "cc '-DN=(1 + 1)' -c a.c" }];
+  folder.write({
+    "a.c": "int t[N];\nint f(void) { return t[2]; }\n",
+    "compile_commands.json": JSON.stringify(commands),
+  });
+  const bare = await folder.run("bin/weavec", ["-p", "."]);
+  expect(bare.stderr).toContain("[weavec::out-of-bounds]");
+  expect(bare).toEqual(await folder.weavec("-p", "."));
+});
+
+test("an addon that does not load gives one line, which doctor repeats", async () => {
+  const folder = await bareCopy();
   folder.write({ "build/out/weavec.node": "damaged" });
   const compiled = await folder.run("bin/weavec-cc", ["--version"]);
   expect(compiled.stderr).toMatch(

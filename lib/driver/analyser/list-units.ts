@@ -2,7 +2,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Addon } from "../../clang/addon";
-import { type CompileCommand, readCompileCommands } from "../../clang/libclang";
+import { type CompileCommand, hasFfi, readCompileCommands } from "../../clang/libclang";
 import { causeOf, ReportError } from "../../ledger/errors";
 import { loadAddon } from "../installation";
 import { analysisFlags, isC } from "./flags";
@@ -44,7 +44,9 @@ const DATABASE = "compile_commands.json";
 function readDatabase(given: string, addon: Addon): CompileCommand[] {
   const folder = resolve(basename(given) === DATABASE ? dirname(given) : given);
   if (!existsSync(join(folder, DATABASE))) throw new ReportError(`there is no ${DATABASE} in '${given}'`);
-  const commands = readCompileCommands(folder, addon.llvmPrefix);
+  const commands = hasFfi()
+    ? readCompileCommands(folder, addon.llvmPrefix)
+    : addon.readCompileCommands(folder);
   if (!commands) throw new ReportError(`'${join(folder, DATABASE)}' is not a valid compilation database`);
   return commands.map((command) => ({ ...command, directory: resolve(folder, command.directory) }));
 }
