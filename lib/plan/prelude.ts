@@ -70,7 +70,8 @@ const CHECKS: readonly CheckDefinition[] = [
   [
     "disjoint",
     "address $a, address $b, u64 $n",
-    "((size)$a - (size)$b < $n || (size)$b - (size)$a < $n) && $a != $b",
+    // The first test is implied by the rest. It keeps the usual case to one compare.
+    "__builtin_expect((size)$a - (size)$b + $n < __weavec_need_sum($n, $n), 0) && ((size)$a - (size)$b < $n || (size)$b - (size)$a < $n) && $a != $b",
     "$n",
     "__weavec_distance($a, $b) + __weavec_distance($b, $a)",
   ],

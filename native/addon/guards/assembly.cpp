@@ -77,7 +77,9 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
   std::string bytes;
   raw_string_ostream data(bytes);
   Marker first = group.accesses.front().marker;
-  data << char(kind | (object ? WEAVEC_COLD_BOUNDED : 0) | (first.continues() ? WEAVEC_COLD_CONTINUE : 0) |
+  bool asksShadow = !object && (kind == WEAVEC_COLD_RANGE || kind == WEAVEC_COLD_SWEEP);
+  data << char(kind | (asksShadow ? WEAVEC_COLD_ASKS_SHADOW : 0) | (object ? WEAVEC_COLD_BOUNDED : 0) |
+               (first.continues() ? WEAVEC_COLD_CONTINUE : 0) |
                (group.accesses.size() == 1 ? WEAVEC_COLD_SINGLE : 0))
        << char(group.end - group.begin);
   if (object)

@@ -140,12 +140,14 @@ void emitRange(Marker marker, std::optional<KnownObject> object) {
   code.finish(WEAVEC_COLD_RANGE, alone(marker), object);
 }
 
-void emitFar(Marker marker) {
+void emitFar(Marker marker, Value *slotSize) {
   Assembly code(marker);
   std::string base = code.input(marker.base());
   std::string offset = code.input(distance(code.builder, marker.base(), marker.address()));
-  code.line("movq {0}, %r11\nshrq $${1}, %r11\nmovq {2}(,%r11,8), %r11\nnotq %r11\ncmpq %r11, {3}", base,
-            WEAVEC_REGION_SHIFT, WEAVEC_REGION_TABLE, offset);
+  if (!slotSize)
+    code.line("movq {0}, %r11\nshrq $${1}, %r11\nmovq {2}(,%r11,8), %r11\nnotq %r11", base,
+              WEAVEC_REGION_SHIFT, WEAVEC_REGION_TABLE);
+  code.line("cmpq {0}, {1}", slotSize ? code.input(slotSize) : "%r11", offset);
   code.coldIf("ae");
   code.callCold("(" + base + ")", offset, "$$0");
   code.finish(WEAVEC_COLD_FAR, alone(marker), std::nullopt);

@@ -20,7 +20,8 @@ struct Reading {
 // Returns the value that it read, for the groups that it leads.
 llvm::Value *emitGroup(const Group &group, std::optional<KnownObject> object, Reading reading);
 void emitRange(Marker marker, std::optional<KnownObject> object);
-void emitFar(Marker marker);
+// `slotSize` may be null.
+void emitFar(Marker marker, llvm::Value *slotSize);
 void emitRelease(Marker marker);
 
 } // namespace weavec

@@ -97,8 +97,8 @@ bool summarise(Function &function, FunctionAnalysisManager &analyses) {
   return true;
 }
 
-// Hoisting a guard lets LLVM hoist the load behind it, which may make the next guard's address regular.
-constexpr unsigned HoistingRounds = 3;
+// What LLVM simplifies after one round may make more addresses regular, or open up the enclosing loop.
+constexpr unsigned HoistingRounds = 2;
 
 // A change to loops, and then the passes that the tests had held up.
 struct LoopStep : PassInfoMixin<LoopStep> {

@@ -4,6 +4,7 @@
 #include "effects.h"
 #include "markers.h"
 
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/Dominators.h>
@@ -19,6 +20,9 @@ namespace {
 // More iterations than any object has bytes. Capping a count here keeps its product with a stride exact.
 constexpr uint64_t EndlessCount = 1ull << 48;
 
+// This bounds the alias queries for each load.
+constexpr size_t MostWrites = 64;
+
 BasicBlock *failureOf(const Instruction &instruction) {
   auto *branch = dyn_cast<BranchInst>(&instruction);
   if (branch && branch->isConditional())
@@ -31,8 +35,6 @@ BasicBlock *failureOf(const Instruction &instruction) {
 // A check that was proved may rest on any test before it.
 bool isMovableCheck(const Instruction &instruction) {
   BasicBlock *failure = failureOf(instruction);
-  if (!failure)
-    return false;
   auto *stop = cast<CallInst>(failure->getTerminator()->getPrevNode());
   auto *site = isa<IntrinsicInst>(stop) ? nullptr : dyn_cast<ConstantInt>(stop->getArgOperand(1));
   return isa<IntrinsicInst>(stop) || (site && !(site->getZExtValue() & WEAVEC_SITE_PROVEN));
@@ -44,26 +46,43 @@ bool changesLifetimes(const Instruction &instruction) {
 
 class LoopHoister {
 public:
-  LoopHoister(Loop &loop, LoopInfo &loops, DominatorTree &dominators, ScalarEvolution &evolution)
-      : loop(loop), loops(loops), dominators(dominators), evolution(evolution), expander(evolution, "sweep") {
-    bool quiet = loop.isInnermost();
+  LoopHoister(Loop &loop, Function &function, FunctionAnalysisManager &analyses)
+      : loop(loop), loops(analyses.getResult<LoopAnalysis>(function)),
+        dominators(analyses.getResult<DominatorTreeAnalysis>(function)),
+        evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)),
+        aliases(analyses.getResult<AAManager>(function)), expander(evolution, "sweep") {
     for (BasicBlock *block : loop.blocks()) {
-      keepsObjects = keepsObjects && none_of(*block, changesLifetimes);
-      quiet = quiet && all_of(*block, canGuardAhead);
+      for (Instruction &instruction : *block) {
+        keepsObjects = keepsObjects && !changesLifetimes(instruction);
+        quiet = quiet && canGuardAhead(instruction);
+        if (instruction.mayWriteToMemory() && !Marker::of(&instruction))
+          writes.push_back(&instruction);
+      }
     }
-    if (quiet && leavesOnlyAtLatch(loop))
-      findLastIteration();
   }
 
   bool run(Certainty &certainty) {
-    SmallVector<Instruction *> tests;
-    for (BasicBlock *block = loop.getHeader(); block && loop.contains(block) && collectTests(*block, tests);)
+    SmallVector<Instruction *> certain;
+    for (BasicBlock *block = loop.getHeader(); block && loop.contains(block) && collect(*block, certain);)
       block = certainty.successorOf(block);
-    for (Instruction *test : tests) {
-      if (Marker marker = Marker::of(test))
-        hoistMarker(marker);
-      else
-        hoistCheck(*cast<BranchInst>(test));
+
+    SmallVector<Marker> varying;
+    for (Instruction *instruction : certain) {
+      if (auto *load = dyn_cast<LoadInst>(instruction))
+        hoistLoad(*load);
+      else if (auto *check = dyn_cast<BranchInst>(instruction))
+        hoistCheck(*check);
+      else if (Marker marker = Marker::of(instruction); !hoistMarker(marker) && canMove(marker))
+        varying.push_back(marker);
+    }
+    if (quiet && loop.isInnermost() && leavesOnlyAtLatch(loop))
+      findLastIteration();
+    for (Marker marker : varying) {
+      const SCEVAddRecExpr *walk = walkOf(marker.address());
+      if (walk && (marker.kind == Marker::Far ? hoistFar(marker, walk) : sweep(marker, walk))) {
+        marker.call->eraseFromParent();
+        changed = true;
+      }
     }
     return changed;
   }
@@ -72,15 +91,15 @@ private:
   Instruction *beforeLoop() const { return loop.getLoopPreheader()->getTerminator(); }
 
   // Returns whether control is certain to reach the end of the block.
-  bool collectTests(BasicBlock &block, SmallVectorImpl<Instruction *> &tests) const {
+  bool collect(BasicBlock &block, SmallVectorImpl<Instruction *> &certain) const {
+    // What an inner loop repeats has had its turn there.
+    if (loops.getLoopFor(&block) != &loop)
+      return false;
     for (Instruction &instruction : block) {
       if (!canGuardAhead(instruction))
         return false;
-      Marker marker = Marker::of(&instruction);
-      // What an inner loop repeats has had its turn there.
-      if (loops.getLoopFor(&block) == &loop &&
-          (marker ? !marker.continues() && !marker.proven() : isMovableCheck(instruction)))
-        tests.push_back(&instruction);
+      if (isa<LoadInst>(instruction) || Marker::of(&instruction) || failureOf(instruction))
+        certain.push_back(&instruction);
     }
     return true;
   }
@@ -116,18 +135,37 @@ private:
                                                      : std::nullopt;
   }
 
-  void hoistMarker(Marker marker) {
-    if (marker.kind == Marker::Release || (marker.testsBytes() && !keepsObjects))
-      return;
-    if (all_of(marker.call->args(), [&](Value *operand) { return makeInvariant(operand); })) {
-      marker.call->moveBefore(beforeLoop()->getIterator());
-      changed = true;
-    } else if (const SCEVAddRecExpr *walk = walkOf(marker.address())) {
-      if (marker.kind == Marker::Far ? hoistFar(marker, walk) : sweep(marker, walk)) {
-        marker.call->eraseFromParent();
-        changed = true;
-      }
+  bool canMove(Marker marker) const {
+    return !marker.continues() && !marker.proven() &&
+           (marker.kind == Marker::Far || (marker.testsBytes() && keepsObjects));
+  }
+
+  bool hoistMarker(Marker marker) {
+    if (!all_of(marker.call->args(), [&](Value *operand) { return makeInvariant(operand); }))
+      return false;
+    if (!canMove(marker)) {
+      testStayed = true;
+      return false;
     }
+    marker.call->moveBefore(beforeLoop()->getIterator());
+    return changed = true;
+  }
+
+  // LLVM moves no load past a test, and the tests that follow often depend on it.
+  void hoistLoad(LoadInst &load) {
+    auto overwrites = [&](Instruction *write) {
+      return isModSet(aliases.getModRefInfo(write, MemoryLocation::get(&load)));
+    };
+    if (testStayed || !keepsObjects || writes.size() > MostWrites ||
+        !makeInvariant(load.getPointerOperand()) || any_of(writes, overwrites))
+      return;
+    load.dropUBImplyingAttrsAndMetadata({LLVMContext::MD_tbaa});
+    load.moveBefore(beforeLoop()->getIterator());
+    load.updateLocationAfterHoist();
+    evolution.forgetLoop(&loop);
+    evolution.forgetValue(&load);
+    evolution.forgetBlockAndLoopDispositions(&load);
+    changed = true;
   }
 
   bool sweep(Marker guard, const SCEVAddRecExpr *walk) {
@@ -169,9 +207,13 @@ private:
       return isa<PHINode>(instruction) ||
              !all_of(instruction.operands(), [&](Value *operand) { return makeInvariant(operand); });
     };
-    if (!failure->getSinglePredecessor() || !loop.contains(success) || isa<Constant>(check.getCondition()) ||
-        !makeInvariant(check.getCondition()) || any_of(*failure, usesLoop))
+    if (!makeInvariant(check.getCondition()))
       return;
+    if (!isMovableCheck(check) || !failure->getSinglePredecessor() || !loop.contains(success) ||
+        any_of(*failure, usesLoop)) {
+      testStayed = true;
+      return;
+    }
     evolution.forgetTopmostLoop(&loop);
     BasicBlock *before = loop.getLoopPreheader();
     BasicBlock *preheader = SplitBlock(before, before->getTerminator(), &dominators, &loops);
@@ -190,8 +232,13 @@ private:
   LoopInfo &loops;
   DominatorTree &dominators;
   ScalarEvolution &evolution;
+  AAResults &aliases;
   SCEVExpander expander;
+  SmallVector<Instruction *> writes;
   bool keepsObjects = true;
+  bool quiet = true;
+  // A test that does not vary is still in the loop, and may be what protects a later load.
+  bool testStayed = false;
   // The number of the last iteration, from 0, if every iteration is certain to run.
   const SCEV *lastIteration = nullptr;
   bool changed = false;
@@ -218,14 +265,12 @@ bool hoistFromLoops(Function &function, FunctionAnalysisManager &analyses) {
   auto &loops = analyses.getResult<LoopAnalysis>(function);
   if (none_of(loops, [](Loop *loop) { return hasTests(*loop); }))
     return false;
-  auto &dominators = analyses.getResult<DominatorTreeAnalysis>(function);
-  auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   Certainty certainty(function);
   bool changed = false;
   SmallVector<Loop *, 4> outerFirst = loops.getLoopsInPreorder();
   for (Loop *loop : reverse(outerFirst))
     if (loop->getLoopPreheader() && loop->getLoopLatch() && hasTests(*loop))
-      changed |= LoopHoister(*loop, loops, dominators, evolution).run(certainty);
+      changed |= LoopHoister(*loop, function, analyses).run(certainty);
   return changed;
 }
 

@@ -194,21 +194,22 @@ Value *LoopProof::emitArithmetic(Instruction *at) {
 
 Value *LoopProof::emitRanges(Instruction *at) {
   IRBuilder<> builder(at);
-  auto ask = [&](StringRef name, ArrayRef<Value *> arguments) {
-    CallInst *call = callRuntime(builder, name, builder.getInt1Ty(), arguments);
-    describeQuery(*call->getCalledFunction());
-    require(call, builder);
-  };
-  // The runtime takes a pointer, which exposes a local or a global so that it gets a shadow.
-  auto pointer = [&](const SCEV *address) {
-    return builder.CreateFreeze(expander.expandCodeFor(address, nullptr, builder.GetInsertPoint()));
-  };
-  for (const Range &range : ranges)
-    ask("__weavec_is_walk_live",
-        {builder.CreatePtrAdd(pointer(range.walk.start), builder.getInt64(range.begin)),
-         travel(range.walk, builder), builder.getInt64(range.end - range.begin), last});
-  for (auto [base, walk] : farWalks)
-    ask("__weavec_is_walk_near", {builder.CreateFreeze(base), pointer(walk.start), travel(walk, builder)});
+  for (const Range &range : ranges) {
+    // The runtime takes a pointer, which exposes a local or a global so that it gets a shadow.
+    Value *start = builder.CreateFreeze(expander.expandCodeFor(range.walk.start, nullptr, at));
+    CallInst *isLive =
+        callRuntime(builder, "__weavec_is_walk_live", builder.getInt1Ty(),
+                    {builder.CreatePtrAdd(start, builder.getInt64(range.begin)), travel(range.walk, builder),
+                     builder.getInt64(range.end - range.begin), last});
+    describeQuery(*isLive->getCalledFunction());
+    require(isLive, builder);
+  }
+  for (auto [base, walk] : farWalks) {
+    Value *slotSize = loadSlotSize(builder, base), *start = expand(walk.start, builder);
+    Value *first = builder.CreateSub(start, expand(evolution.getSCEV(base), builder));
+    require(builder.CreateICmpULT(first, slotSize), builder);
+    require(builder.CreateICmpULT(builder.CreateAdd(first, travel(walk, builder)), slotSize), builder);
+  }
   return condition ? condition : builder.getTrue();
 }
 

@@ -17,12 +17,15 @@ using namespace llvm;
 namespace weavec {
 namespace {
 
+constexpr unsigned BlocksInTightLoop = 8;
+
 struct FunctionPlan {
   Function *function;
   Grouping grouping;
   SmallVector<Marker> ungrouped;
   DenseMap<const CallInst *, KnownObject> objects;
   SmallPtrSet<const CallInst *, 8> exact;
+  DenseMap<const CallInst *, Value *> slotSizes;
 };
 
 // Whether the value is a loop's variable, or one step from it.
@@ -37,10 +40,26 @@ bool isCursor(const Value *value) {
 // The short filter sends the last granule of an object to the cold path. A loop over short strings would
 // mispredict that branch once for each string, which costs more than an exact filter does.
 bool needsExactFilter(const Group &group, const LoopInfo &loops) {
-  if (group.alignment().modulus > 1 || !loops.getLoopFor(group.accesses.front().marker.call->getParent()))
+  if (group.alignment().modulus > 1 || group.end - group.begin > 2 ||
+      !loops.getLoopFor(group.accesses.front().marker.call->getParent()))
     return false;
   auto *element = dyn_cast<GetElementPtrInst>(group.base);
   return element ? any_of(element->operands(), isCursor) : isCursor(group.base);
+}
+
+// A far test in a tight loop is one compare, once the slot's size has been looked up outside it.
+void lookUpSlotsBeforeLoops(FunctionPlan &plan, const LoopInfo &loops) {
+  DenseMap<std::pair<const Loop *, Value *>, Value *> sizes;
+  for (Marker marker : plan.ungrouped) {
+    const Loop *loop = marker.kind == Marker::Far ? loops.getLoopFor(marker.call->getParent()) : nullptr;
+    if (!loop || !loop->isInnermost() || loop->getNumBlocks() > BlocksInTightLoop ||
+        !loop->getLoopPredecessor() || !isa<BranchInst>(loop->getLoopPredecessor()->getTerminator()) ||
+        !loop->isLoopInvariant(marker.base()))
+      continue;
+    Value *&size = sizes[{loop, marker.base()}];
+    IRBuilder<> builder(loop->getLoopPredecessor()->getTerminator());
+    plan.slotSizes[marker.call] = size = size ? size : loadSlotSize(builder, marker.base());
+  }
 }
 
 // Adds to `bounded` the markers that will not read the shadow.
@@ -85,6 +104,7 @@ FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses,
     if (marker.testsBytes() && findObject(marker))
       bounded.insert(marker.call);
   }
+  lookUpSlotsBeforeLoops(plan, analyses.getResult<LoopAnalysis>(function));
   return plan;
 }
 
@@ -103,7 +123,7 @@ void emit(const FunctionPlan &plan) {
     if (marker.testsBytes())
       emitRange(marker, objectOf(marker));
     else if (marker.kind == Marker::Far)
-      emitFar(marker);
+      emitFar(marker, plan.slotSizes.lookup(marker.call));
     else
       emitRelease(marker);
   }

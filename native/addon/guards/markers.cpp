@@ -118,6 +118,16 @@ void createSweep(IRBuilderBase &builder, Marker guard, Value *lowest, Value *dis
   call->setDebugLoc(guard.call->getDebugLoc());
 }
 
+Value *loadSlotSize(IRBuilderBase &builder, Value *base) {
+  Type *word = builder.getInt64Ty();
+  // The mask keeps the load safe for a pointer that the program would never have used.
+  Value *address =
+      builder.CreateAnd(builder.CreateFreeze(builder.CreatePtrToInt(base, word)), (1ull << 47) - 1);
+  Value *table = builder.CreateIntToPtr(builder.getInt64(WEAVEC_REGION_TABLE), builder.getPtrTy());
+  return builder.CreateNot(builder.CreateLoad(
+      word, builder.CreateGEP(word, table, builder.CreateLShr(address, WEAVEC_REGION_SHIFT))));
+}
+
 bool isFailureBlock(const BasicBlock &block) {
   auto *end = dyn_cast<UnreachableInst>(block.getTerminator());
   auto *call = end ? dyn_cast_or_null<CallInst>(end->getPrevNode()) : nullptr;

@@ -83,6 +83,9 @@ void describeQuery(llvm::Function &query);
 void createSweep(llvm::IRBuilderBase &builder, Marker guard, llvm::Value *lowest, llvm::Value *distance,
                  int64_t stride);
 
+// The size of the heap's slots around `base`, or the largest size if it is outside the heap.
+llvm::Value *loadSlotSize(llvm::IRBuilderBase &builder, llvm::Value *base);
+
 // Whether the block does nothing but end the program after a failed check.
 bool isFailureBlock(const llvm::BasicBlock &block);
 

@@ -8,8 +8,12 @@
 
 // A granule with a zero shadow has more than this left in its object, or is untracked.
 #define STEP (WEAVEC_SHADOW_DEAD / WEAVEC_GRANULE * WEAVEC_GRANULE)
-// No mapping is this long.
-#define ENDLESS (1ul << 40)
+// From this length on, asking the allocator is quicker than reading the shadow.
+#define LONG_RANGE (16 * STEP)
+// A length from here on is most likely a negative number. Through untracked memory its search would not end.
+#define ENDLESS (1ul << 36)
+// A sweep that may fail skips what is live in steps of this many accesses.
+#define SKIPPED_ACCESSES 256
 
 struct access {
   const char *file;
@@ -56,15 +60,14 @@ NO_VECTORS static inline void read_access(const struct test *test, const uint8_t
     access->column = read_number(cursor);
 }
 
-// How many of the `size` bytes at `address` lie in its object.
+// How many of the `size` bytes at `address` are known to lie in its object.
 NO_VECTORS static inline size_t bytes_inside(const struct test *test, uintptr_t address, size_t size) {
   size_t left = 0;
   if (test->extent) {
     if (address - test->pointer < test->extent)
       left = test->extent - (address - test->pointer);
-  } else if (address < WEAVEC_ADDRESS_END - PAGE && size > 0) {
-    size_t sought = size < ENDLESS ? size : ENDLESS;
-    uintptr_t granule = address & -WEAVEC_GRANULE, end = address + sought;
+  } else if (address < WEAVEC_ADDRESS_END - PAGE && size > 0 && size < ENDLESS) {
+    uintptr_t granule = address & -WEAVEC_GRANULE, end = address + size;
     if (end > WEAVEC_ADDRESS_END - PAGE)
       end = WEAVEC_ADDRESS_END - PAGE;
     const uint8_t *shadow = (const uint8_t *)(granule / WEAVEC_GRANULE + WEAVEC_SHADOW_OFFSET);
@@ -121,10 +124,18 @@ NO_VECTORS static inline void test_sweep(const struct test *test, const uint8_t 
   if (likely(bytes_inside(test, lowest, length) == length))
     return;
   intptr_t stride = read_number(&cursor) - WEAVEC_STRIDE_BIAS;
-  size_t distance = length - test->span;
-  uintptr_t address = stride < 0 ? lowest + distance : lowest;
-  for (size_t done = 0; done <= distance; done += stride < 0 ? -stride : stride, address += stride)
-    test_fields(test, cursor, address);
+  size_t step = stride < 0 ? -stride : stride, distance = length - test->span;
+  for (size_t done = 0; done <= distance && done < ENDLESS;) {
+    uintptr_t address = stride < 0 ? lowest + distance - done : lowest + done;
+    size_t ahead = SKIPPED_ACCESSES * step;
+    if (bytes_inside(test, stride < 0 ? address - ahead : address, ahead + test->span) ==
+        ahead + test->span) {
+      done += ahead;
+    } else {
+      test_fields(test, cursor, address);
+      done += step;
+    }
+  }
 }
 
 // Whether the pointer starts a heap block. The far test passes everything else, often.
@@ -153,18 +164,12 @@ NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, size_t l
   fail(&test, &access, address, length);
 }
 
-// These two answer for a loop before it runs. They never fail, and the loop may never use their pointers.
-
+// Answers for a loop before it runs. It never fails, since the loop may never use the pointer.
 bool __weavec_is_walk_live(uintptr_t first, intptr_t travel, size_t size, size_t steps) {
   uintptr_t lowest = travel < 0 ? first + travel : first;
   size_t length = (travel < 0 ? -travel : travel) + size;
+  if (length > LONG_RANGE && is_heap_address(lowest))
+    return __weavec_bytes_left((void *)lowest, length) == length;
   // With long strides, reading the shadow in between would cost more than the loop's own guards.
-  return length / (4 * STEP) <= steps && bytes_inside(&(struct test){0}, lowest, length) == length;
-}
-
-bool __weavec_is_walk_near(uintptr_t base, uintptr_t first, intptr_t travel) {
-  if (base >= WEAVEC_ADDRESS_END)
-    return false;
-  size_t slot_size = ~weavec_regions[base >> WEAVEC_REGION_SHIFT];
-  return first - base < slot_size && first + travel - base < slot_size;
+  return length / STEP <= steps && bytes_inside(&(struct test){0}, lowest, length) == length;
 }

@@ -41,6 +41,8 @@ enum {
   WEAVEC_COLD_SINGLE = 1 << 4,
   WEAVEC_STRIDE_BIAS = 256,
 };
+// All is well if the shadow has `length` live bytes at the pointer. A macro, for the trampoline.
+#define WEAVEC_COLD_ASKS_SHADOW 0x20
 
 enum {
   WEAVEC_ACCESS_SITE_BITS = WEAVEC_SITE_WRITE | WEAVEC_SITE_TOLERATED | WEAVEC_SITE_PROVEN,
