@@ -85,7 +85,7 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
   if (object)
     encodeULEB128(object->size, data);
   if (kind == WEAVEC_COLD_SWEEP)
-    encodeULEB128(first.stride() + WEAVEC_STRIDE_BIAS, data);
+    encodeSLEB128(first.stride(), data);
 
   Value *file = nullptr;
   uint64_t place = 0;
@@ -94,7 +94,8 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
     bool newFile = std::exchange(file, access.marker.file()) != access.marker.file();
     bool newLine = newFile || site >> 32 != place >> 32,
          newColumn = newFile || uint16_t(site >> 16) != uint16_t(place >> 16);
-    place = site;
+    // Wraps in 32 bits, since a later access may be on an earlier line.
+    int32_t lines = (site >> 32) - (std::exchange(place, site) >> 32);
     data << char((site & WEAVEC_ACCESS_SITE_BITS) | (newFile ? WEAVEC_ACCESS_NEW_FILE : 0) |
                  (newLine ? WEAVEC_ACCESS_NEW_LINE : 0) | (newColumn ? WEAVEC_ACCESS_NEW_COLUMN : 0) |
                  (access.size == WEAVEC_GRANULE ? WEAVEC_ACCESS_WORD : 0) |
@@ -108,7 +109,7 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
       line(".long {0}-.", "${" + inputNumber(file, "i") + ":c}");
     }
     if (newLine)
-      encodeULEB128(site >> 32, data);
+      encodeSLEB128(lines, data);
     if (newColumn)
       encodeULEB128(uint16_t(site >> 16), data);
   }

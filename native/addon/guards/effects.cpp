@@ -82,8 +82,10 @@ void describeLibrary(Module &module, FunctionAnalysisManager &analyses) {
     if (!function.isDeclaration() || function.isIntrinsic() || function.hasFnAttribute(Attribute::NoBuiltin))
       continue;
     // The runtime's guards for library calls only look.
-    if (function.getName().starts_with("__weavec_guard_"))
+    if (function.getName().starts_with("__weavec_guard_")) {
       function.addFnAttr(KeepsObjects);
+      hideFromInliner(function);
+    }
     auto &library = analyses.getResult<TargetLibraryAnalysis>(function);
     LibFunc known;
     if (!library.getLibFunc(function, known) || !library.has(known))

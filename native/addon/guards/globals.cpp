@@ -96,10 +96,15 @@ Constant *distanceBetween(Constant *from, Constant *to) {
 }
 
 SmallVector<GlobalVariable *> exposedGlobals(Module &module, const SmallPtrSetImpl<const Value *> &bounded) {
+  // `retain` would pass to the alias, which has no section to keep.
+  SmallVector<GlobalValue *> used;
+  collectUsedGlobalVariables(module, used, false);
+  SmallPtrSet<GlobalValue *, 4> retained(from_range, used);
   SmallVector<GlobalVariable *> exposed;
   for (GlobalVariable &global : module.globals()) {
     global.removeDeadConstantUsers();
-    if (canPad(global) && (!global.hasLocalLinkage() || isExposed(&global, bounded)))
+    if (canPad(global) && !retained.contains(&global) &&
+        (!global.hasLocalLinkage() || isExposed(&global, bounded)))
       exposed.push_back(&global);
   }
   return exposed;

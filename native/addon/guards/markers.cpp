@@ -35,8 +35,8 @@ void describeMarker(Function &marker) {
                     Attribute::NoRecurse, Attribute::NoMerge})
     attributes.addAttribute(kind);
   attributes.addMemoryAttr(MemoryEffects::inaccessibleMemOnly());
-  attributes.addAttribute("call-inline-cost", "0");
   marker.setAttributes(AttributeList::get(context, AttributeList::FunctionIndex, attributes));
+  hideFromInliner(marker);
   for (Argument &parameter : marker.args())
     if (parameter.getType()->isPointerTy())
       parameter.addAttr(Attribute::getWithCaptureInfo(context, CaptureInfo::none()));
@@ -99,11 +99,16 @@ void describeMarkers(Module &module) {
       for (auto kind : {Attribute::NoFree, Attribute::NoSync, Attribute::NoCallback})
         guard.addFnAttr(kind);
     }
-  for (StringRef name : {StringRef(StopName), StringRef("__weavec_report")})
-    if (Function *failure = module.getFunction(name))
+  for (StringRef name : {StringRef(StopName), StringRef("__weavec_report")}) {
+    if (Function *failure = module.getFunction(name)) {
       for (auto kind : {Attribute::NoFree, Attribute::NoSync, Attribute::NoCallback})
         failure->addFnAttr(kind);
+      hideFromInliner(*failure);
+    }
+  }
 }
+
+void hideFromInliner(Function &function) { function.addFnAttr("call-inline-cost", "0"); }
 
 void describeQuery(Function &query) {
   describeMarker(query);

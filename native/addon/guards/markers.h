@@ -77,7 +77,10 @@ llvm::SmallVector<Marker> markersIn(llvm::Function &function);
 // Gives the markers the attributes that let the optimiser work around them without deleting them.
 void describeMarkers(llvm::Module &module);
 
-// Gives the same attributes to a function of the runtime that only reads the shadow.
+// Calls of the function then add nothing to a caller's size, so that what Clang would inline still is.
+void hideFromInliner(llvm::Function &function);
+
+// Gives a marker's attributes to a function of the runtime that only reads the shadow.
 void describeQuery(llvm::Function &query);
 
 void createSweep(llvm::IRBuilderBase &builder, Marker guard, llvm::Value *lowest, llvm::Value *distance,

@@ -42,6 +42,13 @@ NO_VECTORS static inline uint64_t read_number(const uint8_t **cursor) {
   }
 }
 
+NO_VECTORS static inline int64_t read_signed(const uint8_t **cursor) {
+  const uint8_t *start = *cursor;
+  uint64_t number = read_number(cursor);
+  unsigned unused = 64 - 7 * (*cursor - start);
+  return (int64_t)(number << unused) >> unused;
+}
+
 // Reads what differs from the access before.
 NO_VECTORS static inline void read_access(const struct test *test, const uint8_t **cursor,
                                           struct access *access) {
@@ -55,7 +62,7 @@ NO_VECTORS static inline void read_access(const struct test *test, const uint8_t
     *cursor += sizeof(distance);
   }
   if (access->flags & WEAVEC_ACCESS_NEW_LINE)
-    access->line = read_number(cursor);
+    access->line += read_signed(cursor);
   if (access->flags & WEAVEC_ACCESS_NEW_COLUMN)
     access->column = read_number(cursor);
 }
@@ -112,6 +119,7 @@ NO_VECTORS static inline void test_access(const struct test *test, const struct 
 
 NO_VECTORS static inline void test_fields(const struct test *test, const uint8_t *cursor, uintptr_t address) {
   struct access access;
+  access.line = 0;
   do {
     read_access(test, &cursor, &access);
     test_access(test, &access, address + access.offset, access.size);
@@ -123,7 +131,7 @@ NO_VECTORS static inline void test_sweep(const struct test *test, const uint8_t 
                                          size_t length) {
   if (likely(bytes_inside(test, lowest, length) == length))
     return;
-  intptr_t stride = read_number(&cursor) - WEAVEC_STRIDE_BIAS;
+  intptr_t stride = read_signed(&cursor);
   size_t step = stride < 0 ? -stride : stride, distance = length - test->span;
   for (size_t done = 0; done <= distance && done < ENDLESS;) {
     uintptr_t address = stride < 0 ? lowest + distance - done : lowest + done;
@@ -160,6 +168,7 @@ NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, size_t l
   if (kind == WEAVEC_COLD_RANGE ? bytes_inside(&test, address, length) == length : !may_start_block(pointer))
     return;
   struct access access;
+  access.line = 0;
   read_access(&test, &cursor, &access);
   fail(&test, &access, address, length);
 }

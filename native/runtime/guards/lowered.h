@@ -9,7 +9,7 @@
 //   a byte    the kind and its flags
 //   a byte    how many bytes the accesses span
 //   LEB128    with WEAVEC_COLD_BOUNDED, the object's size
-//   LEB128    for WEAVEC_COLD_SWEEP, the stride plus WEAVEC_STRIDE_BIAS
+//   LEB128    for WEAVEC_COLD_SWEEP, the signed stride
 //
 // and then for each access, leaving out what its flags say is known:
 //
@@ -17,7 +17,7 @@
 //   a byte    its offset
 //   a byte    its size
 //   4 bytes   the distance from here to its file's name
-//   LEB128    its line
+//   LEB128    its line less the previous access's, signed
 //   LEB128    its column
 //
 // The stub passes a pointer in r11, and may push an offset and a length.
@@ -39,7 +39,6 @@ enum {
   WEAVEC_COLD_CONTINUE = WEAVEC_SITE_CONTINUE,
   // One access fills the span.
   WEAVEC_COLD_SINGLE = 1 << 4,
-  WEAVEC_STRIDE_BIAS = 256,
 };
 // All is well if the shadow has `length` live bytes at the pointer. A macro, for the trampoline.
 #define WEAVEC_COLD_ASKS_SHADOW 0x20
