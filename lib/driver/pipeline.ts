@@ -174,7 +174,7 @@ function analyseUnit(
 
   // The record keeps the prover's rows, which the link step explains afresh.
   const [explained] = ownership?.units ?? [];
-  if (explained && ownershipOptions.rows) new UnitRows(sites.functions).refine(explained.functions);
+  if (explained && ownershipOptions.rows) new UnitRows(sites.functions).refine(explained.functions, runtime);
   listed.forEach((result, index) => {
     if (isRequired(result))
       for (const rejection of placedRejections(ast, result, sites.functions[index], options.require))

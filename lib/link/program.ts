@@ -125,7 +125,7 @@ function concludeUnit(
   const { tool, baseline, config } = settings;
   const sites: UnitSites = settings.rows ? decodeSites(unit.frame) : { functions: [] };
   const rows = new UnitRows(sites.functions.map((each) => ({ ...each, file: path(each.file) })));
-  rows.refine(ownership.functions);
+  rows.refine(ownership.functions, record.config.runtime);
   rows.addCallRows(calls.rows);
   rows.discharge(verified);
 

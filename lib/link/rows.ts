@@ -19,14 +19,14 @@ export class UnitRows {
     return this.sitesById.get(functionName ?? "")?.get(id ?? -1);
   }
 
-  refine(results: readonly FunctionRows[]): void {
+  refine(results: readonly FunctionRows[], runtime: boolean): void {
     const overBudget = new Set(results.filter((each) => each.overBudget).map(({ name }) => name));
     for (const each of this.functions) each.overBudget ||= overBudget.has(each.name);
     for (const { name, rows } of results)
       for (const row of rows) {
         const facets = this.site(name, row.site)?.facets;
         const before = facets?.[row.facet];
-        const after = facets && refinement(before, row, before?.check !== undefined);
+        const after = facets && refinement(before, row, before?.check !== undefined, runtime);
         if (after)
           facets[row.facet] = { ...after, check: before?.check, pointer: before?.pointer } as RowInput;
       }

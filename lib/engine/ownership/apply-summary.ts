@@ -1,15 +1,14 @@
 // Applies a callee's summary at a call: checks its needs, then goes on in each case that the path allows.
-import { alwaysReleased, applyEffects, type Call, guessReturn } from "./calls";
+import { alwaysReleased, applyEffects, type Call, guessReturn, takesAnyType } from "./calls";
 import { baseOf, bit, Is } from "./code";
 import { type Constraint, isFreeInput, isPossible, rangeOf, reduce } from "./conditions";
 import type { Explorer } from "./explorer";
 import type { Write } from "./memory";
 import { Guessed } from "./path";
-import { ANY_POINTER } from "./places";
 import type { Routine } from "./program";
 import { ANY, isZero, meet, type Range, restored, within } from "./ranges";
 import { type Case, type Condition, Demand, End, type Need, type Release, type Summary } from "./summary";
-import { Sort, type Term } from "./terms";
+import { isSentinel, Sort, type Term } from "./terms";
 import { checkUse } from "./uses";
 
 /** The summary's terms in the caller's state at the call. */
@@ -180,7 +179,7 @@ function returnsFresh({ terms }: Summary, { result }: Case): boolean {
 
 /** It makes or releases objects, and knows no type of its client's. */
 function isAllocator({ declared }: Routine, summary: Summary): boolean {
-  if (declared.parameters.some(({ type }) => type !== undefined && type !== ANY_POINTER)) return false;
+  if (!takesAnyType(declared)) return false;
   return summary.cases.some((outcome) => outcome.releases.length > 0 || returnsFresh(summary, outcome));
 }
 
@@ -210,14 +209,14 @@ class Application {
   }
 
   private release(chosen: OpenCase, instance: Instance, release: Release): void {
-    const { at, callee, likely, chosen: target, agreed } = this.call;
+    const { at, callee, likely, chosen: target } = this.call;
     const { summary } = instance;
     const [argument, holder] = instance.source(release.term);
     const direct = argument >= 0 && holder === undefined && argument < at.args.length;
     if (direct && this.governed & bit(argument)) return;
     // What the callee made and ended itself has no other fate in any case.
     const own = summary.terms[release.term][0] >= Sort.Static;
-    const otherTargets = target !== undefined && !(direct && agreed & bit(argument));
+    const otherTargets = target !== undefined;
     const settled =
       !otherTargets &&
       this.cases.every(({ outcome }) => outcome.releases.some(({ term }) => term === release.term));
@@ -226,7 +225,9 @@ class Application {
       origin: [at.index, callee.name, release.mark],
       at,
       operand:
-        direct && !target && alwaysReleased(callee) & bit(argument) ? baseOf(at.args[argument]) : undefined,
+        direct && at.a?.dispatch?.exact && alwaysReleased(callee) & bit(argument)
+          ? baseOf(at.args[argument])
+          : undefined,
       settled,
       conditional:
         !release.doubtful &&
@@ -247,7 +248,8 @@ class Application {
     });
   }
 
-  private guess(chosen: OpenCase): void {
+  /** True if the choice is of a free input. */
+  private guess(chosen: OpenCase): boolean {
     const others = this.cases.filter((other) => other !== chosen);
     const starvation = (other: OpenCase): boolean => other.outcome.starved !== chosen.outcome.starved;
     const free = others.every((other) => starvation(other) || conflicts(chosen, other).some(isFreeInput));
@@ -263,6 +265,7 @@ class Application {
       subjects,
       exported,
     );
+    return free;
   }
 
   take(chosen: OpenCase): boolean {
@@ -270,12 +273,17 @@ class Application {
     const { path, memory, program } = explorer;
     const { outcome } = chosen;
     const instance = this.cases.length > 1 ? this.instance.fork() : this.instance;
-    if (this.cases.length > 1) this.guess(chosen);
+    const sure =
+      (this.cases.length === 1 || this.guess(chosen)) &&
+      (instance.summary.complete || chosen.open.length === 0);
     if (!chosen.open.every((constraint) => path.assume(constraint))) return false;
     path.history.starved ||= outcome.starved;
     if (instance.summary.mayStop) guessReturn(explorer, call.at);
     // Every term is worked out before the call changes anything.
-    const result = outcome.result < 0 ? explorer.terms.opaque() : instance.term(outcome.result);
+    const returned = outcome.result < 0 ? undefined : instance.term(outcome.result);
+    const loaded = returned && instance.source(outcome.result)[1] !== undefined;
+    const result =
+      !returned || (!sure && loaded && isSentinel(returned)) ? explorer.terms.opaque() : returned;
     const writes = outcome.writes.map(
       ([, base, , , , value]) => [instance.term(base), value < 0 ? undefined : instance.term(value)] as const,
     );

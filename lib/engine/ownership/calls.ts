@@ -8,12 +8,12 @@ import { type Effects, effectsAt } from "./effects";
 import type { Explorer } from "./explorer";
 import { callLibrary } from "./library-calls";
 import { Guessed } from "./path";
-import { ANYWHERE, placeText } from "./places";
+import { ANY_NUMBERS, ANY_POINTER, ANYWHERE, placeText } from "./places";
 import { contractAt, type Routine } from "./program";
 import { NOT_ZERO } from "./ranges";
-import { Demand, End, type Origin } from "./summary";
+import { Demand, End } from "./summary";
 import { type Fate, LOAN, Sort, type Term } from "./terms";
-import type { Promised } from "./unit";
+import type { FunctionInterface, Promised } from "./unit";
 import { checkUse, type Use } from "./uses";
 
 /** A call of one target. */
@@ -25,8 +25,6 @@ export interface Call {
   readonly likely: boolean;
   /** It is one of several, under this condition. */
   readonly chosen?: Constraint;
-  /** By bit, the arguments that every target releases. */
-  readonly agreed: number;
 }
 
 const MOST_FOLLOWED_TARGETS = 4;
@@ -55,18 +53,14 @@ export function useArgument(
 }
 
 /** The fate of an argument that the call releases whenever it has this target. */
-export function fateOfArgument(
-  { at, likely, chosen, agreed }: Call,
-  argument: number,
-  end: End,
-  origin: Origin = [at.index],
-): Omit<Fate, "time"> {
-  const doubtful = chosen !== undefined && (agreed & bit(argument)) === 0;
+export function fateOfArgument({ at, chosen, likely }: Call, argument: number, end: End): Omit<Fate, "time"> {
+  const doubtful = chosen !== undefined;
+  const operand = at.a?.dispatch?.exact ? baseOf(at.args[argument]) : undefined;
   return {
     end,
-    origin,
+    origin: [at.index],
     at,
-    operand: chosen ? undefined : baseOf(at.args[argument]),
+    operand,
     settled: !doubtful,
     likely,
     doubtful,
@@ -86,7 +80,9 @@ export function applyEffects(
     if (!at.args[index]?.mayPoint) return;
     if ((effects.keeps | effects.returns) & bit(index)) path.lose(argument);
     else if (effects.releases & bit(index)) path.keep(argument);
-    if (effects.fills & bit(index)) memory.smear(argument, ANYWHERE, at);
+    // Wiping what it releases changes no other object.
+    if (effects.fills & bit(index))
+      memory.smear(argument, argument.root.facts.fate ? ANY_NUMBERS : ANYWHERE, at);
     path.keepContents(argument);
   });
   memory.clobber(
@@ -245,6 +241,29 @@ export function alwaysReleased({ contract, summary, effects }: Routine): number 
   );
 }
 
+/** Whichever of the targets runs, it releases these arguments. */
+function callReleasers(
+  explorer: Explorer,
+  call: Call,
+  targets: readonly Routine[],
+  released: number,
+): boolean {
+  const positions = [...call.args.keys()].filter((argument) => released & bit(argument));
+  for (const argument of positions)
+    useArgument(explorer, call, argument, Demand.Release, {
+      pointer: explorer.terms.inside(call.args[argument]),
+    });
+  for (const argument of positions)
+    explorer.path.end(call.args[argument], fateOfArgument(call, argument, End.Freed));
+  for (const { effects, declared } of targets) applyEffects(explorer, call, effects, takesAnyType(declared));
+  explorer.path.define(call.at, explorer.terms.opaque());
+  return true;
+}
+
+export function takesAnyType({ parameters }: FunctionInterface): boolean {
+  return parameters.every(({ type }) => type === undefined || type === ANY_POINTER);
+}
+
 /** Carries the path through a call, forking where it may end in several ways. */
 export function callOutcomes(explorer: Explorer, at: Instruction, pointer: Term): boolean {
   const { program, terms, path } = explorer;
@@ -257,15 +276,19 @@ export function callOutcomes(explorer: Explorer, at: Instruction, pointer: Term)
       callee: seen ?? targets[0],
       args,
       likely: !seen && !exact,
-      agreed: EVERY_ARGUMENT,
     });
+  const agreed = targets.reduce(
+    (mask, target) => mask & alwaysReleased(target),
+    targets.length > 0 ? EVERY_ARGUMENT : 0,
+  );
+  if (agreed !== 0)
+    return callReleasers(explorer, { at, callee: targets[0], args, likely: true }, targets, agreed);
   if (targets.length === 0 || targets.length > MOST_FOLLOWED_TARGETS || !explorer.mayRelease(at)) {
     for (const argument of args) path.lose(argument);
-    callUnknown(explorer, { at, args, likely: true, agreed: 0 }, undefined);
+    callUnknown(explorer, { at, args, likely: true }, undefined);
     return true;
   }
   if (!closed) explorer.truncated.add(at.block);
-  const agreed = targets.reduce((mask, target) => mask & alwaysReleased(target), EVERY_ARGUMENT);
   return explorer.choose(
     targets.map((callee) => () => {
       const chosen = reduce(
@@ -274,7 +297,7 @@ export function callOutcomes(explorer: Explorer, at: Instruction, pointer: Term)
       );
       if (!isPossible(chosen) || !explorer.admit(at, callee.name.length)) return false;
       path.guess(Guessed.Stores, at, 0, [chosen.subject], chosen.subject.entry);
-      return path.assume(chosen) && callTarget(explorer, { at, callee, args, likely: true, chosen, agreed });
+      return path.assume(chosen) && callTarget(explorer, { at, callee, args, likely: true, chosen });
     }),
   );
 }

@@ -26,6 +26,8 @@ export class Effects {
   stores: readonly string[] = [];
   /** It may return what is neither null, a parameter nor a new allocation. */
   returnsShared = false;
+  /** It may end the program or jump out of it. */
+  stops = false;
   /** The function without a body that it may reach, or "" for a function pointer without targets. */
   unknown: string | undefined = undefined;
 
@@ -48,6 +50,7 @@ export class Effects {
   inherit(callee: Effects): void {
     this.writes.addAll(callee.writes);
     this.unknown ??= callee.unknown;
+    this.stops ||= callee.stops;
     for (const key of callee.released) this.release(key);
   }
 
@@ -224,6 +227,9 @@ class Scan {
       case Do.Clear:
       case Do.Smear:
         this.write(a, instruction.place as Place, true);
+        break;
+      case Do.Stop:
+        effects.stops = true;
         break;
       case Do.Escape:
         effects.keeps |= this.parameters(a);

@@ -1,5 +1,5 @@
 // What must hold when a function returns: no pointer to its locals lives on, and no allocation is lost.
-import { Do, type Instruction, Is } from "./code";
+import { Do, type Instruction, Is, sourcesOf } from "./code";
 import { rangeOf } from "./conditions";
 import type { Explorer } from "./explorer";
 import { checkExitHandler } from "./library-calls";
@@ -7,8 +7,8 @@ import type { Write } from "./memory";
 import { outcomeOf } from "./outcomes";
 import { Guessed, itemsOf } from "./path";
 import { isZero } from "./ranges";
-import { Change, Demand, Problem } from "./summary";
-import { CARRIER, Sort, STACK, type Term } from "./terms";
+import { Change, Demand, End, Problem } from "./summary";
+import { CARRIER, isSentinel, Sort, STACK, type Term } from "./terms";
 
 const MOST_OUTCOMES = 32;
 const LONGEST_HISTORY = 256;
@@ -138,6 +138,18 @@ function checkLeaks(
   }
 }
 
+function trustedResult(
+  { path, terms }: Explorer,
+  exit: Instruction,
+  result: Term | undefined,
+): Term | undefined {
+  if (!result || !isSentinel(result) || !sourcesOf(exit.a as Instruction).some(({ op }) => op === Do.Load))
+    return result;
+  return itemsOf(path.history.guesses).some(({ kind }) => kind === Guessed.Hidden || kind === Guessed.Stores)
+    ? terms.opaque()
+    : result;
+}
+
 export function leaveFunction(explorer: Explorer, exit: Instruction, result: Term | undefined): void {
   const { faults, routine, program, outcomes } = explorer;
   const writes = recentWrites(explorer);
@@ -146,13 +158,21 @@ export function leaveFunction(explorer: Explorer, exit: Instruction, result: Ter
       { at: exit, argument: -1, operand: exit.a, pointer: result, demand: Demand.Read },
       { problem: Problem.Returned },
     );
+  // Returning a freed pointer is no access, and so no error, but its caller can do nothing else with it.
+  const fate = exit.is(Is.Pointer) && result && !isZero(rangeOf(result)) ? result.root.facts.fate : undefined;
+  if (result && fate?.end === End.Freed && !fate.doubtful)
+    faults.note(
+      { at: exit, argument: -1, operand: exit.a, pointer: result, demand: Demand.Pass, likely: true },
+      { problem: Problem.Used, fate },
+    );
   if (routine.name === "@main") checkExitHandler(explorer, exit);
   else if (!explorer.body.irregular) {
     checkStoredLocals(explorer, exit, result, writes);
     if (program.options.leaks && !explorer.adrift) checkLeaks(explorer, exit, result, writes);
   }
   if (explorer.adrift) return;
-  if (outcomes.length < MOST_OUTCOMES) outcomes.push(outcomeOf(explorer, exit, result, writes));
+  if (outcomes.length < MOST_OUTCOMES)
+    outcomes.push(outcomeOf(explorer, exit, trustedResult(explorer, exit, result), writes));
   else {
     explorer.truncated.add(exit.block);
     explorer.starved = true;

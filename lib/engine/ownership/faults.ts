@@ -174,7 +174,7 @@ export class Faults {
 
   private isStructural({ at, operand, pointer, guards, inside }: Use, { fate, problem }: Trouble): boolean {
     const base = operand && baseOf(operand);
-    if (!base || (inside && guards)) return false;
+    if (!base || (inside && guards) || (at.op === Do.Call && !at.a?.dispatch?.exact)) return false;
     if (fate) return base === fate.operand && this.explorer.flow.precedes(fate.at, at);
     const named =
       base.op === Do.Local || base.op === Do.Global || base.op === Do.Text || base.op === Do.Function;

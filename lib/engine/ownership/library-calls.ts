@@ -7,7 +7,7 @@ import { type Constraint, isPossible, rangeOf } from "./conditions";
 import { effectsAt } from "./effects";
 import type { Explorer } from "./explorer";
 import { Guessed } from "./path";
-import { ANYWHERE, NUMBERS, type Place } from "./places";
+import { ANY_NUMBERS, ANYWHERE, type Place } from "./places";
 import { between, includes, isZero, NOT_ZERO, ZERO } from "./ranges";
 import { Change, Demand, End } from "./summary";
 import { FORWARD, Sort, type Term } from "./terms";
@@ -111,7 +111,7 @@ export function checkExitHandler(explorer: Explorer, at: Instruction): void {
   const handler = recall(explorer, AT_EXIT);
   const callee = handler.sort === Sort.Function ? explorer.program.routine(handler.name) : undefined;
   if (callee?.known && callee.summary)
-    checkNeeds(explorer, { at, callee, args: [], likely: true, agreed: 0 }, callee.summary);
+    checkNeeds(explorer, { at, callee, args: [], likely: true }, callee.summary);
 }
 
 function runCallbacks(explorer: Explorer, { at, args }: Call, contract: Contract): void {
@@ -125,7 +125,7 @@ function runCallbacks(explorer: Explorer, { at, args }: Call, contract: Contract
     const passed = callback.arguments.map((from) =>
       from < 0 ? explorer.terms.opaque() : explorer.terms.inside(args[from]),
     );
-    checkNeeds(explorer, { at, callee, args: passed, likely: true, agreed: 0 }, callee.summary, true);
+    checkNeeds(explorer, { at, callee, args: passed, likely: true }, callee.summary, true);
   });
   if (contract.parameters.some(({ callback }) => callback?.when === "sync"))
     for (const effects of effectsAt(at, explorer.program).slice(1))
@@ -155,8 +155,7 @@ function pointerValue(explorer: Explorer, { at, args }: Call, value: PointerValu
       : terms.maybeInside(inside, origin.kind === "interior" ? FORWARD : "");
   }
   if (value.null === "never") path.narrow(pointer, NOT_ZERO);
-  if (value.zeroed)
-    explorer.memory.write(Change.Clear, pointer, 0, 2 ** 40, explorer.program.place(NUMBERS), at);
+  if (value.zeroed) explorer.memory.write(Change.Clear, pointer, 0, 2 ** 40, ANY_NUMBERS, at);
   return pointer;
 }
 

@@ -53,7 +53,7 @@ function visibleWrites(
   for (const write of log) {
     const { root } = write.base;
     if (write.clobber || (root.sort < Sort.Local && !root.entry)) clobbers = true;
-    else if (!seen(root) || isOnStack(root)) continue;
+    else if (!seen(root) || isOnStack(root) || (write.change !== Change.Store && root.facts.fate)) continue;
     else if (kept.length >= 2 * MOST_WRITES)
       return [
         kept

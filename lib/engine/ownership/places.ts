@@ -95,6 +95,7 @@ export class PlaceSet {
 }
 
 export const ANYWHERE = new Place(`|${ANY_TYPE}`);
+export const ANY_NUMBERS = new Place(NUMBERS);
 export const ANY_BYTES = new Place(`|${BYTES}`);
 export const EVERY_PLACE = new PlaceSet();
 EVERY_PLACE.add(ANYWHERE);

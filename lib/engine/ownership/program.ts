@@ -140,7 +140,9 @@ export class Program {
       const declared = interfaces.get(stored.name) as FunctionInterface;
       interfaces.delete(stored.name);
       const first = this.routineNamed(this.nameIn(index, `@${stored.name}`));
-      first.ambiguous ||= first.body !== undefined || declared.replaceable === true;
+      const differs =
+        first.body !== undefined && `${first.body.stored.content.code}` !== `${stored.content.code}`;
+      first.ambiguous ||= differs || (declared.replaceable === true && this.options.scope !== "program");
       const routine = first.body ? this.routineNamed(`${first.name}#${index}`) : first;
       routine.declarations.unshift({ unit: index, declared });
       routine.body = { ...decode(stored.content), stored };

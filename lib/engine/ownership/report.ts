@@ -138,6 +138,8 @@ export class Reporter {
       return `use of ${subject} after the lifetime of ${object()} ${definite ? "has" : "may have"} ended`;
     switch (problem) {
       case Problem.Used:
+        if (routine.body?.instructions[fault.at].op === Do.Return && !fault.inside)
+          return `${subject} is returned after it ${was} freed`;
         return `use of ${subject} after ${end === End.Dropped ? "its reference" : "it"} ${was} ${end === End.Reallocated ? "freed" : ENDINGS[end as End]}`;
       case Problem.ReleasedAgain:
         return `${subject} ${is} ${end === End.Dropped ? "released" : "freed"} twice`;

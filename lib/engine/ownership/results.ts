@@ -90,6 +90,7 @@ export function refinement(
   before: Enforced | undefined,
   row: OwnershipRow,
   guarded: boolean,
+  runtime: boolean,
 ):
   | (Omit<OwnershipRow, "site" | "facet" | "outcome"> & { outcome: OwnershipRow["outcome"] | "guarded" })
   | undefined {
@@ -103,7 +104,10 @@ export function refinement(
     (before.outcome === "proven" && !before.assumes?.length && !aboutBoundary)
   )
     return undefined;
-  return row.outcome === "unresolved" && (guarded || before.outcome === "guarded")
-    ? { ...verdict, outcome: "guarded" }
-    : verdict;
+  // What crosses a boundary meets a guard wherever it is used.
+  const meetsGuard =
+    guarded ||
+    before.outcome === "guarded" ||
+    (runtime && (aboutBoundary || row.reason === "setjmp" || row.reason === "budget"));
+  return row.outcome === "unresolved" && meetsGuard ? { ...verdict, outcome: "guarded" } : verdict;
 }

@@ -206,7 +206,16 @@ class Pass {
       const followed = parameter
         ? parameter.access !== "none" || parameter.effect
         : contract && call.n & bit(index);
-      if (argument.mayPoint && followed) this.judgePointer(argument, inForce, judgement);
+      // A handle is released only by its own family, which takes no `void *`.
+      const hazards =
+        parameter?.effect?.kind === "use"
+          ? inForce.filter(
+              ({ origins }) =>
+                origins.some(({ place }) => place?.type === argument.place?.type) ||
+                origins.includes(argument),
+            )
+          : inForce;
+      if (argument.mayPoint && followed) this.judgePointer(argument, hazards, judgement);
     });
     if (targets.length === 0) this.blame(judgement, "", call);
     else if (call.a?.op !== Do.Function) {

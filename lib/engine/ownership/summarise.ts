@@ -313,6 +313,9 @@ export function summarise(explorer: Explorer): { summary: Summary; marks: Origin
       after: after && [writer.row(after[0].root), after[1].end, writer.mark(after[1].origin)],
     }),
   );
-  const mayStop = explorer.outcomes.every(({ mayHaveStopped }) => mayHaveStopped);
+  // Where paths were dropped, those that return may be the ones that its callers never take.
+  const mayStop =
+    (!complete && explorer.routine.effects.stops && cases.every(({ releases }) => releases.length === 0)) ||
+    explorer.outcomes.every(({ mayHaveStopped }) => mayHaveStopped);
   return { summary: { terms: writer.terms, needs, cases, complete, mayStop }, marks: writer.marks };
 }

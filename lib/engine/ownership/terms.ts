@@ -266,6 +266,11 @@ export class Terms {
   }
 }
 
+/** A field may point to a shared empty value for as long as another field says so, which a guess can contradict. */
+export function isSentinel({ root }: Term): boolean {
+  return root.sort === Sort.Global || root.sort === Sort.Text;
+}
+
 /** The constant that the term adds to its first operand, or 0. */
 export function stepOf({ sort, n, b }: Term): number {
   return sort === Sort.Arithmetic &&

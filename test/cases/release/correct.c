@@ -62,3 +62,16 @@ char part_of_a_mapping(char *pages) {
   munmap(pages + 4096, 4096);
   return pages[0];
 }
+
+static char nothing[1];
+struct builder { char *bytes; int capacity; };
+static void append(struct builder *b, int times) {
+  while (times-- > 0) b->capacity += 0;
+}
+static char *detach(struct builder *b) { return b->capacity == 0 ? calloc(1, 1) : b->bytes; }
+static char *render(int times) {
+  struct builder b = {nothing, 0};
+  append(&b, times);
+  return detach(&b);
+}
+void empty_sentinel(int times) { free(render(times)); }

@@ -74,7 +74,7 @@ int stale_element(struct vector *v) {
 static char *dangling(void) {
   char *p = malloc(4);
   free(p);
-  return p;
+  return p; // BUG: use-after-free possible
 }
 char returned_dead(void) {
   return dangling()[0]; // BUG: use-after-free
