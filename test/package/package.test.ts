@@ -6,6 +6,7 @@ import manifest from "../../package.json";
 import { type Folder, ROOT, workspace } from "../support";
 
 const PACKAGE = "node_modules/weavec";
+const TSC = join(ROOT, "node_modules/.bin/tsc");
 
 /** What an install leaves when npm skips its scripts. */
 async function unbuiltInstall(): Promise<Folder> {
@@ -47,6 +48,15 @@ test("an unbuilt package says how to build it, and holds what the bundles are ma
   expect(withoutLlvm.stderr).toMatch(
     /^error: LLVM 22 .* was not found.*\n +sudo apt-get install clang-22 .*\n.*\n$/,
   );
+});
+
+test("the types that are made inside node_modules are complete", async () => {
+  const folder = (await unbuiltInstall()).write({ "use.mts": readFileSync(join(__dirname, "use.ts")) });
+  await folder.mustRun(TSC, ["--project", `${PACKAGE}/lib/api/tsconfig.types.json`]);
+  expect(await folder.run(TSC, ["--strict", "--module", "nodenext", "use.mts"])).toMatchObject({
+    status: 0,
+    stdout: "",
+  });
 });
 
 test("the bundles need only the packages that an install brings", async () => {
@@ -106,12 +116,7 @@ test("the main file names everything that the library exports", () => {
 test.each(["mts", "cts"])("a .%s program type-checks and runs", async (extension) => {
   const folder = workspace({ [`use.${extension}`]: readFileSync(join(__dirname, "use.ts")) });
   await folder.mustRun("sh", ["-ec", `mkdir node_modules; ln -s "$0" ${PACKAGE}`, ROOT]);
-  await folder.mustRun(join(ROOT, "node_modules/.bin/tsc"), [
-    "--strict",
-    "--module",
-    "nodenext",
-    `use.${extension}`,
-  ]);
+  await folder.mustRun(TSC, ["--strict", "--module", "nodenext", `use.${extension}`]);
   const { stdout } = await folder.mustRun(process.execPath, [`use.${extension.replace("t", "j")}`]);
   expect(stdout).toBe("out-of-bounds 1 WEAVEC_INVALID_OPTION\n");
 });
