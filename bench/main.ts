@@ -52,6 +52,8 @@ const PARTS: Record<string, (options: Options) => Promise<Results>> = {
   }),
 };
 
+const PUBLISHED = Object.keys(PARTS).filter((part) => part !== "extremes");
+
 async function describeMachine(): Promise<string> {
   const clang = (await mustRun(CLANG, ["-dumpversion"])).stdout.trim();
   const gcc = (await mustRun("gcc", ["-dumpfullversion"])).stdout.trim();
@@ -75,7 +77,7 @@ async function main(parts: string[], given: Options): Promise<void> {
     // A published ratio compares figures of one run.
     fresh: given.fresh || given.write,
   };
-  for (const part of parts.includes("all") ? Object.keys(PARTS) : parts) {
+  for (const part of parts.includes("all") ? PUBLISHED : parts) {
     const results = await PARTS[part](options);
     for (const text of tables(results).values()) console.log(`${text}\n`);
     if (options.write) await publish(results);

@@ -28,7 +28,7 @@ async function main(names: string[], options: TrialOptions & { identity?: boolea
 program
   .name("npm run corpus --")
   .description("Fetches, builds and tests pinned projects.")
-  .argument("[projects...]", "names of projects, or the sets core, extended and all", ["core"])
+  .argument("[projects...]", "names of projects, or the sets quick, core, extended and all", ["core"])
   .option("-c, --compiler <name>", Object.keys(COMPILERS).join(", "), "weavec")
   .option("--flags <flags>", "more flags, after the compiler's own")
   .option("--ratchet", "fail if the ledgers are worse than corpus/expected.json")

@@ -39,7 +39,13 @@ export const CORE: Project[] = core;
 export const EXTENDED: Project[] = extended;
 export const WORKLOADS = join(__dirname, "workloads");
 
-const SETS: Record<string, Project[]> = { core: CORE, extended: EXTENDED, all: [...CORE, ...EXTENDED] };
+const SETS: Record<string, Project[]> = {
+  /** What `npm test` has time for. */
+  quick: CORE.filter(({ name }) => !["sqlite", "cjson"].includes(name)),
+  core: CORE,
+  extended: EXTENDED,
+  all: [...CORE, ...EXTENDED],
+};
 
 /** The projects meant by names of projects and of sets. */
 export function selectProjects(names: string[]): Project[] {
