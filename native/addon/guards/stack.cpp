@@ -122,17 +122,33 @@ Local describe(AllocaInst &alloca, bool followScopes) {
 }
 
 SmallVector<Frame, 1> assignFrames(Function &function, MutableArrayRef<Local> locals) {
-  sort(locals, [](const Local &left, const Local &right) { return left.size < right.size; });
+  // Ties go by position, so that the layout does not depend on the sorting algorithm.
+  sort(locals, [](const Local &left, const Local &right) {
+    return left.size != right.size ? left.size < right.size : left.alloca->comesBefore(right.alloca);
+  });
+  SmallSetVector<const AllocaInst *, 4> beyondBudget;
+  uint64_t total = 0;
+  for (const Local &local : locals) {
+    total += local.size + gap_after(local.size);
+    if (total > SharedFrameBudget && !local.starts.empty() && !function.hasOptNone())
+      beyondBudget.insert(local.alloca);
+  }
+  StackLifetime lifetimes(function, beyondBudget.getArrayRef(), StackLifetime::LivenessType::May);
+  lifetimes.run();
+  auto couldShareSlot = [&](const AllocaInst *alloca) {
+    return beyondBudget.contains(alloca) && any_of(beyondBudget, [&](const AllocaInst *other) {
+             return other != alloca &&
+                    !lifetimes.getLiveRange(alloca).overlaps(lifetimes.getLiveRange(other));
+           });
+  };
+
   Frame shared;
   SmallVector<Frame, 1> frames;
-  uint64_t total = 0;
-  for (Local &local : locals) {
-    total += local.size + gap_after(local.size);
-    bool nothingToOverlay = &local == &locals.back() && frames.empty();
-    if (total <= SharedFrameBudget || local.starts.empty() || nothingToOverlay || function.hasOptNone())
-      shared.locals.push_back(local);
-    else
+  for (const Local &local : locals) {
+    if (couldShareSlot(local.alloca))
       frames.push_back({{local}, true});
+    else
+      shared.locals.push_back(local);
   }
   if (!shared.locals.empty())
     frames.push_back(std::move(shared));

@@ -30,6 +30,8 @@ struct test {
   uintptr_t pointer;
   // The size of the object at `pointer`, or 0 to ask the shadow.
   size_t extent;
+  // An earlier access through the same pointer, whose heap block this one must not leave.
+  uintptr_t sibling;
 };
 
 NO_VECTORS static inline uint64_t read_number(const uint8_t **cursor) {
@@ -67,6 +69,11 @@ NO_VECTORS static inline void read_access(const struct test *test, const uint8_t
     access->column = read_number(cursor);
 }
 
+// Like `is_heap_address`, which cannot be inlined into code without vector registers.
+NO_VECTORS static inline bool is_in_heap(uintptr_t address) {
+  return weavec_regions[address >> WEAVEC_REGION_SHIFT] != 0;
+}
+
 // How many of the `size` bytes at `address` are known to lie in its object.
 NO_VECTORS static inline size_t bytes_inside(const struct test *test, uintptr_t address, size_t size) {
   size_t left = 0;
@@ -92,6 +99,9 @@ __attribute__((noinline)) static void report(const struct test *test, const stru
                   (test->flags & WEAVEC_COLD_CONTINUE);
   if ((test->flags & WEAVEC_COLD_KIND_BITS) == WEAVEC_COLD_FAR)
     __weavec_check_far((void *)test->pointer, (void *)address, access->file, site);
+  else if (test->sibling)
+    __weavec_check_far((void *)weavec_process->find_block(test->sibling).start, (void *)address, access->file,
+                       site);
   else if (test->extent)
     __weavec_bad_offset(address - test->pointer, size, test->extent, access->file, site);
   // A pool may have moved the object's end without rewriting the shadow before it.
@@ -117,13 +127,31 @@ NO_VECTORS static inline void test_access(const struct test *test, const struct 
     fail(test, access, address, size);
 }
 
+// A far field of a block that is too small may land in a live neighbour. The guards that were dropped for
+// lying between the two accesses count on this test as well.
+NO_VECTORS static inline void test_same_block(const struct test *test, const struct access *access,
+                                              uintptr_t first, uintptr_t address) {
+  uintptr_t low = first < address ? first : address;
+  size_t apart = first + address - 2 * low;
+  if (!test->extent && bytes_inside(test, low, apart) < apart && is_in_heap(first)) {
+    struct test from_sibling;
+    from_sibling.flags = test->flags;
+    from_sibling.sibling = first;
+    fail(&from_sibling, access, address, access->size);
+  }
+}
+
 NO_VECTORS static inline void test_fields(const struct test *test, const uint8_t *cursor, uintptr_t address) {
   struct access access;
   access.line = 0;
-  do {
+  read_access(test, &cursor, &access);
+  uintptr_t first = address + access.offset;
+  test_access(test, &access, first, access.size);
+  while (!(access.flags & WEAVEC_ACCESS_LAST)) {
     read_access(test, &cursor, &access);
     test_access(test, &access, address + access.offset, access.size);
-  } while (!(access.flags & WEAVEC_ACCESS_LAST));
+    test_same_block(test, &access, first, address + access.offset);
+  }
 }
 
 // Goes in the loop's order, so that the report names the access that would have gone wrong first.
@@ -149,13 +177,12 @@ NO_VECTORS static inline void test_sweep(const struct test *test, const uint8_t 
 // Whether the pointer starts a heap block. The far test passes everything else, often.
 NO_VECTORS static inline bool may_start_block(uintptr_t pointer) {
   const uint8_t *shadow = (const uint8_t *)(pointer / WEAVEC_GRANULE + WEAVEC_SHADOW_OFFSET);
-  return ((const uint64_t *)WEAVEC_REGION_TABLE)[pointer >> WEAVEC_REGION_SHIFT] &&
-         shadow[-1] == WEAVEC_SHADOW_DEAD;
+  return is_in_heap(pointer) && shadow[-1] == WEAVEC_SHADOW_DEAD;
 }
 
 NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, size_t length,
                                       const uint8_t *descriptor) {
-  struct test test = {descriptor[0], descriptor[1], pointer, 0};
+  struct test test = {descriptor[0], descriptor[1], pointer, 0, 0};
   enum weavec_cold_kind kind = test.flags & WEAVEC_COLD_KIND_BITS;
   const uint8_t *cursor = descriptor + 2;
   if (test.flags & WEAVEC_COLD_BOUNDED)
