@@ -15,8 +15,9 @@ import { InternalError } from "../support/internal-error";
 import { builtFile, InstallationError, loadAddon, PACKAGE_ROOT } from "./installation";
 import { LinkStep } from "./link-step";
 import { FLAG_HELP, ledgerConfig, type Options, parseOptions } from "./options";
-import { checkUnit, insertsChecks, preludeOptions, type Session } from "./pipeline";
+import { checkUnit } from "./pipeline";
 import { isGnuLinker, withRuntime } from "./runtime-link";
+import { insertsChecks, preludeOptions, type Session } from "./session";
 import { Statistics } from "./statistics";
 
 const HAS_RUNTIME = /^x86_64-(\w+-)?linux(-gnu)?$/;

@@ -74,7 +74,7 @@ function rowOf(ast: Ast, site: Site, decision: Decision, facet: Facet, verdict: 
   };
 }
 
-function siteInput(ast: Ast, site: Site, decision: Decision, withText: boolean): SiteInput {
+function siteInput(ast: Ast, site: Site, decision: Decision): SiteInput {
   const { op } = site.instruction;
   const callee = op === Op.Call ? calleeOf(site.instruction) : undefined;
   const facets: SiteInput["facets"] = {};
@@ -89,10 +89,10 @@ function siteInput(ast: Ast, site: Site, decision: Decision, withText: boolean):
     kind: site.kind,
     line: ast.line(site.node),
     column: ast.column(site.node),
-    text: atEnd ? "}" : withText ? ast.text(site.node) : "",
+    text: atEnd ? "}" : ast.text(site.node),
     boundary: site.kind !== "call" ? null : op === Op.Return || callee?.noreturn ? "exit" : "call",
     callee: callee?.name ?? null,
-    pointer: withText && pointer !== NO_NODE ? ast.text(pointer) : undefined,
+    pointer: pointer !== NO_NODE ? ast.text(pointer) : undefined,
     type: site.kind === "int-to-ptr" ? site.instruction.type.name : undefined,
     facets,
   };
@@ -107,8 +107,7 @@ export function listedSites(ast: Ast, { body, decisions }: FunctionDecisions): S
     );
 }
 
-/** Fetching the sites' text is most of the cost, and counts do not need it. */
-export function functionInput(ast: Ast, result: FunctionDecisions, withText: boolean): FunctionInput {
+export function functionInput(ast: Ast, result: FunctionDecisions): FunctionInput {
   const { declaration, returnsTwice } = result.body;
   return {
     name: declaration.name,
@@ -118,7 +117,7 @@ export function functionInput(ast: Ast, result: FunctionDecisions, withText: boo
     overBudget: result.overBudget,
     requireSafe: hasAnnotation(declaration, "require_safe"),
     setjmp: returnsTwice,
-    sites: listedSites(ast, result).map((site) => siteInput(ast, site, result.decisions[site.id], withText)),
+    sites: listedSites(ast, result).map((site) => siteInput(ast, site, result.decisions[site.id])),
   };
 }
 

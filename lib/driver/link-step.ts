@@ -10,8 +10,8 @@ import { type LinkerCommand, parseLinkerCommand } from "../link/linker-command";
 import { withoutSites } from "../link/record";
 import { type FileContents, resolveInputs } from "../link/resolve";
 import { pathBytes } from "../support/path-bytes";
-import { isFeatureProbe, type Session } from "./pipeline";
 import { reportProgram } from "./program-report";
+import { isFeatureProbe, type Session } from "./session";
 
 export class LinkStep {
   /** The records of the units that this command compiles, by their objects' names. */

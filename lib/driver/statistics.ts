@@ -1,7 +1,8 @@
 // Counts and times for -fweavec-analysis-stats.
+import type { FunctionDecisions } from "../engine/decisions";
 import { writeAtomically } from "../ledger/files";
 
-export type Counts = Omit<Statistics, "add" | "write" | "time">;
+export type Counts = Omit<Statistics, "add" | "write" | "time" | "countProved">;
 
 export class Statistics {
   /** Functions whose summary was computed, and those whose summary came from the cache. */
@@ -28,6 +29,16 @@ export class Statistics {
 
   write(path: string): void {
     writeAtomically(path, `${JSON.stringify(this, null, 2)}\n`, "statistics");
+  }
+
+  countProved(results: readonly FunctionDecisions[]): void {
+    for (const { body, steps, overBudget } of results) {
+      this.functionsProved++;
+      this.functionsOverBudget += Number(overBudget);
+      this.sites += body.sites.length;
+      this.proverSteps += steps;
+      this.largestProverSteps = Math.max(this.largestProverSteps, steps);
+    }
   }
 
   time<Result>(phase: string, work: () => Result): Result {

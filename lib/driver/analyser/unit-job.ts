@@ -16,7 +16,8 @@ import { loadAddon } from "../installation";
 import { captured, type MemorySources } from "../jobs/capture";
 import type { JobContext } from "../jobs/messages";
 import { ledgerConfig, type Options, parseOptions } from "../options";
-import { checkUnit, type Session } from "../pipeline";
+import { checkUnit } from "../pipeline";
+import type { Session } from "../session";
 import { type Counts, Statistics } from "../statistics";
 import { LENIENT_SYNTAX_CHECK } from "./flags";
 

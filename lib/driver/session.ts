@@ -1,0 +1,58 @@
+// One run of the compiler or the analyser, and what it asks of each unit.
+import type { UnitJob } from "../clang/addon";
+import { hasAnnotation } from "../clang/declarations";
+import type { EngineOptions, FunctionDecisions } from "../engine/decisions";
+import type { UnitInput } from "../ledger/input";
+import type { Tool } from "../ledger/warnings";
+import type { PreludeOptions } from "../plan/prelude";
+import type { Options } from "./options";
+import type { Statistics } from "./statistics";
+
+/** The files that Autoconf, CMake and Meson compile to learn what the compiler does. Many are wrong on purpose. */
+const FEATURE_PROBE =
+  /(^|\/)(conftest\d*\.[ci]|CMakeCCompilerId\.c|sanitycheckc\w*\.c)$|\/CMakeFiles\/(CMakeScratch|CMakeTmp)\/|\/meson-private\/tmp\w*\/testfile\.c$/;
+
+export interface Session {
+  readonly options: Options;
+  readonly tool: Tool;
+  readonly statistics: Statistics;
+  /** Takes the unit's rows, if they are wanted. */
+  publish?: (unit: UnitInput) => void;
+  /** Takes the unit's record, if a whole-program pass follows. */
+  takeRecord?: (job: UnitJob, record: Buffer) => void;
+}
+
+export function engineOptions(
+  { runtime, zeroInit, budget, checks }: Options,
+  { wraps, strictAliasing }: UnitJob,
+): EngineOptions {
+  return { runtime, zeroInit, budget, wraps, strictAliasing, verify: checks === "verify" };
+}
+
+export function preludeOptions({ checks, runtime }: Options): PreludeOptions {
+  return {
+    runtime,
+    failure: checks === "report" ? "report" : runtime || checks === "verify" ? "stop" : "trap",
+  };
+}
+
+export function insertsChecks({ checks }: Options, job: UnitJob): boolean {
+  return checks !== "none" && job.generatesCode;
+}
+
+export function isFeatureProbe({ source }: Pick<UnitJob, "source">): boolean {
+  return FEATURE_PROBE.test(source) || FEATURE_PROBE.test(`${process.cwd()}/`);
+}
+
+export function wantsRows({ publish, options }: Session): boolean {
+  return publish !== undefined || options.baseline !== undefined;
+}
+
+export function wantsRecord({ options, takeRecord }: Session, job: UnitJob): boolean {
+  return insertsChecks(options, job) || takeRecord !== undefined;
+}
+
+/** Whether a require level holds the function's rows to account. */
+export function isRequired({ require }: Options, { body }: FunctionDecisions): boolean {
+  return require !== "none" || hasAnnotation(body.declaration, "require_safe");
+}
