@@ -72,6 +72,8 @@ export interface Variable extends Declared {
   readonly cleanup: FunctionDeclaration | undefined;
   /** Of a static variable that holds pointers or addresses, or is a constant integer. */
   readonly initialiser: NodeId;
+  /** What a static variable defined here starts as: a small integer, or 0 for all zeros. Otherwise null. */
+  readonly initial: number | null;
 }
 
 export interface FunctionDeclaration extends Declared {

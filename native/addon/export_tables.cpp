@@ -218,6 +218,15 @@ private:
     bool exported = !automatic && variable->hasInit() &&
                     (constant || holdsPointers(variable->getType()) || holdsAddresses(variable->getInit()));
     json.attribute("initialiser", exported ? unit.exportInitialiser(*variable) : -1);
+    const APValue *value =
+        settled && !automatic && variable->hasInit() && variable->getType()->isIntegerType()
+            ? variable->evaluateValue()
+            : nullptr;
+    if (value && value->isInt() && value->getInt().getActiveBits() < 31)
+      json.attribute("initial", value->getInt().getExtValue());
+    else
+      json.attribute("initial",
+                     settled && !automatic && !variable->hasInit() ? llvm::json::Value(0) : nullptr);
   }
 
   int64_t sizeOfVariable(const VarDecl *variable) {

@@ -333,7 +333,13 @@ export function applySummary(
   const cases: OpenCase[] = [];
   for (const outcome of summary.cases) {
     const open = instance.open(outcome.conditions);
-    if (open) cases.push({ outcome, open });
+    // An object that is not on the heap is taken to fail whatever test would release it.
+    const absurd = (): boolean =>
+      outcome.releases.some(
+        ({ term }) => summary.terms[term][0] <= Sort.Entry && isSentinel(instance.term(term)),
+      );
+    if (open && !(open.length > 0 && summary.cases.length > 1 && absurd())) cases.push({ outcome, open });
+    else if (open) explorer.truncated.add(call.at.block);
   }
   // A likely target that never returns says nothing of the others.
   const exhaustive = summary.complete && !call.likely;

@@ -115,6 +115,7 @@ export class BottomUp {
       ]),
       routine.declared.parameters.map(({ promised, name }) => promised && [promised, name]),
       dispatches,
+      routine.name === "@main" && [[...program.initialValues], [...program.unwrittenGlobals.keys()]],
       [...this.calleesOf(routine)].map((callee) => this.digestOf(callee)),
     );
   }

@@ -37,6 +37,12 @@ function comparisonRange({ n, size }: Term, a: Range, b: Range): Range {
   return (size > 0 ? Math.max(a.low, 0) : a.low) >= b.high ? ZERO : TRUTH;
 }
 
+/** An allocation that succeeded is no other live object. */
+function isNewerThan(made: Term, { root }: Term): boolean {
+  const other = root !== made.root && (root.inherited || root.sort === Sort.Fresh) && !root.facts.fate;
+  return other && made.root.sort === Sort.Fresh && !made.root.facts.fate && !includes(rangeOf(made), 0);
+}
+
 function derivedRange(term: Term): Range {
   const { sort, n, size } = term;
   if (sort === Sort.Offset || sort === Sort.Index)
@@ -51,6 +57,12 @@ function derivedRange(term: Term): Range {
     return Math.abs(n) <= Math.abs(size) && !includes(a, 0) ? NOT_ZERO : ANY;
   }
   const b = rangeOf(term.b as Term);
+  if (
+    sort === Sort.Compare &&
+    n === Operator.Equal &&
+    (isNewerThan(term.a as Term, term.b as Term) || isNewerThan(term.b as Term, term.a as Term))
+  )
+    return ZERO;
   if (sort === Sort.Compare) return comparisonRange(term, a, b);
   const step = stepOf(term);
   if (step !== 0 && known !== undefined) return point(converted(known + step, size));

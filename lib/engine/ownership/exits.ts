@@ -2,7 +2,7 @@
 import { Do, type Instruction, Is, sourcesOf } from "./code";
 import { rangeOf } from "./conditions";
 import type { Explorer } from "./explorer";
-import { checkExitHandler } from "./library-calls";
+import { checkExitHandler, keepsForGood } from "./library-calls";
 import type { Write } from "./memory";
 import { outcomeOf } from "./outcomes";
 import { Guessed, itemsOf } from "./path";
@@ -37,18 +37,24 @@ function checkStoredLocals(
   const { body, program, memory, flow } = explorer;
   for (const write of writes) {
     const { value, base, at } = write;
+    const byLibrary =
+      write.place.name[0] === "<" &&
+      at.args.some((_, index) => keepsForGood(at.a?.dispatch?.targets[0]?.contract, index));
     if (
       !value ||
       !isOnStack(value.root) ||
-      !write.place.pointer ||
+      !(write.place.pointer || byLibrary) ||
       value.root.facts.fate?.origin.length === 3
     )
       continue;
     const carried =
       base.root === result?.root && (base.root.name === CARRIER || base.root.sort === Sort.Fresh);
     const visible =
-      carried || base.root.inherited || (base.root.sort === Sort.Global && base.root.name[0] === "@");
-    if (!visible || base.root.facts.fate || !memory.stands(write)) continue;
+      carried ||
+      byLibrary ||
+      base.root.inherited ||
+      (base.root.sort === Sort.Global && base.root.name[0] === "@");
+    if (!visible || base.root.facts.fate || !(byLibrary || memory.stands(write))) continue;
     const later = flow.reachableFrom(body.blocks[at.block].successors);
     const lends = (each: Instruction): boolean =>
       each.op === Do.Call &&
@@ -58,6 +64,7 @@ function checkStoredLocals(
         .targets.some(
           ({ contract }) =>
             contract &&
+            !(byLibrary && (contract.synchronises || contract.invalidates.length > 0)) &&
             !contract.parameters.some(({ callback }) => callback) &&
             contract.control === "returns",
         );
@@ -158,9 +165,9 @@ export function leaveFunction(explorer: Explorer, exit: Instruction, result: Ter
       { at: exit, argument: -1, operand: exit.a, pointer: result, demand: Demand.Read },
       { problem: Problem.Returned },
     );
-  // Returning a freed pointer is no access, and so no error, but its caller can do nothing else with it.
+  // Returning a freed pointer is no access, and so no error, and an internal function may mean only "found" by it.
   const fate = exit.is(Is.Pointer) && result && !isZero(rangeOf(result)) ? result.root.facts.fate : undefined;
-  if (result && fate?.end === End.Freed && !fate.doubtful)
+  if (result && fate?.end === End.Freed && !fate.doubtful && !routine.declared.internal)
     faults.note(
       { at: exit, argument: -1, operand: exit.a, pointer: result, demand: Demand.Pass, likely: true },
       { problem: Problem.Used, fate },

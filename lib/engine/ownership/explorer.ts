@@ -71,7 +71,11 @@ export class Explorer {
     const { instructions } = this.body;
     this.faults = new Faults(this);
     this.path = new Path(instructions.length);
-    this.memory = new Memory(this.path, this.terms);
+    this.memory = new Memory(
+      this.path,
+      this.terms,
+      routine.name === "@main" ? program.initialValues : undefined,
+    );
     this.flow = new Flow(this.body, ({ a }) => {
       const { targets, closed } = program.dispatchOf(a as Instruction);
       return closed && targets.every(({ summary }) => summary?.complete && summary.cases.length === 0);
@@ -235,7 +239,11 @@ export class Explorer {
     const place = instruction.place as Place;
     switch (op) {
       case Do.Load: {
-        const shared = instruction.is(Is.Volatile) && a.root.sort !== Sort.Local;
+        const fixed = (): boolean =>
+          this.routine.name === "@main" &&
+          a.sort === Sort.Global &&
+          this.program.unwrittenGlobals.has(a.name);
+        const shared = instruction.is(Is.Volatile) && a.root.sort !== Sort.Local && !fixed();
         path.define(instruction, shared ? this.terms.opaque() : memory.load(a, n, size, place));
         return true;
       }

@@ -1,7 +1,7 @@
 // What a call's arguments show in the source and no longer do in the IR: formats and pointee types.
 import type { Ast } from "../../clang/ast";
 import { parameterTypesOf, type Type } from "../../clang/declarations";
-import { Kind, NO_NODE } from "../../clang/nodes";
+import { Flag, Kind, NO_NODE } from "../../clang/nodes";
 import { argumentNode, calleeOf, type Value } from "../../ir/model";
 import { parseFormat } from "../../library/format";
 import { bit } from "./code";
@@ -35,11 +35,23 @@ export function formatArguments(ast: Ast, call: Value): number {
   return mask;
 }
 
-/** The arguments that the callee takes as pointers to something: a `void *` is often only a key. */
+/** The arguments that the callee takes as pointers to something: a `void *`, or what is cast, is often only a key. */
 export function typedArguments(ast: Ast, call: Value): number {
+  const isCast = (index: number): boolean => {
+    const node = index < call.args.length ? argumentNode(ast, call, index) : NO_NODE;
+    return (
+      node !== NO_NODE &&
+      (ast.has(node, Flag.Explicit) ||
+        (ast.kind(node) === Kind.Cast && ast.has(ast.lastChild(node), Flag.Explicit)))
+    );
+  };
   return parameterTypesOf(signatureOf(ast, call)).reduce(
     (mask, { shape, inner }, index) =>
-      index < 29 && shape === "pointer" && inner.shape !== "void" && inner.shape !== "function"
+      index < 29 &&
+      shape === "pointer" &&
+      inner.shape !== "void" &&
+      inner.shape !== "function" &&
+      !isCast(index)
         ? mask | bit(index)
         : mask,
     0,

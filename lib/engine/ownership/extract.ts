@@ -117,6 +117,9 @@ export function extractUnit(
       initialTargets.set(pair.join(), pair);
     } else if (stored) initialAddresses.add(names.holder(stored));
   }
+  const initialValues = ast.declarations.flatMap((each) =>
+    each.kind === "variable" && each.initial !== null ? [[names.holder(each), each.initial] as const] : [],
+  );
   const unit: OwnershipUnit = {
     files: ast.mappedFiles,
     strictAliasing,
@@ -125,6 +128,7 @@ export function extractUnit(
       .filter((each) => each.kind === "function")
       .map((each) => interfaceOf(ir, names, each)),
     internalGlobals: names.internalGlobals,
+    initialValues,
     initialTargets: [...initialTargets.values()],
     initialAddresses: [...initialAddresses],
     privateFields: privateFields(ir, names),

@@ -2,7 +2,7 @@
 import type { Contract, Parameter, PointerValue, Term as SizeTerm } from "../../library";
 import { checkNeeds } from "./apply-summary";
 import { applyEffects, type Call, fateOfArgument, useArgument } from "./calls";
-import { bit, type Instruction } from "./code";
+import { bit, Do, type Instruction } from "./code";
 import { type Constraint, isPossible, rangeOf } from "./conditions";
 import { effectsAt } from "./effects";
 import type { Explorer } from "./explorer";
@@ -17,6 +17,20 @@ const POINTER_BYTES = 8;
 const AT_EXIT = "at-exit";
 /** Storage that the library frees, where the rest is only overwritten or, like the environment's, never reused. */
 const FREED_STATES = ["locale", "dlerror"];
+
+const STRING = "|char*";
+/** The buffer that a stream was given, as if it were the stream's first member. */
+const BUFFER = "<setvbuf>|state";
+/** These keep an argument for good, where others that let it escape are often done with it soon. */
+const KEEPERS = /^(putenv|setv?buf(fer)?|pthread_create|thrd_create)$/;
+
+function isStandardStream({ place }: Term): boolean {
+  return /^@std(in|out|err)$/.test(place?.name ?? "");
+}
+
+export function keepsForGood(contract: Contract | undefined, index: number): boolean {
+  return contract?.parameters[index]?.effect?.kind === "escape" && KEEPERS.test(contract.name);
+}
 
 /** Hidden state is a global that only the library names. */
 function hidden({ terms, program }: Explorer, state: string): [Term, Place] {
@@ -49,10 +63,30 @@ function lengthArguments(size: SizeTerm | undefined): number[] {
 function checkArgument(
   explorer: Explorer,
   call: Call,
-  { access, effect, bytes, string, null: nullable }: Parameter,
+  { access, effect, bytes, string, null: nullable, stream, leadsTo }: Parameter,
   index: number,
 ): void {
   const releases = effect?.kind === "release" || effect?.kind === "realloc";
+  if (stream === "any" && isStandardStream(call.args[index])) return;
+  if (explorer.path.history.anyDead && (stream || leadsTo === "token" || leadsTo === "buffer")) {
+    const pointer = explorer.memory.load(
+      call.args[index],
+      0,
+      POINTER_BYTES,
+      explorer.program.place(stream ? BUFFER : STRING),
+    );
+    const holder = stream ? "<setvbuf>" : "";
+    if (pointer.root.facts.fate)
+      checkUse(explorer, {
+        at: call.at,
+        argument: index,
+        operand: undefined,
+        pointer,
+        demand: Demand.Read,
+        holder,
+        likely: true,
+      });
+  }
   if (releases) useArgument(explorer, call, index, Demand.Release, { family: effect.family });
   if (releases || (access === "none" && effect?.kind !== "use")) return;
   // With a length of zero nothing is touched.
@@ -163,6 +197,11 @@ function writeArguments(explorer: Explorer, call: Call, contract: Contract): voi
   const { path, memory, program, terms } = explorer;
   const { at, args } = call;
   let place = at.place ?? ANYWHERE;
+  const { copies } = contract;
+  const copied =
+    copies && place.type === ANYWHERE.type
+      ? memory.pointersIn(args[copies.from], sizeOf(copies.bytes, args) ?? 0)
+      : [];
   args.forEach((argument, index) => {
     const parameter: Parameter | undefined = contract.parameters[index];
     const { effect, out } = parameter ?? {};
@@ -170,6 +209,9 @@ function writeArguments(explorer: Explorer, call: Call, contract: Contract): voi
       path.lose(argument);
     if (effect?.kind === "retain" && !isZero(rangeOf(argument)))
       remember(explorer, effect.state, argument, at);
+    if (keepsForGood(contract, index) && contract.parameters[0].stream)
+      memory.write(Change.Store, args[0], 0, POINTER_BYTES, program.place(BUFFER), at, argument);
+    else if (keepsForGood(contract, index)) remember(explorer, contract.name, argument, at);
     if (
       !(call.callee.effects.fills & bit(index)) ||
       argument.sort === Sort.Constant ||
@@ -179,7 +221,7 @@ function writeArguments(explorer: Explorer, call: Call, contract: Contract): voi
     const size = sizeOf(parameter?.bytes, args) ?? 0;
     const clears = contract.fills?.to === index && sizeOf(contract.fills.value, args) === 0 && size > 0;
     if (out) {
-      const slot = program.place("|char*");
+      const slot = program.place(STRING);
       if (out.replaces) path.keep(memory.load(argument, 0, POINTER_BYTES, slot));
       const value = out.replaces ? terms.opaque() : pointerValue(explorer, call, out);
       // It exists only if the call succeeds, which its result tells in its own way.
@@ -188,7 +230,10 @@ function writeArguments(explorer: Explorer, call: Call, contract: Contract): voi
     } else memory.write(clears ? Change.Clear : Change.Smear, argument, 0, size, place, at);
     place = ANYWHERE;
   });
-  if (contract.copies) path.keepContents(args[contract.copies.from]);
+  if (copies) {
+    memory.storeAll(copied, args[copies.to], at);
+    path.keepContents(args[copies.from]);
+  }
   memory.clobber(call.callee.effects.writes, [], at);
 }
 
@@ -213,12 +258,16 @@ function reallocate(explorer: Explorer, call: Call, contract: Contract): boolean
   const size: Constraint = { subject: args[args.length - 1], range: NOT_ZERO };
   const moved = (settled: boolean): boolean => {
     const fresh = path.define(at, resultOf(explorer, call, contract));
+    if (args[0].sort === Sort.Fresh)
+      explorer.memory.storeAll(explorer.memory.pointersIn(args[0], Number.POSITIVE_INFINITY), fresh, at);
     path.keepContents(args[0]);
     const fate = fateOfArgument(call, 0, End.Reallocated);
     path.end(args[0], settled ? fate : { ...fate, operand: undefined, settled: false });
     return settled || (path.narrow(fresh, NOT_ZERO) && explorer.admit(at));
   };
-  if (isZero(rangeOf(args[0])) || !isPossible(size)) return moved(true);
+  // A size that only works out as zero on this path is more likely a path that never runs.
+  const asked = at.args[args.length - 1].op <= Do.Parameter && !isPossible(size);
+  if (isZero(rangeOf(args[0])) || asked) return moved(true);
   return explorer.choose([
     () => moved(false),
     () => {
@@ -251,10 +300,7 @@ export function callLibrary(explorer: Explorer, call: Call, contract: Contract):
     if (effect?.kind !== "release") return;
     const fate = fateOfArgument(call, index, End.Freed);
     // Closing a standard stream frees nothing, and programs get away with using it afterwards.
-    path.end(
-      args[index],
-      /^@std(in|out|err)$/.test(args[index].place?.name ?? "") ? { ...fate, likely: true } : fate,
-    );
+    path.end(args[index], isStandardStream(args[index]) ? { ...fate, likely: true } : fate);
   });
   // A null argument only asks for the current setting.
   const asks =
@@ -274,8 +320,22 @@ export function callLibrary(explorer: Explorer, call: Call, contract: Contract):
         doubtful: false,
       });
   }
+  const rest =
+    parameters[0]?.leadsTo === "token"
+      ? explorer.memory.load(args[0], 0, POINTER_BYTES, explorer.program.place(STRING))
+      : undefined;
   if (!contract.pure) writeArguments(explorer, call, contract);
-  path.define(at, resultOf(explorer, call, contract));
+  path.define(at, rest ?? resultOf(explorer, call, contract));
+  if (rest)
+    explorer.memory.write(
+      Change.Store,
+      args[0],
+      0,
+      POINTER_BYTES,
+      explorer.program.place(STRING),
+      at,
+      explorer.terms.maybeInside(rest, FORWARD),
+    );
   // The second return comes from anywhere, with memory as it was there.
   if (contract.control === "returns-twice") {
     path.guess(Guessed.Hidden, at, 0, [], false);

@@ -95,10 +95,10 @@ export class Loops {
   }
 
   private exactRounds(loop: Loop, round: Round): number {
-    const { body, releases } = this.explorer;
+    const { body, endsLives } = this.explorer;
     const size = body.instructions.length;
-    if (releases && size < 400 && !this.guessedSince(round.startedAt)) return MOST_KNOWN_ROUNDS;
-    return loop.releases ? (size < 400 ? 2 : 1) : Number(this.explorer.endsLives && size < 120);
+    if (endsLives && size < 400 && !this.guessedSince(round.startedAt)) return MOST_KNOWN_ROUNDS;
+    return loop.releases ? (size < 400 ? 2 : 1) : Number(endsLives && size < 120);
   }
 
   /** Control has gone back to `header`, whose phis have their new values. False if the path ends. */

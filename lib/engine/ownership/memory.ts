@@ -30,6 +30,7 @@ export interface Clobber {
 
 /** How far a load looks back before it gives up. */
 const LONGEST_SEARCH = 128;
+const MOST_COPIED = 8;
 const DEEPEST_ENTRY = 7;
 const AT_LEAST_ONE = between(1, Number.POSITIVE_INFINITY);
 
@@ -46,6 +47,8 @@ export class Memory {
   constructor(
     private readonly path: Path,
     private readonly terms: Terms,
+    /** What globals hold on entry, if that is the program's start. */
+    private readonly initialValues: ReadonlyMap<string, number> | undefined,
   ) {}
 
   write(
@@ -140,6 +143,12 @@ export class Memory {
       if (write.change === Change.Clear) return terms.zero;
       if (write.value && write.size === size && write.place.pointer === place.pointer) return write.value;
     }
+    const initial = !write && root.sort === Sort.Global ? this.initialValues?.get(root.name) : undefined;
+    if (initial !== undefined) {
+      // A constructor may have run.
+      path.history.blurred = true;
+      return terms.constant(initial);
+    }
     let term: Term;
     if (!write && base.entry && base.depth < DEEPEST_ENTRY)
       term = terms.make(Sort.Entry, base, undefined, offset, size);
@@ -150,6 +159,34 @@ export class Memory {
     if (place.pointer) path.keepContents(root);
     if (place.counts) path.narrow(term, AT_LEAST_ONE);
     return term;
+  }
+
+  /** The pointers known to lie in `size` bytes at `from`, as stores to be made at the same offsets elsewhere. */
+  pointersIn(from: Term, size: number): Write[] {
+    const found: Write[] = [];
+    let left = LONGEST_SEARCH;
+    for (
+      let write = this.path.history.writes;
+      write && left-- > 0 && found.length < MOST_COPIED;
+      write = write.previous
+    ) {
+      const start = write.offset - from.offset;
+      if (
+        write.base === from.base &&
+        write.value &&
+        write.place.pointer &&
+        start >= 0 &&
+        start + write.size <= size &&
+        this.stands(write)
+      )
+        found.push({ ...write, offset: start });
+    }
+    return found;
+  }
+
+  storeAll(pointers: readonly Write[], to: Term, at: Instruction): void {
+    for (const { offset, size, place, value } of pointers)
+      this.write(Change.Store, to, offset, size, place, at, value);
   }
 
   /** Whether nothing has changed what the write left. */

@@ -64,8 +64,10 @@ export class Program {
   /** By unit, in its order. */
   readonly defined: Routine[][] = [];
   readonly internalGlobals = new Set<string>();
+  readonly initialValues = new Map<string, number>();
   /** The functions that some `WEAVEC_OWNED_BY` names. */
   readonly releasers = new Set<string>();
+  private unwritten: Map<string, number> | undefined;
   private readonly places = new Map<string, Place>();
   private readonly renamings: Map<string, string>[];
 
@@ -136,6 +138,7 @@ export class Program {
   private addUnit(unit: OwnershipUnit, index: number): void {
     const interfaces = new Map(unit.interfaces.map((declared) => [declared.name, declared]));
     for (const name of unit.internalGlobals) this.internalGlobals.add(this.nameIn(index, `@${name}`));
+    for (const [name, value] of unit.initialValues) this.initialValues.set(this.nameIn(index, name), value);
     const defined = unit.functions.map((stored) => {
       const declared = interfaces.get(stored.name) as FunctionInterface;
       interfaces.delete(stored.name);
@@ -173,6 +176,16 @@ export class Program {
         places.set(symbol, instruction.place);
       }
     }
+  }
+
+  /** The globals that no function stores to, with their values. */
+  get unwrittenGlobals(): ReadonlyMap<string, number> {
+    if (this.unwritten) return this.unwritten;
+    this.unwritten = new Map(this.initialValues);
+    for (const { body } of this.defined.flat())
+      for (const { op, place } of body?.instructions ?? [])
+        if (op === Do.Store) this.unwritten.delete(place?.name ?? "");
+    return this.unwritten;
   }
 
   routine(name: string): Routine {

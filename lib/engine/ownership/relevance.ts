@@ -1,5 +1,6 @@
 // Which functions are worth exploring: only those in which a life ends can have a lifetime bug.
 import { baseOf, bit, Do, type Instruction, Is, sourcesOf } from "./code";
+import { keepsForGood } from "./library-calls";
 import type { Body, Program, Routine } from "./program";
 import { Demand, type Summary } from "./summary";
 
@@ -45,6 +46,9 @@ function spreadsLocal(instruction: Instruction, left: Set<Instruction>, program:
   if (op === Do.Use) return a !== undefined && left.has(baseOf(a));
   if (op === Do.Leave) left.add(a as Instruction);
   if (op !== Do.Call) return false;
+  const listed = program.dispatchOf(a as Instruction).targets[0]?.contract;
+  if (listed && args.some((argument, index) => isOnStack(argument, program) && keepsForGood(listed, index)))
+    return true;
   if (left.size > 0 && args.some((argument) => left.has(baseOf(argument)))) return true;
   return program
     .dispatchOf(a as Instruction)

@@ -123,7 +123,7 @@ export class Reporter {
     const isCall = routine.body?.instructions[at].op === Do.Call;
     const own = isCall && argument < 0 ? undefined : this.text({ routine, at }, argument + 1);
     if (holder === undefined) return quoted(own);
-    if (holder[0] === "<") return `the string that '${holder.slice(1, -1)}' has kept`;
+    if (holder[0] === "<") return `the pointer that '${holder.slice(1, -1)}' has kept`;
     if (holder[0] === "@") return quoted(placeText(holder));
     const field = /\.(\w+)!?$/.exec(holder)?.[1];
     return `${field ? `field '${field}' of` : "a pointer in"} ${own ? quoted(own.replace(/^&/, "")) : "an object"}`;
@@ -157,8 +157,14 @@ export class Reporter {
         return `${subject} ${is} released by '${detail[1]}', but must be released by '${detail[0]}'`;
       case Problem.Returned:
         return `the result ${definite ? "points" : "may point"} to ${object()}, whose lifetime ends here`;
-      case Problem.Stored:
-        return `${fault.at >= 0 && routine.body?.instructions[fault.at].op === Do.Call ? (detail[0] ? quoted(placeText(detail[0])) : "a pointer") : subject} may outlive ${object()}, which it points to`;
+      case Problem.Stored: {
+        const byCallee = routine.body?.instructions[fault.at].op === Do.Call;
+        const place =
+          detail[0][0] === "<"
+            ? this.subject(routine, { ...fault, holder: detail[0] })
+            : quoted(placeText(detail[0]));
+        return `${byCallee ? place : subject} may outlive ${object()}, which it points to`;
+      }
       case Problem.Unset:
         return `use of ${subject} before it was initialized`;
       case Problem.Untested:

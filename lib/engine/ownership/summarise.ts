@@ -17,9 +17,10 @@ import { Sort, type Term } from "./terms";
 
 const MOST_RELEASES = 10;
 const DEEPEST_RELEASE = 3;
+/** Each case is a fork in every caller. */
 const MOST_CASES = 4;
-/** Cases that release nothing only sharpen conditions, and each is a fork in every caller. */
-const MOST_PLAIN_CASES = 4;
+const MOST_CASES_IF_SMALL = 6;
+const SMALL = 60;
 
 export const NO_SUMMARY: Summary = { terms: [], needs: [], cases: [], complete: false, mayStop: false };
 
@@ -275,7 +276,7 @@ function casesOf(explorer: Explorer, writer: Writer, complete: boolean): Case[] 
     const groups = grouped(
       outcomes,
       released,
-      plain ? MOST_PLAIN_CASES : MOST_CASES,
+      plain || explorer.body.instructions.length > SMALL ? MOST_CASES : MOST_CASES_IF_SMALL,
       outcomes.length > 16 ? 1 : 0,
     );
     // The paths on which allocations succeed come first, so that they are not the ones that callers drop.

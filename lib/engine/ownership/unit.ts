@@ -3,7 +3,7 @@
 import type { Signature } from "../../library/contract";
 
 /** Raise it whenever the meaning of an `OwnershipUnit` changes: records of another version are stale. */
-export const OWNERSHIP_FORMAT = 1;
+export const OWNERSHIP_FORMAT = 2;
 
 /** A file (an index into the unit's `files`), a line and a column. */
 export type Spot = readonly [file: number, line: number, column: number];
@@ -74,6 +74,8 @@ export interface OwnershipUnit {
   readonly interfaces: readonly FunctionInterface[];
   /** The variables with static storage that no other unit can name. */
   readonly internalGlobals: readonly string[];
+  /** The globals that start as a small integer or, with 0, as all zeros. */
+  readonly initialValues: readonly (readonly [global: string, value: number])[];
   /** The functions that static initialisers store, each with the field or global that gets it. */
   readonly initialTargets: readonly (readonly [place: string, target: string])[];
   /** The globals whose address a static initialiser takes. */

@@ -89,7 +89,16 @@ function happens(use: Use, { problem }: Trouble, adrift: boolean): boolean {
 
 export function checkUse(explorer: Explorer, use: Use): void {
   const { root } = use.pointer;
-  const trouble = troubleWith(use);
+  const isArgument =
+    use.demand === Demand.Release &&
+    !use.after &&
+    root.sort === Sort.Entry &&
+    root.a?.root.sort === Sort.Parameter &&
+    explorer.routine.name === "@main";
+  const trouble =
+    isArgument && !isZero(rangeOf(root))
+      ? { problem: Problem.NotHeap, detail: ["argv"], likely: true }
+      : troubleWith(use);
   if (
     trouble &&
     !trouble.fate?.doubtful &&

@@ -9,6 +9,7 @@ struct context { int failed, owns; char *buffer; size_t length; };
 int has_failed(struct context *c);
 void fatal(const char *why);
 void forget(const void *key);
+void forget_name(const char *key);
 void refill(char **out);
 
 static void die(void) { exit(1); }
@@ -78,6 +79,7 @@ void only_the_value(char *p, char *q) {
   free(p);
   printf("%p %d %zu\n", (void *)p, p == q, (size_t)(uintptr_t)p);
   forget(p);
+  forget_name((char *)p);
 }
 char failed_realloc(char *p, size_t size) {
   char *q = realloc(p, size);
@@ -144,4 +146,27 @@ struct node { struct node *next, **owner; };
 void unlink_and_free(struct node *n);
 void drained(struct node **head) {
   while (*head) unlink_and_free(*head);
+}
+static struct shared none = {1};
+static struct shared *get_none(void) {
+  none.references++;
+  return &none;
+}
+void immortal(void) {
+  drop(get_none());
+  drop(get_none());
+}
+int closing_down(void) {
+  fclose(stdout);
+  return ferror(stdout);
+}
+static void *resize(void *p, size_t size) {
+  if (size > 0) return realloc(p, size);
+  free(p);
+  return NULL;
+}
+char *size_is_never_zero(struct context *c, char *p) {
+  char *q = resize(p, c->length + 8);
+  if (!q) free(p);
+  return q;
 }

@@ -74,6 +74,10 @@ int stale_element(struct vector *v) {
 static char *dangling(void) {
   char *p = malloc(4);
   free(p);
+  return p;
+}
+char *exported_dangling(char *p) {
+  free(p);
   return p; // BUG: use-after-free possible
 }
 char returned_dead(void) {
