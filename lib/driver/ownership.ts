@@ -1,4 +1,5 @@
 // Runs the ownership analysis on one unit, and hands its findings to the functions that they belong to.
+import type { Ast } from "../clang/ast";
 import { NO_NODE } from "../clang/nodes";
 import type { Decision, FunctionDecisions, Remark } from "../engine/decisions";
 import {
@@ -9,7 +10,8 @@ import {
 } from "../engine/ownership";
 import type { ExtractedUnit } from "../engine/ownership/extract";
 import { declaresRaw, rawSites } from "../engine/ownership/raw";
-import { type IrUnit, Op, type Site } from "../ir/model";
+import { valueTerm } from "../engine/terms";
+import { argumentNode, type IrUnit, Op, type Site } from "../ir/model";
 import { FACETS, type Facet } from "../ledger/vocabulary";
 
 export function markRawSites({ ast }: IrUnit, results: readonly FunctionDecisions[]): void {
@@ -47,6 +49,24 @@ function recordViolation(site: Site, decision: Decision, facet: Facet, traps: bo
   decision[facet] = { outcome: "violation", template: trapped ? "violation" : decision[facet]?.template };
 }
 
+/**
+ * The shadow forgets a frame once it has returned. So where the analysis suspects a use after return, the address is
+ * also compared with the stack pointer. That is too slow for every access.
+ */
+function guardAgainstReturnedFrames(ast: Ast, site: Site, { checks, requirements = [] }: Decision): void {
+  const guard = { helper: "__weavec_guard_frame", template: "live" } as const;
+  if (site.instruction.op === Op.Access) {
+    const ordinary = checks.find(({ helper }) => helper === "__weavec_guard");
+    if (ordinary) checks.push({ ...ordinary, ...guard, operands: [ordinary.operands[0]], proven: false });
+    return;
+  }
+  for (const { argument, facet, verdict } of requirements) {
+    const node = argumentNode(ast, site.instruction, argument);
+    if (facet === "temporal" && verdict.outcome === "guarded" && node >= 0 && site.instruction.contract)
+      checks.unshift({ ...guard, at: site.instruction.node, beforeCall: true, operands: [valueTerm(node)] });
+  }
+}
+
 export function checkOwnership(
   { ast }: IrUnit,
   extracted: ExtractedUnit,
@@ -73,6 +93,8 @@ export function checkOwnership(
     const site: Site | undefined = body.sites[finding.site ?? -1];
     const facet = finding.facet ?? undefined;
     own.push({ ...remark(finding), id, certainty, notes: finding.notes.map(remark), site, facet });
+    if (site && runtime && id === "lifetime-too-short")
+      guardAgainstReturnedFrames(ast, site, decisions[site.id]);
     if (!site || !facet || certainty !== "definite") continue;
     const placeable = !body.foreign && (site.instruction.op !== Op.Call || ast.isExpression(site.node));
     recordViolation(site, decisions[site.id], facet, !runtime && placeable && facet !== "null");

@@ -3,7 +3,7 @@ import type { Field, Type, Variable } from "../clang/declarations";
 import { Kind, type NodeId } from "../clang/nodes";
 import type { PointerKind, Size } from "../infer/declared-kinds";
 import { pointerBehind } from "../ir/lower-places";
-import { calleeOf, Op, type Storage, type Value } from "../ir/model";
+import { calleeOf, distanceEnds, Op, type Storage, type Value } from "../ir/model";
 import type { Assumption } from "../ledger/vocabulary";
 import { LONGEST_FORM } from "./facts";
 import { rangeOfType } from "./interval";
@@ -283,11 +283,21 @@ function indexForm(state: State, index: Value): Linear {
     : form;
 }
 
+/** `old + (fresh - old)` lies in the other object. The standard forbids it, but programs move pointers so. */
+function leavesObject(state: State, start: Pointer, element: Value): boolean {
+  const ends = distanceEnds(element.b as Value).map((end) => state.pointer(end).base);
+  const [to, from] = element.constant < 0n ? ends.reverse() : ends;
+  if (from !== start.base || to === from) return false;
+  // A cursor of unknown origin is most likely in the same object.
+  return to.allocated || to.extents.some(({ grade }) => grade <= Grade.Outer);
+}
+
 function elementPointer(state: State, element: Value): Pointer {
   const start = element.a as Value;
   const fromNothing = start.op === Op.Constant && state.ast.kind(element.node) === Kind.Binary;
   if (fromNothing && pointerBehind(state.ast, element.node) === element.node) return rawPointer(element);
   const pointer = state.pointer(start);
+  if (leavesObject(state, pointer, element)) return startOf(new Base(element, undefined));
   const offset = add(pointer.offset, times(indexForm(state, element.b as Value), element.constant));
   return movedTo(pointer, offset.atoms.length < LONGEST_FORM ? offset : state.facts.unknown(rangeOf(offset)));
 }

@@ -264,3 +264,15 @@ export function isMacroArm(ast: Ast, node: NodeId, block: Block): boolean {
   while (above?.exit === Exit.Jump) above = above.dominator;
   return above !== undefined && above.exitNode !== NO_NODE && ast.has(above.exitNode, Flag.InMacro);
 }
+
+/** The two pointers whose distance an index is, as pointers or as integers. */
+export function distanceEnds(index: Value): Value[] {
+  const unconverted = (value: Value): Value =>
+    value.op === Op.Convert ? unconverted(value.a as Value) : value;
+  const { op, operator, a, b } = unconverted(index);
+  if (op === Op.Difference) return [a as Value, b as Value];
+  if (op !== Op.Arithmetic || operator !== Operator.Subtract) return [];
+  const ends = [unconverted(a as Value), unconverted(b as Value)];
+  if (ends[0].op === Op.Constant && ends[0].constant === 0n) return distanceEnds(ends[1]).reverse();
+  return ends.every((end) => end.op === Op.ToInteger) ? ends.map((end) => end.a as Value) : [];
+}

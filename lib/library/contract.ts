@@ -42,6 +42,7 @@ export type EarlyStop =
   | "inside-set"
   /** At the first match of the next argument. */
   | "substring"
+  | "folded-substring"
   /** Where a number ends. */
   | "number"
   /** For a reason that no guard reproduces: only the first character is certain to be touched. */

@@ -23,6 +23,7 @@ const STOPS = [
   "outside-set",
   "inside-set",
   "substring",
+  "folded-substring",
   "number",
   "unknown",
 ] as const;

@@ -84,12 +84,12 @@ export const WITHOUT_RUNTIME = {
     if ($scan == 3 || $scan == 4) {
       for ($j = 0; ($other = __weavec_character((address)$operand, $j, $unit)) && $other != $c;) ++$j;
       if (!$other == ($scan == 3)) return 0;
-    } else if ($scan == 6 || $scan == 7) {
-      if ($c - '0' > ($scan == 6 && $operand < 10 ? 1u : 9u) && ($started || ($c != ' ' && $c != '-'))) return 0;
+    } else if ($scan == 7 || $scan == 8) {
+      if ($c - '0' > ($scan == 7 && $operand < 10 ? 1u : 9u) && ($started || ($c != ' ' && $c != '-'))) return 0;
       $started = $c != ' ';
-    } else if ($scan >= 8) {
+    } else if ($scan >= 9) {
       $other = __weavec_character((address)$operand, $i, $unit);
-      if ($c != $other && ($scan == 8 || ($c | 32) != ($other | 32) || ($c | 32) - 'a' > 25)) return 0;
+      if ($c != $other && ($scan == 9 || ($c | 32) != ($other | 32) || ($c | 32) - 'a' > 25)) return 0;
     }
   }
   return 1;

@@ -82,6 +82,7 @@ const CHECKS: readonly CheckDefinition[] = [
 const MARKERS = [
   "void __weavec_guard(address, size, const char *, u64) __attribute__((__nothrow__));",
   "void __weavec_far(address, address, const char *, u64) __attribute__((__nothrow__));",
+  "void __weavec_guard_frame(address, const char *, u64) __attribute__((__nothrow__));",
   "void __weavec_release(address, const char *, u64) __attribute__((__nothrow__));",
 ];
 

@@ -68,6 +68,9 @@ void __weavec_check_release(const void *block, const char *file, uint64_t site);
 // The cold path of `__weavec_far`, for when `address - base` is not below the slot size of base's region.
 void __weavec_check_far(const void *base, const void *address, const char *file, uint64_t site);
 
+// `address` is not in the part of this thread's stack that lies beyond the caller's frame.
+void __weavec_guard_frame(const void *address, const char *file, uint64_t site);
+
 // Maps the shadow, or joins it. It needs no relocation, so an ifunc resolver can call it before any guard.
 void __weavec_map_shadow(void);
 // Every guarded object refers to this, so that a link without the runtime fails and says why.

@@ -20,6 +20,7 @@ export const enum Scan {
   OutsideSet,
   InsideSet,
   Substring,
+  FoldedSubstring,
   Integer,
   Real,
   Difference,
@@ -47,6 +48,7 @@ const SCANS: Partial<Record<EarlyStop, Scan>> = {
   "outside-set": Scan.OutsideSet,
   "inside-set": Scan.InsideSet,
   substring: Scan.Substring,
+  "folded-substring": Scan.FoldedSubstring,
   difference: Scan.Difference,
   "folded-difference": Scan.FoldedDifference,
 };
@@ -103,7 +105,7 @@ function checkString(
   // With a runtime, its scans are exact and faster.
   const inline = state.subject.options.runtime
     ? scan === Scan.Terminator && unit === 1
-    : scan !== Scan.Substring;
+    : scan !== Scan.Substring && scan !== Scan.FoldedSubstring;
   if (!inline || !extent.bounds) return false;
   const room = requirements.roomTerm(argument, extent.bounds, isZero(subtract(pointer.offset, extent.start)));
   const operands = [argumentTerm(state, call, argument), room, limit ? limit.term : NO_LIMIT];

@@ -5,6 +5,7 @@ import { Kind, NO_NODE, type NodeId } from "../../clang/nodes";
 import {
   argumentNode,
   type Block,
+  distanceEnds,
   dominates,
   Exit,
   type IrFunction,
@@ -118,6 +119,8 @@ class Extraction {
 
   /** A pointer that is assigned, rather than accessed on the spot. */
   private kept(value: Value): Instruction {
+    // A summary could not tell its callers that the result may be in another object.
+    if (value.op === Op.Element && distanceEnds(value.b as Value).length > 0) return this.emit(Do.Opaque);
     const instruction = this.operand(value);
     if (instruction.op === Do.Index) instruction.flags |= Is.Kept;
     return instruction;
@@ -199,9 +202,7 @@ class Extraction {
     if (Math.abs(bytes) < 2 ** 40) return this.offset(base, bytes);
     const element = this.emit(Do.Index, base, index, Number(value.constant));
     // A difference of pointers may lead into another object, as it does after a reallocation.
-    let steps = value.b as Value;
-    while (steps.op === Op.Convert) steps = steps.a as Value;
-    if (steps.op === Op.Difference) element.flags |= Is.Kept;
+    if (distanceEnds(value.b as Value).length > 0) element.flags |= Is.Kept;
     return element;
   }
 

@@ -19,6 +19,13 @@ uint64_t sizeOf(const GlobalVariable &global) {
   return global.getDataLayout().getTypeAllocSize(global.getValueType());
 }
 
+// A gap costs a global no time, so a table gets one that an element too many, or a few, cannot jump.
+uint64_t gapAfterGlobal(uint64_t size) {
+  if (size <= WEAVEC_GRANULE)
+    return gap_after(size);
+  return std::clamp<uint64_t>(alignTo(size / 2, WEAVEC_GRANULE), 64, 1024);
+}
+
 bool isNearCode(const GlobalVariable &global) {
   const Module &module = *global.getParent();
   if (global.getCodeModel() == CodeModel::Large || module.getCodeModel() == CodeModel::Large)
@@ -45,7 +52,7 @@ GlobalVariable *pad(GlobalVariable &global) {
   // Literals lie side by side, where the gap after one is the gap before the next.
   bool isLiteral = global.hasPrivateLinkage();
   uint64_t before = isLiteral || alignment > MaxGapBefore ? 0 : alignTo(gap_after(size), alignment);
-  uint64_t after = isLiteral ? WEAVEC_GRANULE : gap_after(size);
+  uint64_t after = isLiteral ? WEAVEC_GRANULE : gapAfterGlobal(size);
 
   auto zeroes = [&](uint64_t count) {
     return Constant::getNullValue(ArrayType::get(builder.getInt8Ty(), count));

@@ -19,10 +19,13 @@ namespace {
 // Locals in one frame never share a slot, which is what catches a use after scope. Past this many bytes the
 // back end may overlay them again, or deep recursion would overflow the stack.
 constexpr uint64_t SharedFrameBudget = 512;
+// The gap after an array holds one more element, up to this size.
+constexpr uint64_t WidestGap = 256;
 
 struct Local {
   AllocaInst *alloca;
   uint64_t size;
+  uint64_t gapAfter;
   SmallVector<IntrinsicInst *, 1> starts, ends;
   uint64_t offset = 0;
 };
@@ -111,8 +114,15 @@ void replaceAlloca(AllocaInst &alloca, AllocaInst &padded, uint64_t offset, IRBu
   alloca.eraseFromParent();
 }
 
+uint64_t elementSize(const AllocaInst &alloca) {
+  auto *array = dyn_cast<ArrayType>(alloca.getAllocatedType());
+  return array ? alloca.getDataLayout().getTypeAllocSize(array->getElementType()).getFixedValue() : 0;
+}
+
 Local describe(AllocaInst &alloca, bool followScopes) {
-  Local local{&alloca, alloca.getAllocationSize(alloca.getDataLayout())->getFixedValue(), {}, {}};
+  uint64_t size = alloca.getAllocationSize(alloca.getDataLayout())->getFixedValue();
+  uint64_t element = std::min(alignTo(elementSize(alloca), WEAVEC_GRANULE), WidestGap);
+  Local local{&alloca, size, std::max<uint64_t>(gap_after(size), element), {}, {}};
   for (User *user : alloca.users())
     if (auto *marker = dyn_cast<LifetimeIntrinsic>(user); marker && followScopes)
       (marker->getIntrinsicID() == Intrinsic::lifetime_start ? local.starts : local.ends).push_back(marker);
@@ -121,34 +131,33 @@ Local describe(AllocaInst &alloca, bool followScopes) {
   return local;
 }
 
-SmallVector<Frame, 1> assignFrames(Function &function, MutableArrayRef<Local> locals) {
+SmallVector<Frame, 1> assignFrames(Function &function, MutableArrayRef<Local> locals,
+                                   const StackLifetime &lifetimes) {
   // Ties go by position, so that the layout does not depend on the sorting algorithm.
   sort(locals, [](const Local &left, const Local &right) {
     return left.size != right.size ? left.size < right.size : left.alloca->comesBefore(right.alloca);
   });
-  SmallSetVector<const AllocaInst *, 4> beyondBudget;
-  uint64_t total = 0;
-  for (const Local &local : locals) {
-    total += local.size + gap_after(local.size);
-    if (total > SharedFrameBudget && !local.starts.empty() && !function.hasOptNone())
-      beyondBudget.insert(local.alloca);
-  }
-  StackLifetime lifetimes(function, beyondBudget.getArrayRef(), StackLifetime::LivenessType::May);
-  lifetimes.run();
-  auto couldShareSlot = [&](const AllocaInst *alloca) {
-    return beyondBudget.contains(alloca) && any_of(beyondBudget, [&](const AllocaInst *other) {
-             return other != alloca &&
-                    !lifetimes.getLiveRange(alloca).overlaps(lifetimes.getLiveRange(other));
-           });
-  };
-
+  bool mayOverlay = !function.hasOptNone() && !function.callsFunctionThatReturnsTwice();
   Frame shared;
-  SmallVector<Frame, 1> frames;
-  for (const Local &local : locals) {
-    if (couldShareSlot(local.alloca))
-      frames.push_back({{local}, true});
+  SmallVector<const Local *> overBudget;
+  uint64_t total = 0;
+  for (Local &local : locals) {
+    total += local.size + local.gapAfter;
+    if (mayOverlay && total > SharedFrameBudget && !local.starts.empty())
+      overBudget.push_back(&local);
     else
       shared.locals.push_back(local);
+  }
+  SmallVector<Frame, 1> frames;
+  for (const Local *local : overBudget) {
+    const StackLifetime::LiveRange &range = lifetimes.getLiveRange(local->alloca);
+    auto couldShareSlot = [&](const Local *other) {
+      return other != local && !range.overlaps(lifetimes.getLiveRange(other->alloca));
+    };
+    if (any_of(overBudget, couldShareSlot))
+      frames.push_back({{*local}, true});
+    else
+      shared.locals.push_back(*local);
   }
   if (!shared.locals.empty())
     frames.push_back(std::move(shared));
@@ -161,7 +170,7 @@ void layOut(Function &function, Frame &frame) {
   for (Local &local : frame.locals) {
     alignment = std::max(alignment, local.alloca->getAlign());
     local.offset = alignTo(frame.size, local.alloca->getAlign());
-    frame.size = local.offset + alignTo(local.size, WEAVEC_GRANULE) + gap_after(local.size);
+    frame.size = local.offset + alignTo(local.size, WEAVEC_GRANULE) + local.gapAfter;
   }
   frame.alloca = createAlloca(function, frame.size, alignment);
 }
@@ -169,6 +178,9 @@ void layOut(Function &function, Frame &frame) {
 // The last point outside any cycle that every start of a scope comes after, so that paths which enter no such
 // scope pay nothing.
 Instruction *setUpPoint(Function &function, ArrayRef<Frame> frames) {
+  // A second return from `setjmp` reaches exits by a path that the graph does not show.
+  if (function.callsFunctionThatReturnsTwice())
+    return afterAllocas(function);
   DominatorTree dominators(function);
   Instruction *common = nullptr;
   for (const Frame &frame : frames) {
@@ -211,7 +223,7 @@ void markFrame(const Frame &frame, Instruction *setUp, Value *mask) {
     auto markLive = [&](Instruction *at) {
       bool isFirst = &local == &frame.locals.front();
       uint64_t before = isFirst ? gap_after(local.size) : WEAVEC_GRANULE;
-      shadow.markLive(at, local.offset, local.size, before, gap_after(local.size));
+      shadow.markLive(at, local.offset, local.size, before, local.gapAfter);
     };
     if (local.starts.empty())
       markLive(setUp);
@@ -229,12 +241,21 @@ void markFrame(const Frame &frame, Instruction *setUp, Value *mask) {
 }
 
 void trackFixed(Function &function, ArrayRef<AllocaInst *> allocas) {
-  // A `longjmp` may come back into a scope that has ended.
-  bool followScopes = !function.callsFunctionThatReturnsTwice();
+  SmallVector<const AllocaInst *> analysed(allocas);
+  StackLifetime lifetimes(function, analysed, StackLifetime::LivenessType::May);
+  lifetimes.run();
+  SmallVector<const Instruction *> landings;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction);
+        call && call->hasFnAttr(Attribute::ReturnsTwice) && lifetimes.isReachable(call))
+      landings.push_back(call);
   SmallVector<Local> locals;
-  for (AllocaInst *alloca : allocas)
-    locals.push_back(describe(*alloca, followScopes));
-  SmallVector<Frame, 1> frames = assignFrames(function, locals);
+  for (AllocaInst *alloca : allocas) {
+    // A `longjmp` may come back into a scope that has ended.
+    auto isInScope = [&](const Instruction *landing) { return lifetimes.isAliveAfter(alloca, landing); };
+    locals.push_back(describe(*alloca, none_of(landings, isInScope)));
+  }
+  SmallVector<Frame, 1> frames = assignFrames(function, locals, lifetimes);
   for (Frame &frame : frames)
     layOut(function, frame);
 

@@ -59,6 +59,13 @@ _Unwind_Reason_Code __weavec_personality(int version, _Unwind_Action actions, ui
   return _URC_CONTINUE_UNWIND;
 }
 
+void __weavec_guard_frame(const void *pointer, const char *file, uint64_t site) {
+  struct stack_bounds stack = own_stack();
+  uintptr_t address = (uintptr_t)pointer, callers_end = (uintptr_t)__builtin_dwarf_cfa();
+  if (is_within(stack, callers_end) && is_within(stack, address) && address < callers_end)
+    __weavec_bad_access(pointer, 1, file, site);
+}
+
 static bool is_dead(uintptr_t address) { return *shadow_of(address) == WEAVEC_SHADOW_DEAD; }
 
 // The size that the shadow gives for an object that starts here, which is capped.

@@ -23,6 +23,7 @@ enum weavec_scan {
   SCAN_OUTSIDE_SET,
   SCAN_INSIDE_SET,
   SCAN_SUBSTRING,
+  SCAN_FOLDED_SUBSTRING,
   // `operand` is the base.
   SCAN_INTEGER,
   SCAN_REAL,

@@ -6,6 +6,7 @@
 #include "support.h"
 
 #include <emmintrin.h>
+#include <strings.h>
 
 // Characters that are known to be accessible, if their memory is tracked.
 struct reach {
@@ -179,9 +180,10 @@ static bool ends_within(const char *string, size_t from, size_t to, unsigned sca
 
   const char *other = (const char *)operand;
   size_t length = find(other, 0, WEAVEC_ADDRESS_END, 0, unit);
-  if (kind == SCAN_SUBSTRING) {
+  if (kind == SCAN_SUBSTRING || kind == SCAN_FOLDED_SUBSTRING) {
     for (from -= smaller(from, length); from + length <= to; from++) {
-      if (starts_with(string + from * unit, other, length * unit))
+      if (kind == SCAN_SUBSTRING ? starts_with(string + from * unit, other, length * unit)
+                                 : strncasecmp(string + from, other, length) == 0)
         return true;
     }
     return false;
