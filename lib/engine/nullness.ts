@@ -1,6 +1,6 @@
 // The null facet of a pointer that is about to be used.
 import { Flag, Kind, NO_NODE, type NodeId } from "../clang/nodes";
-import type { Site, Value } from "../ir/model";
+import { type Block, Op, type Site, type Value } from "../ir/model";
 import { PROVEN, type Remark, type Verdict } from "./decisions";
 import { isZero } from "./linear";
 import { Nullness } from "./pointers";
@@ -11,12 +11,33 @@ export const CHECKED_NONNULL: Verdict = { outcome: "checked", template: "nonnull
 export const TRUSTED_UNSAFE: Verdict = { outcome: "trusted", reason: "unsafe" };
 const VIOLATION: Verdict = { outcome: "violation", template: "nonnull" };
 
+function passesOn({ op, a, b, args }: Value, pointer: Value): boolean {
+  if (op === Op.Call) return args.includes(pointer);
+  const isTest = op === Op.Compare || op === Op.Convert;
+  return isTest && [a, b].some((operand) => operand !== undefined && passesOn(operand, pointer));
+}
+
+/** Under `if (is_valid(p))`, the callee may have ruled out null. */
+function isVettedByCall(pointer: Value, block: Block): boolean {
+  for (let below = block; below.dominator; below = below.dominator) {
+    const { condition } = below.dominator;
+    if (condition && below.predecessors.length === 1 && passesOn(condition, pointer)) return true;
+  }
+  return false;
+}
+
 export function judgeNull(state: State, value: Value, site: Site): Verdict {
   const { base, offset } = state.pointer(value);
   if (base.nullness === Nullness.Nonnull || state.nonnull.get(value)) return PROVEN;
   // A volatile access through null is a crash on purpose.
   const certain = !base.fromAllocator && isZero(offset) && !site.instruction.type.volatile;
-  if (base.nullness === Nullness.Null && certain && state.isCertain(site.node, site.instruction.block))
+  const { block } = site.instruction;
+  if (
+    base.nullness === Nullness.Null &&
+    certain &&
+    state.isCertain(site.node, block) &&
+    !isVettedByCall(value, block)
+  )
     return VIOLATION;
   if (site.unsafe) return TRUSTED_UNSAFE;
   if (base.maybeUnset) return { outcome: "unresolved", reason: "no-zero-init", template: "nonnull" };

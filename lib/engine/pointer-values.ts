@@ -283,13 +283,11 @@ function indexForm(state: State, index: Value): Linear {
     : form;
 }
 
-/** `old + (fresh - old)` lies in the other object. The standard forbids it, but programs move pointers so. */
+/** `old + (fresh - old)` may lie in another object. The standard forbids it, but programs move pointers so. */
 function leavesObject(state: State, start: Pointer, element: Value): boolean {
   const ends = distanceEnds(element.b as Value).map((end) => state.pointer(end).base);
   const [to, from] = element.constant < 0n ? ends.reverse() : ends;
-  if (from !== start.base || to === from) return false;
-  // A cursor of unknown origin is most likely in the same object.
-  return to.allocated || to.extents.some(({ grade }) => grade <= Grade.Outer);
+  return from === start.base && to !== from;
 }
 
 function elementPointer(state: State, element: Value): Pointer {
