@@ -119,6 +119,10 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
 Value *Assembly::finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object) {
   describe(kind, group, object);
   line(".subsection 0");
+  return insert();
+}
+
+Value *Assembly::insert() {
   SmallVector<Type *> types;
   for (Value *value : inputs)
     types.push_back(value->getType());

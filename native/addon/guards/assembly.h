@@ -14,7 +14,7 @@ namespace weavec {
 // Write the filter, then `callCold`, then `finish`. The code may overwrite r11 and the flags.
 class Assembly {
 public:
-  explicit Assembly(Marker at) : builder(at.call) {}
+  explicit Assembly(llvm::Instruction *before) : builder(before) {}
 
   llvm::IRBuilder<> builder;
 
@@ -39,6 +39,9 @@ public:
   void callCold(llvm::StringRef pointer, llvm::StringRef offset = "", llvm::StringRef length = "");
   // Adds the descriptor and inserts the code. Returns what it leaves in the scratch register, if it has one.
   llvm::Value *finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object);
+
+  // Inserts code that has no cold part.
+  llvm::Value *insert();
 
 private:
   std::string inputNumber(llvm::Value *value, llvm::StringRef constraint);

@@ -118,9 +118,25 @@ Group alone(Marker marker) { return {marker.address(), {{marker, 0, 0}}, 0, 0}; 
 
 } // namespace
 
+Value *rejoinReading(const Group &group, Reading reading) {
+  PHINode *joined = PHINode::Create(reading.value->getType(), 2, "shadow", group.join->begin());
+  for (BasicBlock *path : predecessors(group.join)) {
+    Value *value = reading.value;
+    if (joined->getBasicBlockIndex(path) >= 0) {
+      value = joined->getIncomingValueForBlock(path);
+    } else if (is_contained(group.stale, path)) {
+      Assembly code(path->getTerminator());
+      loadShadow(code, group.base, *group.anchor, reading.exact);
+      value = code.insert();
+    }
+    joined->addIncoming(value, path);
+  }
+  return joined;
+}
+
 Value *emitGroup(const Group &group, std::optional<KnownObject> object, Reading reading) {
   Marker first = group.accesses.front().marker;
-  Assembly code(first);
+  Assembly code(first.call);
   if (first.kind == Marker::Guard) {
     if (object)
       testBounds(code, group, *object);
@@ -135,13 +151,13 @@ Value *emitGroup(const Group &group, std::optional<KnownObject> object, Reading 
 }
 
 void emitRange(Marker marker, std::optional<KnownObject> object) {
-  Assembly code(marker);
+  Assembly code(marker.call);
   testRange(code, marker.address(), 0, marker.size(), object);
   code.finish(WEAVEC_COLD_RANGE, alone(marker), object);
 }
 
 void emitFar(Marker marker, Value *slotSize) {
-  Assembly code(marker);
+  Assembly code(marker.call);
   std::string base = code.input(marker.base());
   std::string offset = code.input(distance(code.builder, marker.base(), marker.address()));
   if (!slotSize)

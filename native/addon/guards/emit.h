@@ -14,6 +14,9 @@ struct Reading {
   llvm::Value *value = nullptr;
 };
 
+// The leader's value at the join of a group that has one.
+llvm::Value *rejoinReading(const Group &group, Reading reading);
+
 // Each of these puts a test before the marker, or the group's first one, and leaves the markers in place.
 // Given an object, the test is against its extent and not the shadow.
 

@@ -14,6 +14,9 @@ namespace {
 // These limits keep the work linear in the size of the function.
 constexpr unsigned MaxGroupsSearched = 8;
 constexpr unsigned MaxAccessesInGroup = 64;
+constexpr unsigned MaxPathsJoined = 8;
+// Each stale path adds the code that the join saves.
+constexpr unsigned MaxStalePaths = 2;
 constexpr int64_t MaxOffset = 1 << 30;
 
 // Between two points with one `epoch`, the first dominating the second, no lifetime ends. If they also have
@@ -21,12 +24,20 @@ constexpr int64_t MaxOffset = 1 << 30;
 struct Position {
   unsigned epoch;
   unsigned run;
+  // The block where paths of different epochs met, if that is where this run began.
+  BasicBlock *join = nullptr;
 };
 
 struct Tested {
   const DomTreeNode *block;
   Position position;
   unsigned group;
+};
+
+// Where a group starts, and the groups of the same pointer that dominate it.
+struct Origin {
+  Position position;
+  SmallVector<unsigned, 2> earlier;
 };
 
 // A tolerated load vouches for its first byte only.
@@ -59,12 +70,15 @@ public:
     while (!pending.empty()) {
       auto [node, position] = pending.pop_back_val();
       visit(node, position);
+      epochAtEnd[node->getBlock()] = position.epoch;
       const BasicBlock *certain = merge ? certainty->successorOf(node->getBlock()) : nullptr;
       size_t first = pending.size();
       for (const DomTreeNode *child : node->children()) {
-        bool sameEpoch = !joinsEpochs.contains(child->getBlock());
-        bool sameRun = sameEpoch && child->getBlock() == certain;
-        pending.push_back({child, {sameEpoch ? position.epoch : fresh(), sameRun ? position.run : fresh()}});
+        if (joinsEpochs.contains(child->getBlock()))
+          pending.push_back({child, {fresh(), fresh(), child->getBlock()}});
+        else
+          pending.push_back(
+              {child, child->getBlock() == certain ? position : Position{position.epoch, fresh()}});
       }
       // The run goes on first, so that the branches beside it find its groups at their widest.
       std::partition(pending.begin() + first, pending.end(),
@@ -101,7 +115,7 @@ private:
       } else if (mayEndLifetimes(instruction)) {
         position = {fresh(), fresh()};
       } else if (!canGuardAhead(instruction)) {
-        position.run = fresh();
+        position = {position.epoch, fresh()};
       }
     }
   }
@@ -138,12 +152,12 @@ private:
       forgetOtherBranches(tests, node);
       if (joinEarlier(access, ArrayRef(tests).take_back(MaxGroupsSearched), position))
         return;
-      for (const Tested &test : ArrayRef(tests).take_back(MaxGroupsSearched))
-        if (test.position.epoch == position.epoch && marker.kind == Marker::Guard)
+      if (marker.kind == Marker::Guard)
+        for (const Tested &test : ArrayRef(tests).take_back(MaxGroupsSearched))
           earlier.push_back(test.group);
       tests.push_back({node, position, unsigned(result.groups.size())});
     }
-    earlierGroups.push_back(std::move(earlier));
+    origins.push_back({position, std::move(earlier)});
     result.groups.push_back({base, {access}, access.offset, access.offset + size});
   }
 
@@ -169,28 +183,56 @@ private:
     return false;
   }
 
+  // The paths into `join` on which a lifetime may have ended since `epoch`. A rare call is the usual cause,
+  // so reading the shadow again there is cheaper than reading it on every path.
+  std::optional<SmallVector<BasicBlock *, 0>> stalePaths(BasicBlock *join, unsigned epoch) const {
+    if (!join || join->hasNPredecessorsOrMore(MaxPathsJoined + 1))
+      return std::nullopt;
+    SmallVector<BasicBlock *, 0> stale;
+    for (BasicBlock *path : predecessors(join)) {
+      if (dominators.dominates(join, path))
+        return std::nullopt;
+      if (epochAtEnd.lookup(path) != epoch && !isa<BranchInst>(path->getTerminator()))
+        return std::nullopt;
+      if (epochAtEnd.lookup(path) != epoch)
+        stale.push_back(path);
+    }
+    if (stale.size() > MaxStalePaths || stale.size() == pred_size(join))
+      return std::nullopt;
+    return stale;
+  }
+
   void shareShadowBytes() {
     std::vector<Group> &groups = result.groups;
-    // For each leader, the bytes that its shadow byte must reach.
+    // For each group, the first of those that share its byte. For that one, the bytes that it must reach.
+    std::vector<unsigned> first;
     std::vector<std::pair<int64_t, int64_t>> reach;
-    for (auto [group, candidates] : zip(groups, earlierGroups)) {
+    for (auto [group, origin] : zip(groups, origins)) {
+      first.push_back(first.size());
       reach.push_back({group.begin, group.end});
-      for (unsigned candidate : reverse(candidates)) {
-        unsigned leader = groups[candidate].leader.value_or(candidate);
-        int64_t begin = std::min(reach[leader].first, group.begin),
-                end = std::max(reach[leader].second, group.end);
-        // Below a null pointer there is no shadow, and the leader may be the access that should report it.
-        if (uint64_t(end - begin) > MaxFilteredBytes || begin < std::min<int64_t>(groups[leader].begin, 0))
+      for (unsigned candidate : reverse(origin.earlier)) {
+        unsigned root = first[candidate], epoch = origins[candidate].position.epoch;
+        int64_t begin = std::min(reach[root].first, group.begin),
+                end = std::max(reach[root].second, group.end);
+        // Below a null pointer there is no shadow, and the first may be the access that should report it.
+        if (uint64_t(end - begin) > MaxFilteredBytes || begin < std::min<int64_t>(groups[root].begin, 0))
           continue;
-        reach[leader] = {begin, end};
-        groups[leader].anchor = begin;
-        group.leader = leader;
+        if (epoch != origin.position.epoch) {
+          auto stale = stalePaths(origin.position.join, epoch);
+          if (!stale)
+            continue;
+          group.join = origin.position.join;
+          group.stale = std::move(*stale);
+        }
+        reach[root] = {begin, end};
+        groups[root].anchor = begin;
+        group.leader = candidate;
+        first.back() = root;
         break;
       }
     }
-    for (Group &group : groups)
-      if (group.leader)
-        group.anchor = groups[*group.leader].anchor;
+    for (auto [group, root] : zip(groups, first))
+      group.anchor = groups[root].anchor;
   }
 
   Function &function;
@@ -201,8 +243,8 @@ private:
   SmallPtrSet<const BasicBlock *, 32> joinsEpochs;
   DenseMap<std::tuple<Value *, Value *, int64_t>, SmallVector<Tested, 1>> testsOfBase;
   DenseMap<std::pair<Value *, Value *>, SmallVector<Tested, 1>> testsOfOperands;
-  // For each group, those of the same pointer and epoch that dominate it.
-  std::vector<SmallVector<unsigned, 2>> earlierGroups;
+  DenseMap<const BasicBlock *, unsigned> epochAtEnd;
+  std::vector<Origin> origins;
   Grouping result;
 };
 

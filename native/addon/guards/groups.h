@@ -21,8 +21,12 @@ struct Group {
   // The offsets of the first byte accessed, and of the one after the last.
   int64_t begin;
   int64_t end;
-  // An earlier group of the same pointer whose shadow byte is still good here, and reaches this one's bytes.
+  // An earlier group of the same pointer whose shadow byte reaches this one's bytes.
   std::optional<unsigned> leader = std::nullopt;
+  // That byte is still good here, unless control came into `join` from a stale block, which must read it
+  // again.
+  llvm::BasicBlock *join = nullptr;
+  llvm::SmallVector<llvm::BasicBlock *, 0> stale = {};
   // The offset whose shadow byte is read, if that serves more than one group.
   std::optional<int64_t> anchor = std::nullopt;
 

@@ -117,7 +117,10 @@ void emit(const FunctionPlan &plan) {
   for (const Group &group : plan.grouping.groups) {
     Marker first = group.accesses.front().marker;
     Reading reading = group.leader ? readings[*group.leader] : Reading{plan.exact.contains(first.call)};
-    readings.push_back({reading.exact, emitGroup(group, objectOf(first), reading)});
+    if (group.join && reading.value)
+      reading.value = rejoinReading(group, reading);
+    Value *read = emitGroup(group, objectOf(first), reading);
+    readings.push_back({reading.exact, reading.value ? reading.value : read});
   }
   for (Marker marker : plan.ungrouped) {
     if (marker.testsBytes())

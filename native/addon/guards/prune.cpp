@@ -29,6 +29,22 @@ bool isNeverFar(Marker marker, const DataLayout &layout) {
   return offset && uint64_t(*offset) < SmallestSlot;
 }
 
+// `errno` and the tables behind `isalpha` belong to the C library, whose memory is untracked.
+bool isLibraryMemory(const Value *address) {
+  auto resultOf = [](const Value *value) {
+    auto *call = dyn_cast<CallInst>(value);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    return callee && callee->isDeclaration() ? callee->getName() : "";
+  };
+  auto isTableSlot = [&](const Value *value) {
+    return is_contained({"__ctype_b_loc", "__ctype_tolower_loc", "__ctype_toupper_loc"}, resultOf(value));
+  };
+  auto *element = dyn_cast<GetElementPtrInst>(address);
+  auto *table = element ? dyn_cast<LoadInst>(element->getPointerOperand()) : nullptr;
+  return resultOf(address) == "__errno_location" || isTableSlot(address) ||
+         (table && isTableSlot(table->getPointerOperand()));
+}
+
 // Erasing comes last, because it may delete a local that the scope analysis has numbered.
 void eraseAll(ArrayRef<Marker> markers) {
   for (Marker marker : markers)
@@ -46,6 +62,8 @@ bool pruneOnce(Function &function, bool &freedLocal) {
     std::optional<uint64_t> size = marker.constantSize();
     if (marker.kind == Marker::Sweep || !size || *size == 0)
       return size == 0;
+    if (*size <= WEAVEC_GRANULE && isLibraryMemory(marker.address()))
+      return true;
     std::optional<KnownObject> object = objects.find(marker);
     auto offset = object ? marker.address()->getPointerOffsetFrom(object->start, layout) : std::nullopt;
     return offset && fits(*offset, *size, object->size);

@@ -4,6 +4,7 @@
 // RUN-INPUT: 2
 // RUN-INPUT: 3
 // RUN-INPUT: 4
+// RUN-INPUT: 5
 #include "../stack/opaque.h"
 
 #include <stdlib.h>
@@ -41,6 +42,11 @@ int main(int argc, char **argv) {
   case 3:
     opaque(*word);
     return ((char *)word)[6]; // TRAP: object
+  case 4:
+    record->kind = 1;
+    if (opaque(argc))
+      release_if(opaque(1));
+    return record->kind; // TRAP: live
   default:
     record->kind = 1;
     return ((long *)record)[-1]; // TRAP: object
