@@ -1,5 +1,6 @@
 // Random C that is often almost in bounds: loops, casts, aliasing stores and wrapping arithmetic.
 // Each function is called with many inputs, and a trap only ends that one call.
+import { OBJECT_TYPES, objectShapes, stringShapes } from "./object-shapes";
 
 const INTEGERS = [
   "int",
@@ -37,9 +38,11 @@ const ORDERINGS = ["<", "<", "<=", ">", ">=", "==", "!="];
 
 const PREAMBLE = `#include <setjmp.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 struct box { int count; unsigned cap; int items[4]; char *text; long tail; };
+${OBJECT_TYPES}
 static int fuel;
 static long table[8];
 static int shared;
@@ -70,19 +73,21 @@ void on_trap(int);
 __attribute__((constructor)) static void install(void) { alarm(60); signal(SIGBUS, on_trap); signal(SIGILL, on_trap); signal(SIGTRAP, on_trap); signal(SIGSEGV, on_trap); signal(SIGFPE, on_trap); }
 `;
 
-interface Buffer {
+export interface Buffer {
   name: string;
   element: string;
   /** An expression for its length, or one that once was. */
   length: string;
   heap?: boolean;
+  /** It has at least four characters, and a size that every store to it is checked against. */
+  text?: boolean;
 }
 
-class Generator {
+export class Generator {
   private state: number;
-  private names = 0;
-  private integers: string[] = [];
-  private buffers: Buffer[] = [];
+  names = 0;
+  integers: string[] = [];
+  buffers: Buffer[] = [];
   private readonly helpers: string[] = [];
   readonly definitions: string[] = [];
 
@@ -90,28 +95,28 @@ class Generator {
     this.state = seed * 2654435761 + 1;
   }
 
-  private below(limit: number) {
+  below(limit: number) {
     this.state = (Math.imul(this.state, 1664525) + 1013904223) >>> 0;
     return Math.floor((this.state / 2 ** 32) * limit);
   }
 
-  private pick<T>(choices: readonly T[]) {
+  pick<T>(choices: readonly T[]) {
     return choices[this.below(choices.length)];
   }
 
-  private oneOf(...makers: (() => string)[]) {
+  oneOf(...makers: (() => string)[]) {
     return this.pick(makers)();
   }
 
-  private recent<T>(list: T[]) {
+  recent<T>(list: T[]) {
     return this.pick(list.slice(this.below(2) ? -2 : 0));
   }
 
-  private variable() {
+  variable() {
     return this.recent(this.integers);
   }
 
-  private near(text: string) {
+  near(text: string) {
     return this.pick([
       text,
       text,
@@ -123,7 +128,7 @@ class Generator {
     ]);
   }
 
-  private expression(depth = 2): string {
+  expression(depth = 2): string {
     if (depth === 0) return this.below(3) ? this.variable() : this.pick(CONSTANTS);
     const inner = () => this.expression(depth - 1);
     const length = () => this.near(this.recent(this.buffers).length);
@@ -141,7 +146,7 @@ class Generator {
     );
   }
 
-  private condition(depth = 1): string {
+  condition(depth = 1): string {
     const index = this.variable();
     const limit = this.near(this.recent(this.buffers).length);
     if (depth > 0 && this.below(4) === 0)
@@ -154,7 +159,7 @@ class Generator {
     );
   }
 
-  private access(
+  access(
     buffer = this.recent(this.buffers),
     index = this.below(2) ? this.near(this.variable()) : this.expression(),
   ) {
@@ -192,7 +197,7 @@ class Generator {
       () =>
         buffer(
           count,
-          `if (${count} < 1 || ${count} > 300) return; ${element} ${name}[${this.near(count)} ?: 1];`,
+          `if (${count} < 1 || ${count} > 300) return; ${element} ${name}[${count}${this.pick(["", "", " - 1", " + 1"])} ?: 1];`,
         ),
       () =>
         `if (${count} > 4096 && ${count} < 1l << 61) return; ${allocated(`malloc((${this.near(count)}) * sizeof(${element}))`)}`,
@@ -273,7 +278,7 @@ class Generator {
     );
   }
 
-  private scoped(body: () => string) {
+  scoped(body: () => string) {
     const [integers, buffers] = [this.integers.length, this.buffers.length];
     const text = `{\n${body()}\n}`;
     this.integers.length = integers;
@@ -289,6 +294,8 @@ class Generator {
       () => this.disturbance(),
       () => `if (!${this.condition()}) return;`,
       () => `if ${this.condition()} { ${this.below(2) ? this.disturbance() : ""} ${this.access()} }`,
+      () => this.oneOf(...stringShapes(this)),
+      () => this.oneOf(...objectShapes(this, depth)),
     ];
     const label = `l${this.names++}`;
     const nested = [
@@ -303,7 +310,7 @@ class Generator {
     return this.oneOf(...simple, ...(depth > 0 ? nested : []));
   }
 
-  private statements(depth: number, count: number) {
+  statements(depth: number, count: number) {
     return Array.from({ length: count }, () => this.statement(depth)).join("\n");
   }
 
