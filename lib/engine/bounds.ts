@@ -2,7 +2,7 @@
 import type { Value } from "../ir/model";
 import type { UnresolvedReason } from "../ledger/vocabulary";
 import { PROVEN, type Verdict } from "./decisions";
-import { add, type Linear, lowest, plus } from "./linear";
+import { add, formOf, type Linear, lowest, plus, subtract } from "./linear";
 import { type Base, type Extent, extentsOf, Grade, Life, type Pointer } from "./pointers";
 import type { State } from "./state";
 
@@ -37,10 +37,21 @@ export function isBeforeStart({ facts }: State, offset: Linear, { start }: Exten
   return facts.provesBelow(offset, start);
 }
 
+/** An unsigned index as wide as a pointer may be a step backwards, as in `end[-length]`, and land inside. */
+function mayStepBack({ facts, ast }: State, offset: Linear, { start, end }: Extent): boolean {
+  const span = 1n << BigInt(ast.pointerBits);
+  return offset.atoms.some((atom, index) => {
+    if (atom.high < span / 2n || atom.high >= span || end.atoms.includes(atom)) return false;
+    const atMinusOne = subtract(offset, formOf(atom, offset.factors[index], offset.factors[index]));
+    return !facts.provesBelow(atMinusOne, start);
+  });
+}
+
 function neverFits(state: State, offset: Linear, size: Linear, extent: Extent): boolean {
   const { facts } = state;
   if (!facts.proves(plus(size, -1n))) return false;
   if (isBeforeStart(state, offset, extent)) return true;
+  if (mayStepBack(state, offset, extent)) return false;
   // An offset that is before the start is wrong too, so only the others need be past the end.
   const mark = facts.mark();
   const past = facts.assumeAtMost(extent.start, offset) && facts.provesBelow(extent.end, add(offset, size));

@@ -1,10 +1,12 @@
 // Calls of the program's own functions: declared kinds, inferred requirements, and what callees may assume.
+import { isInteger } from "../clang/declarations";
 import { NO_NODE } from "../clang/nodes";
-import type { Affine } from "../infer/affine";
+import { type Affine, constantAffine } from "../infer/affine";
 import { argumentsFit, bodyCalled } from "../infer/call-graph";
 import type { PointerKind } from "../infer/declared-kinds";
 import type { Requirement } from "../infer/requirements";
 import { objectWidth } from "../infer/slots";
+import { INT } from "../ir/integers";
 import { calleeOf, type IrFunction, Op, type Site, type Value } from "../ir/model";
 import { argumentFacts, pointerFacts } from "./arguments";
 import { CallRequirements, type Need } from "./call-requirements";
@@ -14,7 +16,7 @@ import { type Amount, argumentAmount, argumentTerm, constantAmount } from "./lib
 import { requireOfLibraryCall } from "./library/calls";
 import { requireOfPossibleLibraryCall } from "./library/indirect";
 import { requireLists, requireOfWrapper } from "./library/lists";
-import { plus, subtract, times } from "./linear";
+import { add, highest, lowest, plus, subtract, times } from "./linear";
 import { judgeNull, needsNullCheck, reportNull } from "./nullness";
 import { LARGEST_OBJECT } from "./pointer-values";
 import { Grade, Nullness } from "./pointers";
@@ -111,6 +113,18 @@ function requireDeclared(requirements: CallRequirements, kind: PointerKind<numbe
   if (bytes) requirements.bytes({ argument, bytes, nullable: true });
 }
 
+/** Requirements ignore wrapping, yet a huge unsigned argument may stand for a small negative one, as in `p[npos + 1]`. */
+function wrapsIntoRange({ state, call }: CallRequirements, { parameter, bytes, when }: Requirement): boolean {
+  const { variable, scale, constant } = when ?? bytes ?? constantAffine(0n);
+  const given = variable && call.args[Number(variable.constant)];
+  if (!given || !isInteger(given.type) || given.type.bits < INT.bits) return false;
+  const span = 1n << BigInt(given.type.bits);
+  if (lowest(state.integer(given)) < span / 2n) return false;
+  if (when) return constant > 0n;
+  const { offset } = state.pointer(call.args[Number(parameter.constant)]);
+  return highest(add(offset, plus(state.integer(given), -span), scale)) + constant > 0n;
+}
+
 function requireInferred(
   requirements: CallRequirements,
   requirement: Requirement,
@@ -122,7 +136,7 @@ function requireInferred(
   const { end } = requirement;
   const { base } = state.pointer(requirements.call.args[argument]);
   const mayBeBug = base.nullness === Nullness.Null || base.extents.some(({ grade }) => grade === Grade.Exact);
-  if (state.subject.options.runtime && !mayBeBug) return;
+  if ((state.subject.options.runtime && !mayBeBug) || wrapsIntoRange(requirements, requirement)) return;
   const bytes = end
     ? distance(requirements, argument, Number(end.parameter.constant), end.extra)
     : requirement.bytes && atCall(requirements, requirement.bytes);

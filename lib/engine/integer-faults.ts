@@ -34,5 +34,6 @@ export function checkInteger(state: State, value: Value): void {
   if (value.op === Op.Arithmetic) fault = arithmeticFault(state, value);
   else if (highest(state.integer(value.a as Value)) <= 0n)
     fault = `is ${knownValue(state.integer(value.a as Value)) ?? "not positive"}, and cannot be the length of an array`;
-  if (fault) state.report("invalid-integer-operation", value.node, `'${ast.text(value.node)}' ${fault}`);
+  if (fault && state.isCertain(value.node, value.block))
+    state.report("invalid-integer-operation", value.node, `'${ast.text(value.node)}' ${fault}`);
 }

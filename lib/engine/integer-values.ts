@@ -42,7 +42,7 @@ function wrapped(state: State, exact: Linear, type: Type): Linear {
   // Every value wraps by the same amount.
   if (result !== range) return plus(exact, result.low - values.low);
   if (exact.atoms.length > 1 && facts.provesWithin(exact, range)) return exact;
-  return numbered(state, `${keyOf(exact)}:${range.high}`, () => {
+  return numbered(state, `${keyOf(exact)}:${type.bits}:${type.signed}`, () => {
     const atom = facts.newAtom(range);
     atom.unwrapped = { form: exact, range };
     return formOf(atom);
@@ -95,7 +95,7 @@ function evaluateArithmetic(state: State, { operator, type, a: left, b: right }:
   const exact = exactResult(operator, a, b, type.bits);
   if (exact) return wrapped(state, exact, type);
   const range = rangeOfType(type);
-  return numbered(state, `${keyOf(a)} ${operator} ${keyOf(b)}:${range.high}`, () => {
+  return numbered(state, `${keyOf(a)} ${operator} ${keyOf(b)}:${type.bits}:${type.signed}`, () => {
     const result = state.facts.unknown(inType(operate(operator, rangeOf(a), rangeOf(b), type.bits), range));
     relate(state, operator, a, b, result, type.bits);
     return result;

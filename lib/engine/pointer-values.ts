@@ -1,5 +1,5 @@
 // What is known about each pointer: its base, and the extents that come with that.
-import type { Field, Type, Variable } from "../clang/declarations";
+import { type Field, hasAttribute, type Type, type Variable } from "../clang/declarations";
 import { Kind, type NodeId } from "../clang/nodes";
 import type { PointerKind, Size } from "../infer/declared-kinds";
 import { pointerBehind } from "../ir/lower-places";
@@ -9,7 +9,7 @@ import { LONGEST_FORM } from "./facts";
 import { rangeOfType } from "./interval";
 import { type Amount, amountOf } from "./library/amounts";
 import { inheritExtents, resultFromArgument } from "./library/results";
-import { add, constantForm, isConstant, type Linear, plus, rangeOf, times, ZERO } from "./linear";
+import { add, constantForm, isConstant, type Linear, lowest, plus, rangeOf, times, ZERO } from "./linear";
 import { parameterPointer } from "./parameters";
 import {
   Base,
@@ -98,8 +98,11 @@ function storagePointer(state: State, value: Value): Pointer {
   if (variable || storage.size >= 0) {
     const bytes: Term = variable ? { kind: "size", node: storage.node } : integerTerm(storage.size);
     const end = variable ? state.integer(value.a as Value) : constantForm(BigInt(storage.size));
+    // The linker makes a table of the variables in a section, and programs walk from one to the next.
+    if (storage.declaration && hasAttribute(storage.declaration, "section"))
+      base.extents.push(atLeast(end, undefined));
     // An empty object is a marker whose address is all that matters.
-    if (variable || storage.size > 0)
+    else if (variable || storage.size > 0)
       base.extents.push({
         grade: Grade.Exact,
         start: ZERO,
@@ -278,9 +281,9 @@ function rawPointer(value: Value): Pointer {
 function indexForm(state: State, index: Value): Linear {
   const form = state.integer(index);
   const { pointerBits } = state.ast;
-  return isConstant(form) && index.type.bits >= pointerBits
-    ? constantForm(BigInt.asIntN(pointerBits, form.constant))
-    : form;
+  const span = 1n << BigInt(pointerBits);
+  if (isConstant(form)) return constantForm(BigInt.asIntN(pointerBits, form.constant));
+  return lowest(form) >= span / 2n ? plus(form, -span) : form;
 }
 
 /** `old + (fresh - old)` may lie in another object. The standard forbids it, but programs move pointers so. */

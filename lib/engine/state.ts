@@ -36,6 +36,12 @@ export interface Subject {
   readonly unsanitized: boolean;
 }
 
+function isUnderTest(block: Block): boolean {
+  let above = block.dominator;
+  while (above && !above.condition) above = above.dominator;
+  return above !== undefined || block.index < 0;
+}
+
 export class State {
   readonly ast: Ast;
   readonly facts: Facts;
@@ -122,12 +128,13 @@ export class State {
 
   /**
    * A macro is written for all its uses, so one of its arms may be wrong for this use and yet never run, for a
-   * reason that we cannot see.
+   * reason that we cannot see. A blind walk sees no reason at all, so for it that goes for any test.
    */
   isCertain(node: NodeId, block: Block): boolean {
     const { unsanitized, body } = this.subject;
     return (
       !unsanitized &&
+      !(this.blindness && isUnderTest(block)) &&
       !isMacroArm(this.ast, node, block) &&
       !repeatsForgottenTest(this.ast, body.blocks, block)
     );

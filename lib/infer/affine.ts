@@ -9,6 +9,9 @@ export interface Affine {
   readonly constant: bigint;
 }
 
+/** Generated code steps one variable thousands of times. Nothing is followed further back than this. */
+export const LONGEST_CHAIN = 64;
+
 export function scaled({ variable, scale, constant }: Affine, factor: bigint, extra = 0n): Affine {
   return { variable, scale: scale * factor, constant: constant * factor + extra };
 }
@@ -23,18 +26,19 @@ export function constantAffine(constant: bigint): Affine {
 }
 
 /** It stops at the first value that `isVariable` accepts, or that it cannot take apart. */
-export function affineOf(value: Value, isVariable?: (value: Value) => boolean): Affine {
+export function affineOf(value: Value, isVariable?: (value: Value) => boolean, depth = 0): Affine {
   const whole = { variable: value, scale: 1n, constant: 0n };
   if (value.op === Op.Constant) return constantAffine(value.constant);
-  if (isVariable?.(value)) return whole;
+  if (depth === LONGEST_CHAIN || isVariable?.(value)) return whole;
   const [a, b] = [value.a as Value, value.b as Value];
-  if (value.op === Op.Convert) return value.type.bits >= a.type.bits ? affineOf(a, isVariable) : whole;
+  if (value.op === Op.Convert)
+    return value.type.bits >= a.type.bits ? affineOf(a, isVariable, depth + 1) : whole;
   if (value.op !== Op.Arithmetic || (a.op !== Op.Constant && b.op !== Op.Constant)) return whole;
   const [known, other] = b.op === Op.Constant ? [b.constant, a] : [a.constant, b];
-  if (value.operator === Operator.Add) return scaled(affineOf(other, isVariable), 1n, known);
-  if (value.operator === Operator.Multiply) return scaled(affineOf(other, isVariable), known);
+  if (value.operator === Operator.Add) return scaled(affineOf(other, isVariable, depth + 1), 1n, known);
+  if (value.operator === Operator.Multiply) return scaled(affineOf(other, isVariable, depth + 1), known);
   return value.operator === Operator.Subtract && other === a
-    ? scaled(affineOf(a, isVariable), 1n, -known)
+    ? scaled(affineOf(a, isVariable, depth + 1), 1n, -known)
     : whole;
 }
 
@@ -42,7 +46,11 @@ export function affineOf(value: Value, isVariable?: (value: Value) => boolean): 
 export function offsetOf(pointer: Value): { root: Value; offset: Affine } | undefined {
   let offset: Affine | undefined = constantAffine(0n);
   let root = pointer;
-  for (; offset && (root.op === Op.Field || root.op === Op.Element); root = root.a as Value)
+  for (
+    let left = LONGEST_CHAIN;
+    offset && left-- > 0 && (root.op === Op.Field || root.op === Op.Element);
+    root = root.a as Value
+  )
     offset = sum(
       offset,
       root.op === Op.Field ? constantAffine(root.constant) : scaled(affineOf(root.b as Value), root.constant),

@@ -48,7 +48,8 @@ export function buildCallGraph(unit: IrUnit): CallGraph {
     if (operand?.storage?.kind === "function") exposed.add(operand.storage.declaration);
   };
   const scan = (value: Value): void => {
-    if (value.op !== Op.Call) expose(value.a);
+    // A callee chosen by a constant test becomes known only in SSA form, and the call stays indirect.
+    if (value.op !== Op.Call || !value.declaration) expose(value.a);
     expose(value.b);
     value.args.forEach(expose);
   };

@@ -7,6 +7,8 @@ import type { Allocators } from "./allocators";
 import { elementSize, type Size } from "./declared-kinds";
 import { overwrittenRecords } from "./slots";
 
+const LONGEST_RUN = 16;
+
 /** Whether two values are the same, or are read from the same place by the same path. */
 function sameValue(a: Value | undefined, b: Value | undefined): boolean {
   if (a === b) return true;
@@ -33,22 +35,37 @@ function recordOf(access: Value): Value | undefined {
 }
 
 /** The nearest store to `field` of the same object, in the same block, with no call of the program between. */
-export function groupedStore(store: Value, field: Field): Value | undefined {
+function neighbour(store: Value, field: Field, direction: 1 | -1): Value | undefined {
   const { instructions } = store.block;
   const position = instructions.indexOf(store);
-  for (const direction of [1, -1])
-    for (let distance = 1; distance < 64; distance++) {
-      const other = instructions[position + direction * distance] as Value | undefined;
-      if (
-        !other ||
-        other.op === Op.Asm ||
-        (other.op === Op.Call && !other.contract && !other.type.holdsPointers)
-      )
-        break;
-      if (other.op === Op.Store && fieldAt(other.a) === field && sameValue(recordOf(other), recordOf(store)))
-        return other;
-    }
+  for (let distance = 1; distance < 64; distance++) {
+    const other = instructions[position + direction * distance] as Value | undefined;
+    if (
+      !other ||
+      other.op === Op.Asm ||
+      (other.op === Op.Call && !other.contract && !other.type.holdsPointers)
+    )
+      break;
+    if (other.op === Op.Store && fieldAt(other.a) === field && sameValue(recordOf(other), recordOf(store)))
+      return other;
+  }
   return undefined;
+}
+
+/** How many stores lead away from this one, to `field` and to its own field by turns. */
+function alternations(store: Value, field: Field, direction: 1 | -1): number {
+  const fields = [field, fieldAt(store.a) as Field];
+  let count = 0;
+  for (let at = neighbour(store, field, direction); at && count < LONGEST_RUN; count++)
+    at = neighbour(at, fields[(count + 1) % 2], direction);
+  return count;
+}
+
+/** The store to `field` that goes with this one. Where pairs follow each other, it may be the earlier neighbour. */
+export function groupedStore(store: Value, field: Field): Value | undefined {
+  const [before, after] = [alternations(store, field, -1), alternations(store, field, 1)];
+  if (before === LONGEST_RUN || after === LONGEST_RUN) return undefined;
+  return neighbour(store, field, after === 0 || (before % 2 === 1 && after % 2 === 0) ? -1 : 1);
 }
 
 const isNull = (value: Value | undefined): boolean => value?.op === Op.Constant && value.constant === 0n;

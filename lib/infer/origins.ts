@@ -1,7 +1,7 @@
 // Which value each pointer is derived from, and which objects other code can reach.
 import type { Declaration } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
-import { type IrFunction, type IrUnit, Op, rootOf, type Value } from "../ir/model";
+import { type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
 import { findRepresentatives, type Representatives } from "./representatives";
 
 export class Origins {
@@ -48,6 +48,9 @@ export class Origins {
     if (value.op === Op.Access) this.accessed.add(this.of(value.site?.address as Value));
     else if (value.op === Op.Store && b.type.shape === "pointer") this.escape(b);
     else if (value.op === Op.ToInteger || value.op === Op.Atomic) this.escape(a);
+    // Subtracting null, or another object, is a way to make an integer of a pointer.
+    else if (value.op === Op.Difference && this.of(a) !== this.of(b))
+      this.escaped.add(this.of(a)).add(this.of(b));
     else if (
       value.op === Op.Compare &&
       value.operator >= Operator.Equal &&
@@ -98,7 +101,8 @@ export function privateStatics(unit: IrUnit, origins: Iterable<Origins>): Set<De
   for (const each of origins) each.escaped.forEach(reveal);
   for (const value of unit.initialisers) {
     if (value.op === Op.Store) reveal(rootOf(value.b as Value));
-    else if (value.op === Op.ToInteger) reveal(rootOf(value.a as Value));
+    else if (value.op === Op.ToInteger || value.op === Op.Difference || value.op === Op.Unknown)
+      for (const operand of operandsOf(value)) reveal(rootOf(operand));
   }
   for (const each of unit.ast.declarations) {
     if (each.kind === "function") for (const mentioned of each.mentions) hidden.delete(mentioned);

@@ -5,6 +5,7 @@ import { mirrored } from "../ir/integers";
 import { type Block, Exit, type IrFunction, type IrUnit, Op, type Site, type Value } from "../ir/model";
 import { type Affine, affineOf, constantAffine, offsetOf, scaled, sum } from "./affine";
 import { bodyCalled, type CallGraph } from "./call-graph";
+import { elementSize } from "./declared-kinds";
 import { Effect, type Effects } from "./effects";
 
 /** Its affine terms are over the function's parameters. Each one also needs the pointer not to be null. */
@@ -238,7 +239,9 @@ function requirementFor(
   const { root, offset } = place;
   if (loop?.variable === root) {
     const fits = !offset.variable && offset.constant >= 0n && offset.constant + size.constant <= loop.step;
-    if (!fits || loop.start.op !== Op.Parameter || loop.limit.op !== Op.Parameter) return undefined;
+    // A walk down a column stops at a limit that lies well past the last element that it touches.
+    const dense = loop.step === elementSize(root.type) || offset.constant + size.constant === loop.step;
+    if (!fits || !dense || loop.start.op !== Op.Parameter || loop.limit.op !== Op.Parameter) return undefined;
     return {
       parameter: loop.start,
       end: { parameter: loop.limit, extra: loop.inclusive ? size.constant : 0n },

@@ -4,6 +4,7 @@ import { type Declaration, fieldsOf, type Type } from "../clang/declarations";
 import { Kind, Operator } from "../clang/nodes";
 import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../ir/model";
 import type { Term } from "../library";
+import { LONGEST_CHAIN } from "./affine";
 import type { Allocators } from "./allocators";
 import { bodyCalled } from "./call-graph";
 
@@ -142,7 +143,8 @@ export class Slots {
   }
 
   /** How many bytes follow the pointer unless it is null, if callers and other units keep to the defaults. */
-  assuredBytes(pointer: Value): number {
+  assuredBytes(pointer: Value, depth = 0): number {
+    if (depth === LONGEST_CHAIN) return 0;
     switch (pointer.op) {
       case Op.Constant:
         return pointer.constant === 0n ? Number.POSITIVE_INFINITY : 0;
@@ -153,13 +155,13 @@ export class Slots {
         return size >= 0 ? size : objectWidth(type.shape === "array" && type.size < 0 ? type.inner : type);
       }
       case Op.Field:
-        return Math.max(this.assuredBytes(pointer.a as Value) - Number(pointer.constant), 0);
+        return Math.max(this.assuredBytes(pointer.a as Value, depth + 1) - Number(pointer.constant), 0);
       case Op.Element: {
         const index = pointer.b as Value;
         const offset = index.op === Op.Constant ? Number(index.constant * pointer.constant) : -1;
         return offset < 0 || rootOf(pointer).op === Op.Constant
           ? 0
-          : Math.max(this.assuredBytes(pointer.a as Value) - offset, 0);
+          : Math.max(this.assuredBytes(pointer.a as Value, depth + 1) - offset, 0);
       }
       case Op.Call:
         return this.bytesReturned(pointer);

@@ -108,6 +108,13 @@ export class Builder {
     return this.emit(Op.Unknown, type, node);
   }
 
+  /** A value that may be, or hold, any of the pointers among its operands. */
+  unknownFrom(type: Type, node: NodeId, operands: readonly Value[]): Value {
+    const value = this.unknown(type, node);
+    value.args = operands.filter((operand) => operand.type.shape === "pointer");
+    return value;
+  }
+
   arithmetic(operator: Operator, a: Value, b: Value, type: Type, node: NodeId): Value {
     if (!isInteger(type) || !isInteger(a.type) || !isInteger(b.type)) return this.unknown(type, node);
     if (a.op === Op.Constant && b.op === Op.Constant) {

@@ -14,6 +14,16 @@ export function lowerChildren(builder: Builder, node: NodeId, end = builder.ast.
   for (let index = 0; index < end; index++) lowerStatement(builder, builder.ast.child(node, index));
 }
 
+/** Evaluates an expression that the IR does not model. */
+export function lowerOpaque(builder: Builder, node: NodeId, type: Type): Value {
+  const { ast } = builder;
+  const operands: Value[] = [];
+  for (let child = ast.child(node, 0); child <= ast.lastChild(node); child++)
+    if (ast.isExpression(child)) operands.push(lowerValue(builder, child));
+    else lowerStatement(builder, child);
+  return builder.unknownFrom(type, node, operands);
+}
+
 function lowerCast(builder: Builder, node: NodeId): Value {
   const { ast } = builder;
   lowerChildren(builder, node, ast.childCount(node) - 1);
@@ -23,7 +33,9 @@ function lowerCast(builder: Builder, node: NodeId): Value {
   if (type.shape === "void") {
     // `(void)x` only silences a warning, and uses nothing.
     const inner = ast.kind(operand) === Kind.Load ? ast.child(operand, 0) : operand;
-    if (ast.kind(inner) !== Kind.Name) lowerStatement(builder, operand);
+    // CodeGen reads no struct that is thrown away.
+    const unread = isAggregate(from) && !ast.type(inner).volatile;
+    if (ast.kind(inner) !== Kind.Name) lowerStatement(builder, unread ? inner : operand);
     return builder.nowhere;
   }
   const value = lowerValue(builder, operand);
@@ -199,7 +211,8 @@ export function lowerCondition(builder: Builder, node: NodeId, yes: Block, no: B
 }
 
 function lowerVaArg(builder: Builder, node: NodeId): Value {
-  const list = builder.ast.child(node, 0);
+  lowerChildren(builder, node, builder.ast.childCount(node) - 1);
+  const list = builder.ast.lastChild(node);
   const address = builder.ast.has(list, Flag.Lvalue)
     ? lowerPlace(builder, list, Use.Address).address
     : lowerValue(builder, list);
@@ -288,8 +301,7 @@ function evaluateNode(builder: Builder, node: NodeId, type: Type): Value {
       lowerStatement(builder, node);
       return builder.unknown(type, node);
     default:
-      lowerChildren(builder, node);
-      return builder.unknown(type, node);
+      return lowerOpaque(builder, node, type);
   }
 }
 

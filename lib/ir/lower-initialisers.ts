@@ -50,8 +50,9 @@ export function lowerCompoundLiteral(builder: Builder, node: NodeId): Value {
   const type = builder.ast.type(node);
   const local = builder.scope >= 0;
   const address = builder.addressOfStorage(builder.newStorage(local ? "literal" : "static", type, node));
+  lowerChildren(builder, node, builder.ast.childCount(node) - 1);
   if (local) beginLifetime(builder, address, node);
-  initialise(builder, new Place(address), type, builder.ast.child(node, 0));
+  initialise(builder, new Place(address), type, builder.ast.lastChild(node));
   return address;
 }
 

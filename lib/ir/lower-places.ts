@@ -12,7 +12,7 @@ import {
 import { Flag, Kind, NO_NODE, type NodeId, Operator } from "../clang/nodes";
 import type { Builder } from "./builder";
 import { POINTER, SIZE, VOID } from "./integers";
-import { lowerChildren, lowerValue } from "./lower-expressions";
+import { lowerOpaque, lowerValue } from "./lower-expressions";
 import { lowerCompoundLiteral } from "./lower-initialisers";
 import { Op, type Site, type Value } from "./model";
 import type { Register } from "./ssa";
@@ -198,15 +198,19 @@ function lowerSubscript(builder: Builder, node: NodeId, use: Use): Place {
 function lowerPart(builder: Builder, node: NodeId, use: Use): Place {
   const { ast } = builder;
   const base = ast.child(node, 0);
-  const place = lowerPlace(builder, base, use);
-  place.whole ??= ast.type(base);
+  const arrow = ast.type(base).shape === "pointer";
+  const place = arrow
+    ? placeAt(builder, node, base, lowerValue(builder, base))
+    : lowerPlace(builder, base, use);
+  place.whole ??= arrow ? ast.type(base).inner : ast.type(base);
   if (ast.childCount(node) === 2) {
     const lanes = BigInt(Math.ceil(ast.type(base).size / ast.type(node).size));
     const index = lowerValue(builder, base + 1);
     if (ast.type(node).shape !== "bool")
       emitBound(builder, node, base, base + 1, index, builder.constant(lanes, SIZE), use);
   } else for (let child = base + 1; child <= ast.lastChild(node); child++) lowerValue(builder, child);
-  return place;
+  // The part's own address, as in `&__imag__ z`, is not the whole's.
+  return use === Use.Address ? new Place(builder.unknownFrom(POINTER, node, [place.address])) : place;
 }
 
 export function placeOfVariable(
@@ -246,8 +250,8 @@ export function lowerPlace(builder: Builder, node: NodeId, use: Use): Place {
     default:
       if (!ast.has(node, Flag.Lvalue) && isAggregate(ast.type(node)))
         return new Place(lowerValue(builder, node));
-      if (ast.has(node, Flag.Lvalue)) lowerChildren(builder, node);
-      else lowerValue(builder, node);
+      if (ast.has(node, Flag.Lvalue)) return new Place(lowerOpaque(builder, node, POINTER));
+      lowerValue(builder, node);
       return new Place(builder.unknown(POINTER, node));
   }
 }

@@ -38,6 +38,23 @@ function inScope(builder: Builder, node: NodeId, lower: () => void): void {
   builder.scope = scope;
 }
 
+function enterLabel(builder: Builder, node: NodeId): void {
+  builder.enter(builder.labelBlock(builder.ast.ref(node)));
+  builder.labelledAt.set(builder.ast.ref(node), builder.valueCount);
+}
+
+/** The value of a block's last statement, which may have labels and attributes. */
+function lowerLastStatement(builder: Builder, node: NodeId): Value {
+  const { ast } = builder;
+  if (ast.isExpression(node)) return lowerValue(builder, node);
+  const outer = builder.unsafe;
+  builder.unsafe ||= ast.kind(node) === Kind.Unsafe;
+  if (ast.kind(node) === Kind.Label) enterLabel(builder, node);
+  const value = lowerLastStatement(builder, ast.child(node, 0));
+  builder.unsafe = outer;
+  return value;
+}
+
 export function lowerStatementValue(builder: Builder, node: NodeId): Value {
   const { ast } = builder;
   const block = ast.child(node, 0);
@@ -46,10 +63,9 @@ export function lowerStatementValue(builder: Builder, node: NodeId): Value {
   const literals: Value[] = [];
   let result = builder.nowhere;
   inScope(builder, block, () => {
-    const last = ast.lastChild(block);
-    const yields = type.shape !== "void" && ast.childCount(block) > 0 && ast.isExpression(last);
+    const yields = type.shape !== "void";
     lowerChildren(builder, block, ast.childCount(block) - (yields ? 1 : 0));
-    result = yields ? lowerValue(builder, last) : builder.unknown(type, node);
+    result = yields ? lowerLastStatement(builder, ast.lastChild(block)) : builder.unknown(type, node);
     if (isAggregate(type))
       result = store(
         builder,
@@ -245,8 +261,7 @@ export function lowerStatement(builder: Builder, node: NodeId): void {
       lowerStatement(builder, first);
       break;
     case Kind.Label:
-      builder.enter(builder.labelBlock(ast.ref(node)));
-      builder.labelledAt.set(ast.ref(node), builder.valueCount);
+      enterLabel(builder, node);
       lowerStatement(builder, first);
       break;
     case Kind.Goto:

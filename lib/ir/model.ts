@@ -16,7 +16,7 @@ export const enum Op {
   Parameter,
   /** The value of `declaration` before any assignment; `constant` is 1 if a jump bypassed it. */
   Unset,
-  /** A value that the IR does not model. */
+  /** A value that the IR does not model. It may keep the pointers in `args`. */
   Unknown,
   /** `args`, one for each predecessor. `declaration` is the variable, if any. */
   Phi,
@@ -92,6 +92,8 @@ export class Value {
    * entry. Loads, accesses and every instruction that changes memory have it.
    */
   memory: Value | undefined = undefined;
+  /** What `rootOf` found, so that thousands of `*p++` in a row are not each followed to the start. */
+  root: Value | undefined = undefined;
 
   constructor(
     /** Dense within the function. Apart from phis, ids follow the source. */
@@ -244,7 +246,8 @@ export function operandsOf(value: Value): Value[] {
 /** The pointer that a chain of field and element steps starts from. */
 export function rootOf(pointer: Value): Value {
   let root = pointer;
-  while (root.op === Op.Field || root.op === Op.Element) root = root.a as Value;
+  while (root.op === Op.Field || root.op === Op.Element) root = root.root ?? (root.a as Value);
+  pointer.root = root;
   return root;
 }
 

@@ -101,11 +101,13 @@ private:
       addChild(statement, child);
   }
 
-  // The array lengths that naming this type evaluates. Several types share each, so none is replaceable.
+  // What naming this type evaluates. Several types share each length, so none is replaceable, and CodeGen
+  // evaluates it for the first of them only.
   void addDimensions(QualType type) {
     while (!type.isNull() && type->isVariablyModifiedType() && !isa<TypedefType>(type)) {
       const Type *plain = type.getTypePtr();
-      if (auto *array = dyn_cast<VariableArrayType>(plain); array && array->getSizeExpr()) {
+      if (auto *array = dyn_cast<VariableArrayType>(plain);
+          array && array->getSizeExpr() && lengths.insert(array->getSizeExpr()).second) {
         int32_t id = add(array->getSizeExpr(), nullptr);
         unit.nodes[id].kind = Kind::Dimension;
         unit.nodes[id].ref = unit.dimensions.idOf(array->getSizeExpr());
@@ -114,7 +116,13 @@ private:
         type = array->getElementType();
       else if (auto *pointer = dyn_cast<clang::PointerType>(plain))
         type = pointer->getPointeeType();
-      else if (isa<TypeOfExprType>(plain) || type.getSingleStepDesugaredType(context) == type)
+      else if (auto *function = dyn_cast<FunctionType>(plain))
+        type = function->getReturnType();
+      else if (auto *atomic = dyn_cast<AtomicType>(plain))
+        type = atomic->getValueType();
+      else if (auto *borrowed = dyn_cast<TypeOfExprType>(plain))
+        return void(add(borrowed->getUnderlyingExpr(), nullptr));
+      else if (isa<AutoType>(plain) || type.getSingleStepDesugaredType(context) == type)
         return;
       else
         type = type.getSingleStepDesugaredType(context);
@@ -318,9 +326,10 @@ private:
 
   void describeSizeOf(UnaryExprOrTypeTraitExpr *size) {
     node.kind = Kind::Opaque;
-    if (foldInteger(size) || size->getKind() != UETT_SizeOf)
+    if (foldInteger(size) || (size->getKind() != UETT_SizeOf && size->getKind() != UETT_CountOf))
       return;
-    node.kind = Kind::SizeOf;
+    if (size->getKind() == UETT_SizeOf)
+      node.kind = Kind::SizeOf;
     node.ref = unit.typeId(size->getTypeOfArgument());
     if (size->isArgumentType())
       addDimensions(size->getArgumentType());
@@ -393,6 +402,8 @@ private:
       return withChildren(Kind::Text, expression, {});
     if (isa<EmbedExpr, PseudoObjectExpr, NoInitExpr>(expression))
       return withChildren(Kind::Opaque, expression, {});
+    if (isa<CompoundLiteralExpr, VAArgExpr>(expression))
+      addDimensions(expression->getType());
     bool selects = isa<ConditionalOperator>(expression) &&
                    !cast<ConditionalOperator>(expression)->getCond()->getType()->isVectorType();
     withChildren(selects                                                         ? Kind::Conditional
@@ -410,6 +421,7 @@ private:
   size_t next;
   Node node;
   llvm::SmallPtrSet<const Expr *, 4> tailCalls;
+  llvm::SmallPtrSet<const Expr *, 4> lengths;
 };
 
 int32_t ExportedUnit::exportFunction(FunctionDecl &function) {

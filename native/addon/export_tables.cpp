@@ -134,12 +134,18 @@ private:
     });
   }
 
+  bool isInterposable(const FunctionDecl *function) {
+    const LangOptions &language = context.getLangOpts();
+    return language.SemanticInterposition && function->isExternallyVisible() &&
+           function->getVisibility() == DefaultVisibility;
+  }
+
   // Whether the linker or the loader may put another definition in this one's place.
   bool isReplaceable(const ValueDecl *decl) {
     if (decl->isWeak() || decl->hasAttr<SelectAnyAttr>())
       return true;
     if (auto *function = dyn_cast<FunctionDecl>(decl))
-      return function->isMultiVersion() ||
+      return function->isMultiVersion() || isInterposable(function) ||
              context.GetGVALinkageForFunction(function) == GVA_AvailableExternally;
     auto *variable = cast<VarDecl>(decl);
     return decl->isExternallyVisible() && !variable->hasInit() &&
@@ -270,6 +276,8 @@ private:
   }
 
   static StringRef kindOf(QualType type) {
+    if (const EnumDecl *enumeration = type->getAsEnumDecl(); enumeration && enumeration->isComplete())
+      type = enumeration->getIntegerType();
     return type->isVoidType()                               ? "void"
            : type->isBooleanType()                          ? "bool"
            : type->isIntegerType()                          ? "integer"
