@@ -47,10 +47,14 @@ describe("intervals", () => {
 });
 
 describe("the solver", () => {
-  const row = fc.tuple(fc.array(fc.bigInt({ min: -3n, max: 3n }), { minLength: 3, maxLength: 3 }), fc.bigInt({ min: -6n, max: 6n }));
+  const row = fc.tuple(
+    fc.array(fc.bigInt({ min: -3n, max: 3n }), { minLength: 3, maxLength: 3 }),
+    fc.bigInt({ min: -6n, max: 6n }),
+  );
   const span = [-4n, -3n, -2n, -1n, 0n, 1n, 2n, 3n, 4n];
   const points = span.flatMap((x) => span.flatMap((y) => span.map((z) => [x, y, z])));
-  const holds = ([factors, constant]: [bigint[], bigint], point: bigint[]) => factors.reduce((sum, factor, index) => sum + factor * point[index], constant) >= 0n;
+  const holds = ([factors, constant]: [bigint[], bigint], point: bigint[]) =>
+    factors.reduce((sum, factor, index) => sum + factor * point[index], constant) >= 0n;
 
   test("proves only what holds at every point, and forgets it on the way back", () => {
     let proofs = 0;
@@ -58,7 +62,8 @@ describe("the solver", () => {
       fc.property(fc.array(row, { maxLength: 4 }), row, (assumed, goal) => {
         const facts = new Facts(false);
         const atoms = [0, 1, 2].map(() => formOf(facts.newAtom({ low: -4n, high: 4n })));
-        const formFor = ([factors, constant]: [bigint[], bigint]): Linear => atoms.reduce((sum, atom, index) => add(sum, atom, factors[index]), constantForm(constant));
+        const formFor = ([factors, constant]: [bigint[], bigint]): Linear =>
+          atoms.reduce((sum, atom, index) => add(sum, atom, factors[index]), constantForm(constant));
         const solutions = points.filter((point) => assumed.every((each) => holds(each, point)));
         if (!assumed.every((each) => facts.assume(formFor(each)))) expect(solutions).toEqual([]);
         else if (facts.proves(formFor(goal))) {
@@ -66,7 +71,9 @@ describe("the solver", () => {
           expect(solutions.filter((point) => !holds(goal, point))).toEqual([]);
         }
         facts.rewind(0);
-        expect(atoms.map((atom) => [rangeOf(atom), atom.atoms[0].facts])).toEqual(atoms.map(() => [{ low: -4n, high: 4n }, []]));
+        expect(atoms.map((atom) => [rangeOf(atom), atom.atoms[0].facts])).toEqual(
+          atoms.map(() => [{ low: -4n, high: 4n }, []]),
+        );
       }),
       settings,
     );

@@ -15,12 +15,15 @@ test("a block dominates exactly those that cannot be reached without it", () => 
     fc.property(graph, (edges) => {
       const [entry, ...others] = Array.from({ length: 13 }, () => new Block());
       entry.successors = [others[0]];
-      for (const [from, targets] of edges.entries()) others[from].successors = targets.map((to) => others[to]);
+      for (const [from, targets] of edges.entries())
+        others[from].successors = targets.map((to) => others[to]);
       const blocks = orderBlocks(entry);
       expect(new Set(blocks)).toEqual(reachable(entry));
       for (const outer of blocks) {
         const without = reachable(entry, outer);
-        expect(blocks.map((inner) => dominates(outer, inner))).toEqual(blocks.map((inner) => !without.has(inner)));
+        expect(blocks.map((inner) => dominates(outer, inner))).toEqual(
+          blocks.map((inner) => !without.has(inner)),
+        );
         expect(outer.dominator?.index ?? -1).toBeLessThan(outer.index);
       }
     }),

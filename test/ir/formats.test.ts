@@ -6,7 +6,10 @@ import { ROOT } from "../support";
 function members(file: string, name: string) {
   const text = readFileSync(join(ROOT, file), "utf8").replace(/\/\*.*?\*\//gs, "");
   const body = new RegExp(`enum (?:class )?${name}\\b[^{]*\\{([^}]*)\\}`).exec(text)?.[1] ?? "";
-  return body.split(",").map((member) => member.trim()).filter(Boolean);
+  return body
+    .split(",")
+    .map((member) => member.trim())
+    .filter(Boolean);
 }
 
 test.for([

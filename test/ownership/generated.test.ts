@@ -39,10 +39,33 @@ static void swap(char **p, char **q) { char *t = *p; *p = *q; *q = t; }
 static void use_then_drop(char *p, char *q) { free(p); if (q) USE(q); }
 `;
 
-const pointer = fc.constantFrom("p", "q", "r", "s.item", "t->item", "t->self->item", "global", "v[0]", "v[1]", "v[b]");
+const pointer = fc.constantFrom(
+  "p",
+  "q",
+  "r",
+  "s.item",
+  "t->item",
+  "t->self->item",
+  "global",
+  "v[0]",
+  "v[1]",
+  "v[b]",
+);
 const addressed = fc.constantFrom("r", "s.item", "t->item", "global", "v[a]");
 const condition = fc.oneof(
-  fc.constantFrom("a", "!a", "b", "n > 1", "n == 0", "done", "!done", "s.flag", "t->flag", "answer(n)", "n & 1"),
+  fc.constantFrom(
+    "a",
+    "!a",
+    "b",
+    "n > 1",
+    "n == 0",
+    "done",
+    "!done",
+    "s.flag",
+    "t->flag",
+    "answer(n)",
+    "n & 1",
+  ),
   pointer,
   fc.tuple(pointer, pointer).map(([x, y]) => `${x} != ${y}`),
 );
@@ -78,7 +101,9 @@ const { block } = fc.letrec<{ block: string; statement: string }>((tie) => ({
     { maxDepth: 3 },
     { weight: 8, arbitrary: simple },
     { weight: 2, arbitrary: fc.tuple(condition, tie("block")).map(([c, body]) => `if (${c}) {\n${body}\n}`) },
-    fc.tuple(condition, tie("block"), tie("block")).map(([c, yes, no]) => `if (${c}) {\n${yes}\n} else {\n${no}\n}`),
+    fc
+      .tuple(condition, tie("block"), tie("block"))
+      .map(([c, yes, no]) => `if (${c}) {\n${yes}\n} else {\n${no}\n}`),
     tie("block").map((body) => `for (int i = 0; i < n; i++) {\n${body}\n}`),
     condition.map((c) => `if (${c}) return;`),
   ),
@@ -118,12 +143,18 @@ test("an error never passes, a warning seldom always does, and most faults are f
   const folder = workspace({ "generated.c": source });
   await folder.clang("-w", "-DTRACE", "generated.c", "-o", "trace");
   const rows = (await folder.mustRun("./trace")).stdout.trim().split("\n");
-  const lines = new Map(rows.map((row) => row.split(" ").map(Number)).map(([line, passed, failed, first]) => [line, { passed, failed, first }]));
+  const lines = new Map(
+    rows
+      .map((row) => row.split(" ").map(Number))
+      .map(([line, passed, failed, first]) => [line, { passed, failed, first }]),
+  );
   const { stderr } = await folder.cc("-fsyntax-only", "-Wno-everything", "-ferror-limit=0", "generated.c");
   const found = findings(stderr).filter(({ id }) => id === "use-after-free" || id === "double-free");
   const text = source.split("\n");
   const excerpt = ({ line }: { line: number }): string =>
-    text.slice(text.findLastIndex((each, index) => index < line && each.startsWith("void f")) + 3, line).join("\n");
+    text
+      .slice(text.findLastIndex((each, index) => index < line && each.startsWith("void f")) + 3, line)
+      .join("\n");
   const harmless = found.filter(({ line }) => lines.get(line)?.passed && !lines.get(line)?.failed);
   const certain = [...lines].filter(([, { passed, first }]) => first && !passed).map(([line]) => line);
   const missed = certain.filter((line) => !found.some((each) => each.line === line));

@@ -60,5 +60,7 @@ test("a bug is found at the end of a function with more paths than can be follow
     "a.c": `#include <stdlib.h>\nint ask(int);\nchar run(char **all, char *last) {\n${tests.join("\n")}\n  free(last);\n  return *last;\n}\n`,
   });
   const { stderr } = await folder.cc(...QUIET, "a.c");
-  expect(stderr.match(/.*\[weavec::.*/g)).toEqual(["a.c:405: error: use of 'last' after it was freed [weavec::use-after-free]"]);
+  expect(stderr.match(/.*\[weavec::.*/g)).toEqual([
+    "a.c:405: error: use of 'last' after it was freed [weavec::use-after-free]",
+  ]);
 });

@@ -6,7 +6,11 @@ import { hull, includes, meet, restored, stored, within } from "../../lib/engine
 
 const small = fc.integer({ min: -4, max: 4 });
 const range = fc
-  .tuple(fc.oneof(small, fc.constant(-Infinity)), fc.oneof(small, fc.constant(Infinity)), fc.array(small, { maxLength: 2 }))
+  .tuple(
+    fc.oneof(small, fc.constant(-Infinity)),
+    fc.oneof(small, fc.constant(Infinity)),
+    fc.array(small, { maxLength: 2 }),
+  )
   .filter(([low, high]) => low <= high)
   .map(([low, high, except]) => ({ low, high, except: except.filter((each) => each > low && each < high) }));
 
