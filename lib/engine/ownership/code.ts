@@ -64,8 +64,8 @@ export const enum Is {
   Ignored = 8,
   /** An index whose result is assigned, rather than accessed on the spot. */
   Kept = 16,
-  /** A call in one arm of a macro, which may be wrong for this use of the macro and never run. */
-  MacroArm = 32,
+  /** No ground for an error: a call in a macro's arm that this use may never take, or the return of a stack marker. */
+  Excusable = 32,
   /** A load that another thread or a device may answer. */
   Volatile = 64,
   /** A use through a declared loan. */

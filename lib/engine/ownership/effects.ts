@@ -181,7 +181,12 @@ class Scan {
     const { effects, program } = this;
     for (const origin of originsOf(address, program)) {
       if (origin.op === Do.Parameter) effects.changes |= bit(origin.n);
-      if (origin.op === Do.Parameter && whole) effects.fills |= bit(origin.n);
+      // What is stored through a `void *` may be any object's bytes.
+      if (
+        origin.op === Do.Parameter &&
+        (whole || (!place.name && origin.place?.type === ANY_POINTER && !place.pointer))
+      )
+        effects.fills |= bit(origin.n);
       else if (origin.op === Do.Parameter || origin.op === Do.Global || isShared(origin, program))
         effects.writes.add(place);
     }

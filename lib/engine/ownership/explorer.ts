@@ -1,7 +1,8 @@
 // Follows a bounded number of a function's paths, depth first, with symbolic values.
+import { openEdges } from "./branches";
 import { alwaysReleased, callOutcomes } from "./calls";
 import { type Block, Do, type Instruction, Is } from "./code";
-import { type Constraint, isFreeInput, isPossible, rangeOf, reduce } from "./conditions";
+import { isFreeInput, rangeOf } from "./conditions";
 import { leaveFunction } from "./exits";
 import { Faults } from "./faults";
 import { Flow } from "./flow";
@@ -12,7 +13,7 @@ import type { Outcome } from "./outcomes";
 import { type Checkpoint, Guessed, Path } from "./path";
 import { ANYWHERE, EVERY_PLACE, type Place } from "./places";
 import type { Body, Program, Routine } from "./program";
-import { allBut, between, isZero, NOT_ZERO, type Range, ZERO } from "./ranges";
+import { isZero, NOT_ZERO } from "./ranges";
 import { callEndsLives } from "./relevance";
 import { Change, Demand, End, type Origin } from "./summary";
 import { CARRIER, Sort, type Term, Terms } from "./terms";
@@ -335,37 +336,10 @@ export class Explorer {
     else if (object.facts.fate) this.path.define(local, this.newObject(Sort.Local, [local.index]));
   }
 
-  /** The values of the condition that lead along each edge. */
-  private edgeRanges({ op, targets, n }: Instruction): (readonly [edge: number, range: Range])[] {
-    if (op === Do.Branch)
-      return [
-        [0, NOT_ZERO],
-        [1, ZERO],
-      ];
-    const ranges: (readonly [number, Range])[] = [];
-    const points: number[] = [];
-    for (let at = n; at < targets.length; at += 3) {
-      ranges.push([targets[at], between(targets[at + 1], targets[at + 2])]);
-      if (targets[at + 1] === targets[at + 2]) points.push(targets[at + 1]);
-    }
-    ranges.push([n - 1, allBut(...points.slice(0, 4096))]);
-    return ranges;
-  }
-
   private branch(end: Instruction, condition: Term): boolean {
     const block = this.body.blocks[end.block];
     if (end.op === Do.Jump && block.successors.length === 1) return this.cross(block, 0);
-    const open = new Map<number, Constraint>();
-    if (end.op === Do.Jump)
-      for (const edge of block.successors.keys())
-        open.set(edge, { subject: this.terms.opaque(), range: NOT_ZERO });
-    else
-      for (const [edge, range] of this.edgeRanges(end)) {
-        const constraint = reduce(condition, range);
-        if (!isPossible(constraint)) continue;
-        // Labels that share an edge share a path, on which the value is one of several.
-        open.set(edge, open.has(edge) ? { subject: this.terms.opaque(), range } : constraint);
-      }
+    const open = openEdges(end, condition, this.terms);
     const alternatives: Alternative[] = [];
     for (const [edge, constraint] of open)
       alternatives.push(() => {

@@ -1,6 +1,6 @@
 // From one function's IR to its ownership IR. What decides no lifetime and no branch is left out.
 import type { Ast } from "../../clang/ast";
-import { type Declaration, hasAnnotation, isAggregate, isInteger, type Type } from "../../clang/declarations";
+import { hasAnnotation, isAggregate, isInteger, type Type } from "../../clang/declarations";
 import { Kind, NO_NODE, type NodeId } from "../../clang/nodes";
 import {
   argumentNode,
@@ -14,28 +14,15 @@ import {
   type Site,
   type Value,
 } from "../../ir/model";
-import { Do, encode, Instruction, Is } from "./code";
+import { Do, type Instruction, Is } from "./code";
+import { Emitter, type ExtractedFunction, pointerFlags } from "./emitter";
 import { formatArguments, pointeeOf, typedArguments } from "./extract-calls";
 import { fromExact, typeCode } from "./numbers";
-import { NUMBERS } from "./places";
-import { PositionWriter } from "./positions";
-import { blockPlace, MOST_LEAVES, type Names, spell, stripped } from "./spelling";
-import type { OwnershipFunction } from "./unit";
+import { blockPlace, type Names, spell, stripped } from "./spelling";
 import { readsUnset, unsetBehind } from "./unset";
 
 /** Longer chains of arithmetic are hashes and checksums, which decide nothing that we can follow. */
 const DEEPEST_ARITHMETIC = 5;
-
-interface Source {
-  readonly node: NodeId;
-  readonly site: number;
-  readonly texts: readonly string[];
-}
-
-function pointerFlags({ shape, inner }: Type): number {
-  if (shape !== "pointer") return 0;
-  return inner.shape === "function" ? Is.Pointer | Is.FunctionPointer : Is.Pointer;
-}
 
 function preserves(from: Type, to: Type): boolean {
   return from.signed
@@ -43,25 +30,21 @@ function preserves(from: Type, to: Type): boolean {
     : to.bits > from.bits || (!to.signed && to.bits === from.bits);
 }
 
-class Extraction {
+class Extraction extends Emitter {
   private readonly translated: (Instruction | undefined)[];
   private readonly depths: Uint8Array;
-  /** Constants and the like, which run before the entry block's own instructions. */
-  private readonly preamble: Instruction[] = [];
-  private readonly emitted: Instruction[] = [];
   private readonly constants = new Map<number, Instruction>();
-  private readonly locals = new Map<Declaration, string>();
   private readonly entered = new Map<Value, Block>();
-  private readonly sources = new Map<Instruction, Source>();
   private readonly watchesUnset: boolean;
   private block: Block;
 
   constructor(
-    private readonly ast: Ast,
-    private readonly names: Names,
+    ast: Ast,
+    names: Names,
     private readonly body: IrFunction,
     private readonly reachable: Uint8Array,
   ) {
+    super(ast, names);
     this.translated = new Array(body.valueCount).fill(undefined);
     this.depths = new Uint8Array(body.valueCount);
     this.block = body.blocks[0];
@@ -71,33 +54,6 @@ class Extraction {
     for (const block of body.blocks)
       for (const value of block.instructions)
         if (value.op === Op.Enter) this.entered.set(value.a as Value, block);
-  }
-
-  private emit(op: Do, a?: Instruction, b?: Instruction, n = 0, size = 0): Instruction {
-    const instruction = new Instruction(op);
-    instruction.a = a;
-    instruction.b = b;
-    instruction.n = n;
-    instruction.size = size;
-    this.emitted.push(instruction);
-    return instruction;
-  }
-
-  private early(op: Do, n = 0): Instruction {
-    const instruction = new Instruction(op);
-    instruction.n = n;
-    this.preamble.push(instruction);
-    return instruction;
-  }
-
-  private at(
-    instruction: Instruction,
-    node: NodeId,
-    site: Site | undefined,
-    ...texts: string[]
-  ): Instruction {
-    if (node !== NO_NODE) this.sources.set(instruction, { node, site: site?.id ?? -1, texts });
-    return instruction;
   }
 
   private operand(value: Value): Instruction {
@@ -124,65 +80,6 @@ class Extraction {
     const instruction = this.operand(value);
     if (instruction.op === Do.Index) instruction.flags |= Is.Kept;
     return instruction;
-  }
-
-  private offset(base: Instruction, bytes: number): Instruction {
-    if (bytes === 0) return base;
-    return base.op === Do.Offset
-      ? this.offset(base.a as Instruction, base.n + bytes)
-      : this.emit(Do.Offset, base, undefined, bytes);
-  }
-
-  private placeOf(holder: Declaration | undefined, type: Type): string {
-    if (holder?.kind !== "variable" || holder.storage === "static")
-      return `${holder ? this.names.holder(holder) : ""}|${this.names.type(type)}`;
-    if (!this.locals.has(holder)) this.locals.set(holder, `%${this.locals.size}`);
-    return `${this.locals.get(holder)}|${this.names.type(type)}`;
-  }
-
-  private access(
-    op: Do,
-    address: Instruction,
-    offset: number,
-    type: Type,
-    holder?: Declaration,
-    stored?: Instruction,
-  ): Instruction {
-    const field = holder?.kind === "field" && holder.bitWidth > 0 ? holder : undefined;
-    const value =
-      field && stored
-        ? this.emit(
-            Do.Convert,
-            stored,
-            undefined,
-            typeCode(type),
-            type.signed ? -field.bitWidth : field.bitWidth,
-          )
-        : stored;
-    const stepped = address.op === Do.Offset;
-    const start = offset + (stepped ? address.n : 0) + (field ? (field.bitOffset % 8) / 8 : 0);
-    const instruction = this.emit(
-      op,
-      stepped ? address.a : address,
-      value,
-      start,
-      field ? field.bitWidth / 8 : Math.max(type.size, 0),
-    );
-    instruction.symbol = op === Do.Load || op === Do.Store ? this.placeOf(holder, type) : blockPlace(type);
-    instruction.flags = pointerFlags(type);
-    return instruction;
-  }
-
-  private copy(to: Instruction, from: Instruction, type: Type, node: NodeId): void {
-    const leaves = this.names.leavesOf(type);
-    const loads = leaves.map((leaf) => this.access(Do.Load, from, leaf.offset, leaf.type, leaf.holder));
-    const rest = this.access(Do.Smear, to, 0, type);
-    if (leaves.length < MOST_LEAVES) rest.symbol = NUMBERS;
-    if (type.holdsPointers) rest.b = from;
-    leaves.forEach((leaf, index) => {
-      const store = this.access(Do.Store, to, leaf.offset, leaf.type, leaf.holder, loads[index]);
-      if (store.is(Is.Pointer)) this.at(store, node, undefined, leaf.holder?.name ?? "...");
-    });
   }
 
   private address(value: Value): Instruction {
@@ -266,7 +163,7 @@ class Extraction {
     );
     call.args = args;
     call.flags =
-      pointerFlags(value.type) | Is.Ignored | (isMacroArm(ast, node, value.block) ? Is.MacroArm : 0);
+      pointerFlags(value.type) | Is.Ignored | (isMacroArm(ast, node, value.block) ? Is.Excusable : 0);
     const filled =
       contract?.copies?.to ??
       contract?.fills?.to ??
@@ -281,6 +178,16 @@ class Extraction {
     return this.at(call, node, site, value.declaration?.name ?? spell(ast, ast.child(node, 0)), ...texts);
   }
 
+  /** A scalar that is never set is there only for its address, which measures the stack. */
+  private isMarker(address: Value): boolean {
+    const touches = ({ op, a, args }: Value): boolean =>
+      (op === Op.Store && a === address) || args.includes(address);
+    return (
+      !isAggregate(address.storage?.type ?? address.type) &&
+      !this.body.blocks.some(({ instructions }) => instructions.some(touches))
+    );
+  }
+
   private leave(value: Value): void {
     const { ast } = this;
     const type = this.body.declaration.type.inner;
@@ -293,7 +200,13 @@ class Extraction {
       result = carrier;
     } else this.useUnset(value.a, value.node);
     const text = result && type.shape === "pointer" ? spell(ast, ast.child(value.node, 0)) : "";
-    this.at(this.emit(Do.Return, result), value.node, value.site, text).flags = pointerFlags(type);
+    const marker =
+      type.shape === "pointer" &&
+      type.inner.size <= 1 &&
+      result?.op === Do.Local &&
+      this.isMarker(value.a as Value);
+    this.at(this.emit(Do.Return, result), value.node, value.site, text).flags =
+      pointerFlags(type) | (marker ? Is.Excusable : 0);
   }
 
   private barrier(value: Value): Instruction {
@@ -412,31 +325,8 @@ class Extraction {
     if (follows) this.at(end, exitNode, undefined, spell(this.ast, exitNode));
   }
 
-  /** Numbers the instructions that have an effect, and those that they need. */
-  private needed(): Instruction[] {
-    const all = this.preamble.concat(this.emitted);
-    const pending = all.filter(({ op }) => op > Do.Load);
-    const need = (operand: Instruction | undefined): void => {
-      if (!operand) return;
-      if (operand.op === Do.Call) operand.flags &= ~Is.Ignored;
-      if (operand.op > Do.Load || operand.index === 0) return;
-      operand.index = 0;
-      pending.push(operand);
-    };
-    for (const { a, b, args } of pending) {
-      need(a);
-      need(b);
-      args.forEach(need);
-    }
-    const kept = all.filter(({ op, index }) => op > Do.Load || index === 0);
-    kept.forEach((instruction, index) => {
-      instruction.index = index;
-    });
-    return kept;
-  }
-
   run(): ExtractedFunction {
-    const { ast, body } = this;
+    const { body } = this;
     for (const block of body.blocks) {
       this.block = block;
       for (const phi of block.phis)
@@ -455,29 +345,8 @@ class Extraction {
           return this.kept(argument);
         });
       }
-    const instructions = this.needed();
-    const positions = new PositionWriter();
-    const nodes = new Map<number, NodeId>();
-    for (const instruction of instructions) {
-      const source = this.sources.get(instruction);
-      if (!source) continue;
-      const { node, site, texts } = source;
-      nodes.set(instruction.index, node);
-      positions.add(instruction.index, {
-        site,
-        texts,
-        spot: [ast.file(node), ast.line(node), ast.column(node)],
-      });
-    }
-    const content = encode(instructions, body.returnsTwice, body.irregular);
-    return { stored: { name: body.declaration.name, content, ...positions.finish() }, nodes };
+    return this.finish(body);
   }
-}
-
-export interface ExtractedFunction {
-  readonly stored: OwnershipFunction;
-  /** By instruction. */
-  readonly nodes: ReadonlyMap<number, NodeId>;
 }
 
 export function extractFunction(

@@ -176,6 +176,8 @@ export class Faults {
     const base = operand && baseOf(operand);
     if (!base || (inside && guards) || (at.op === Do.Call && !at.a?.dispatch?.exact)) return false;
     if (fate) return base === fate.operand && this.explorer.flow.precedes(fate.at, at);
+    for (let step = operand; step !== base; step = step.a as Instruction)
+      if (step.op === Do.Index && problem === Problem.Interior) return false;
     const named =
       base.op === Do.Local || base.op === Do.Global || base.op === Do.Text || base.op === Do.Function;
     return (
@@ -195,7 +197,7 @@ export class Faults {
     const arrival = this.arrivals[at.index];
     const settled = !use.vague && openGuards(use).length === 0;
     const exact =
-      settled && !at.is(Is.MacroArm) && !use.likely && !trouble.likely && !fate?.likely && !body.irregular;
+      settled && !at.is(Is.Excusable) && !use.likely && !trouble.likely && !fate?.likely && !body.irregular;
     const structural = exact && this.isStructural(use, trouble);
     if (tally.lastFaulty !== arrival) tally.faulty++;
     tally.lastFaulty = arrival;
@@ -257,7 +259,7 @@ export class Faults {
       const definite = structural || (allSeen && certain === arrivals);
       const always =
         faulty === arrivals &&
-        (fate !== undefined || !at.is(Is.MacroArm)) &&
+        (fate !== undefined || !at.is(Is.Excusable)) &&
         (allSeen || (fate?.settled === true && flow.precedes(fate.at, at)));
       const wanted = fault.problem === Problem.Unset ? definite : definite || credible || always;
       if (wanted)

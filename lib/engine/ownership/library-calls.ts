@@ -324,6 +324,9 @@ export function callLibrary(explorer: Explorer, call: Call, contract: Contract):
     parameters[0]?.leadsTo === "token"
       ? explorer.memory.load(args[0], 0, POINTER_BYTES, explorer.program.place(STRING))
       : undefined;
+  // Another thread may have changed what the path knows of memory.
+  if (contract.synchronises && contract.header !== "stdio.h" && path.history.anyDead)
+    path.history.blurred = true;
   if (!contract.pure) writeArguments(explorer, call, contract);
   path.define(at, rest ?? resultOf(explorer, call, contract));
   if (rest)

@@ -41,6 +41,11 @@ export class Loops {
         const { op, args } = instruction;
         if (op === Do.Store) {
           loop.stored.add(instruction.place as Place);
+          if (
+            !instruction.place?.name &&
+            sourcesOf(instruction.a as Instruction).some((source) => source.op === Do.Local)
+          )
+            loop.filled.push(instruction.a as Instruction);
           if (instruction.b && instruction.is(Is.Pointer)) loop.passed.push(instruction.b);
         } else if (op === Do.Clear || op === Do.Smear) loop.filled.push(instruction.a as Instruction);
         else if (op === Do.Barrier) loop.stored.addAll(EVERY_PLACE);

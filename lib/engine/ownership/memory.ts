@@ -118,6 +118,11 @@ export class Memory {
           write.change === Change.Store ||
           (write.place.type === BYTES && (write.base !== base || write.offset !== offset));
         if (!typed || place.type === BYTES || write.place.mayChange(place)) break;
+        // A store that names no member may be part of a copy made by hand.
+        if (write.change === Change.Store && !write.place.name) {
+          if (root.sort === Sort.Local) break;
+          this.path.history.blurred = true;
+        }
       } else if (mayAlias(write.base.root, root, write.time) && write.place.mayChange(place)) break;
     }
     return write;

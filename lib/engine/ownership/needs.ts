@@ -1,5 +1,5 @@
 // Collects what a function asks of the pointers that its caller supplies, each demand with its guards.
-import { baseOf, Do, type Instruction } from "./code";
+import { Do, type Instruction } from "./code";
 import { type Constraint, rangeOf } from "./conditions";
 import { effectsAt } from "./effects";
 import type { Explorer } from "./explorer";
@@ -144,14 +144,17 @@ export class Needs {
   }
 
   /** What the path assumed on its way to the use, or nothing if a caller could not check that. */
-  private guardsOf({ at, pointer, guards = [] }: Use, fate: Fate | undefined): Constraint[] | undefined {
+  private guardsOf(
+    { at, pointer, demand, guards = [] }: Use,
+    fate: Fate | undefined,
+  ): Constraint[] | undefined {
     const { flow, path } = this.explorer;
     const { root } = pointer;
     const found = [...guards];
     if (guards.some(({ subject }) => !subject.entry)) return undefined;
     const operands = at.op === Do.Use ? [at.a as Instruction] : at.args;
     const chosen = operands.some((operand) =>
-      isChosen(operand, this.explorer.path.values[operand.index]?.root, root),
+      isChosen(operand, this.explorer.path.values[operand.index]?.root, root, demand === Demand.Release),
     );
     let left = LONGEST_HISTORY;
     for (let link = path.history.guesses; link; link = link.rest) {
@@ -176,9 +179,10 @@ export class Needs {
 }
 
 /** Whether a phi or a callee had a say in which pointer the operand, or what it is loaded from, is. */
-function isChosen(operand: Instruction, value: Term | undefined, root: Term): boolean {
+function isChosen(operand: Instruction, value: Term | undefined, root: Term, releases: boolean): boolean {
   if (value && value !== root && !isLoadedFrom(root, value)) return false;
-  let base = baseOf(operand);
-  while (base.op === Do.Load) base = baseOf(base.a as Instruction);
+  let base = operand;
+  for (; base.op === Do.Load || base.op === Do.Offset || base.op === Do.Index; base = base.a as Instruction)
+    if (base.b && base.b.op !== Do.Parameter && (releases || root.sort === Sort.Entry)) return true;
   return base.op === Do.Phi || base.op === Do.Call || base.op === Do.Local;
 }

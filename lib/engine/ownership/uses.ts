@@ -43,7 +43,7 @@ function releaseTrouble(pointer: Term, family: string): Trouble | undefined {
     return {
       problem: Problem.NotHeap,
       detail: [root.sort === Sort.Text ? '"' : root.name],
-      likely: base !== root,
+      likely: base !== root || root.sort === Sort.Static,
     };
   }
   if (root.name === "" || family === "") return undefined;

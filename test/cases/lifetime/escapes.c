@@ -53,3 +53,7 @@ int from_the_last_round(int n) {
   }
   return sum;
 }
+void *stack_marker(void) {
+  char here;
+  return &here; // BUG: lifetime-too-short possible
+}

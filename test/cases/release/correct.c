@@ -75,3 +75,12 @@ static char *render(int times) {
   return detach(&b);
 }
 void empty_sentinel(int times) { free(render(times)); }
+
+static size_t header_size(const char *text) { return text[-1] == 1 ? 3 : 9; }
+static void free_text(char *text) { free(text - header_size(text)); }
+void header_of_either_size(char kind) {
+  char *block = malloc(16);
+  if (!block) return;
+  block[8] = kind | 2;
+  free_text(block + 9);
+}

@@ -170,3 +170,11 @@ char *size_is_never_zero(struct context *c, char *p) {
   if (!q) free(p);
   return q;
 }
+static void wipe(void *object, size_t size) {
+  for (char *byte = object; size > 0; size--) *byte++ = 0;
+}
+void cleared_by_hand(struct context *c) {
+  free(c->buffer);
+  wipe(c, sizeof *c);
+  free(c->buffer);
+}

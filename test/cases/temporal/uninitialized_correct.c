@@ -22,3 +22,8 @@ char filled(void) {
   fill(&box);
   return box.data[0];
 }
+char copied_by_hand(const struct box *from) {
+  struct box box;
+  for (unsigned i = 0; i < sizeof box; i++) ((char *)&box)[i] = ((const char *)from)[i];
+  return box.data[0];
+}
