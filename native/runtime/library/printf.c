@@ -3,6 +3,7 @@
 #include "format.h"
 
 #include <errno.h>
+#include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -165,6 +166,22 @@ ALWAYS_INLINE size_t integer_bound(const struct conversion *conversion, uint64_t
   return larger(digits, precision == WEAVEC_NO_LIMIT ? 0 : precision) + (is_signed ? 1 : 2);
 }
 
+// It has to be tight: buffers for numbers are, and measuring formats the number a second time.
+ALWAYS_INLINE size_t real_bound(uint32_t letter, uint64_t word, size_t precision) {
+  size_t digits = precision != WEAVEC_NO_LIMIT ? precision : letter == 'a' ? 13 : 6;
+  size_t sign_and_point = 1 + strlen(nl_langinfo(RADIXCHAR)), exponent = word >> 52 & 0x7ff;
+  switch (letter) {
+  case 'f':
+    return sign_and_point + digits + 2 + (exponent > 1023 ? (exponent - 1023) * 1234 / 4096 : 0);
+  case 'g':
+    return sign_and_point + larger(digits, 1) + (sizeof "e-308" - 1);
+  case 'e':
+    return sign_and_point + digits + (sizeof "1e-308" - 1);
+  default:
+    return sign_and_point + digits + (sizeof "0x1p-1022" - 1);
+  }
+}
+
 // Guards the conversion's argument, and returns the most characters that it prints before padding.
 ALWAYS_INLINE size_t guard_value(struct call *call, const struct conversion *conversion, union value value,
                                  size_t precision, size_t format_unit) {
@@ -189,10 +206,7 @@ ALWAYS_INLINE size_t guard_value(struct call *call, const struct conversion *con
     return UNBOUNDED;
   if (conversion->storage == STORAGE_WORD)
     return integer_bound(conversion, value.word, precision);
-  size_t exponent = value.word >> 52 & 0x7ff;
-  size_t whole = (conversion->letter | 32) == 'f' && exponent > 1023 ? (exponent - 1023) * 1234 / 4096 : 0;
-  // A sign, a prefix, leading digits, a decimal point of several bytes and an exponent.
-  return whole + (precision == WEAVEC_NO_LIMIT ? 13 : precision) + 14;
+  return real_bound(conversion->letter | 32, value.word, precision);
 }
 
 ALWAYS_INLINE bool guard_conversion(struct call *call, const struct conversion *conversion, int star_width,
