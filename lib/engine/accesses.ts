@@ -34,7 +34,7 @@ import {
   TRUSTED_UNSAFE,
 } from "./nullness";
 import { LARGEST_OBJECT } from "./pointer-values";
-import { type Bounds, type Extent, Grade, Nullness, type Pointer } from "./pointers";
+import { type Bounds, type Extent, Grade, isLiteral, Nullness, type Pointer } from "./pointers";
 import type { State } from "./state";
 import { helperTerm, integerTerm, offsetTerm, type Term, valueTerm } from "./terms";
 
@@ -301,12 +301,9 @@ function farCheck(state: State, site: Site, { base, offset }: Pointer): Check | 
   );
 }
 
-function writesToLiteral(state: State, site: Site, { base }: Pointer): boolean {
-  if (
-    !site.writes ||
-    base.value.storage?.kind !== "text" ||
-    !state.isCertain(site.node, site.instruction.block)
-  )
+/** Returns false if the write may never run. */
+function reportWriteToLiteral(state: State, site: Site, { base }: Pointer): boolean {
+  if (base.value.storage?.kind !== "text" || !state.isCertain(site.node, site.instruction.block))
     return false;
   const name = state.ast.text(site.pointerNode === NO_NODE ? site.node : site.pointerNode);
   const note = { node: base.value.node, message: "the string literal is here" };
@@ -335,8 +332,10 @@ export function decideAccess(state: State, site: Site): Decision {
     (earlier.exact ? site.size <= earlier.size : tolerated && site.size === earlier.size);
 
   let inside = true;
-  if (writesToLiteral(state, site, target)) {
-    decision.spatial = { outcome: "violation", template: "violation" };
+  const writesToLiteral = site.writes && isLiteral(target.base);
+  const reported = writesToLiteral && reportWriteToLiteral(state, site, target);
+  if (reported || (writesToLiteral && state.mayCheck(site) && !state.subject.unsanitized)) {
+    decision.spatial = { outcome: reported ? "violation" : "checked", template: "violation" };
     decision.checks.push({
       helper: "__weavec_chk_violation",
       template: "violation",

@@ -5,7 +5,7 @@ import { isInScope } from "./bounds";
 import { greatest, type Interval, join, least } from "./interval";
 import { highest, lowest, rangeOf, subtract } from "./linear";
 import { LARGEST_OBJECT } from "./pointer-values";
-import { extentsOf, Grade, Life, Nullness, type Pointer } from "./pointers";
+import { extentsOf, Grade, isLiteral, Life, Nullness, type Pointer } from "./pointers";
 import type { State } from "./state";
 
 export interface ArgumentFacts {
@@ -14,6 +14,8 @@ export interface ArgumentFacts {
   readonly nonnull: boolean;
   /** Its object outlasts the call. */
   readonly live: boolean;
+  /** It points into a string literal. */
+  readonly literal: boolean;
   /** The bytes that follow it: for certain, and unless it is null or the defaults do not hold. */
   readonly sure: bigint;
   readonly assumed: bigint;
@@ -25,6 +27,7 @@ const NOTHING: ArgumentFacts = {
   range: undefined,
   nonnull: false,
   live: false,
+  literal: false,
   sure: 0n,
   assumed: 0n,
   outer: undefined,
@@ -61,7 +64,7 @@ export function pointerFacts(pointer: Pointer, at: Value | undefined): ArgumentF
   // Null plus an offset would pass a null check, so only a guard will do.
   if (!nonnull) sure = 0n;
   const live = base.life === Life.Throughout || (at !== undefined && isInScope(base, at));
-  return { range: undefined, nonnull, live, sure, assumed, outer };
+  return { range: undefined, nonnull, live, literal: isLiteral(base), sure, assumed, outer };
 }
 
 export function argumentFacts(state: State, call: Value, argument: Value): ArgumentFacts {
@@ -75,6 +78,7 @@ export function joinArguments(a: ArgumentFacts | undefined, b: ArgumentFacts): A
     range: a.range && b.range && join(a.range, b.range),
     nonnull: a.nonnull && b.nonnull,
     live: a.live && b.live,
+    literal: a.literal && b.literal,
     sure: least(a.sure, b.sure),
     assumed: least(a.assumed, b.assumed),
     outer: a.outer && b.outer && join(a.outer, b.outer),

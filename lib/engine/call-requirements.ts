@@ -7,7 +7,7 @@ import { bytesPhrase, knownValue, originNotes, sizePhrase } from "./bounds-messa
 import { assumeNonnull } from "./conditions";
 import { type Check, type Decision, PROVEN, type Remark, type Verdict } from "./decisions";
 import { type Amount, argumentTerm } from "./library/amounts";
-import { highest, isZero, lowest, plus, subtract } from "./linear";
+import { highest, isConstant, isZero, lowest, plus, subtract } from "./linear";
 import { baseBehind, CHECKED_NONNULL, judgeNull, needsNullCheck, TRUSTED_UNSAFE, whyNull } from "./nullness";
 import { type Bounds, type Extent, Grade, Nullness, type Pointer } from "./pointers";
 import type { State } from "./state";
@@ -229,6 +229,10 @@ export class CallRequirements {
       expressible &&
       (!safe || state.subject.options.verify) &&
       this.check("__weavec_guard", "object", [address, bytes.term], { when, writes, proven: safe });
+
+    // A far offset could land in a live neighbour, where the guard passes.
+    if (guarded && !safe && !conclusive && pointer.base.allocated && !isConstant(pointer.offset) && !when)
+      this.check("__weavec_far", "object", [pointer.base.term, address], { when: bytes.term, writes });
 
     let verdict: Verdict;
     if (violation) verdict = { outcome: "violation", template: checked ? "len" : undefined };

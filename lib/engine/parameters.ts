@@ -57,6 +57,7 @@ function addDeclared(state: State, base: Base, kind: PointerKind<number>): void 
 
 function addGiven(base: Base, given: ArgumentFacts): void {
   if (given.nonnull) base.nullness = Nullness.Nonnull;
+  base.givenLiteral = given.literal;
   if (given.live) base.life = Life.Throughout;
   if (given.sure > 0n) base.extents.push(atLeast(given.sure, undefined));
   if (given.assumed > given.sure) base.extents.push(atLeast(given.assumed, "caller-requirement"));

@@ -63,6 +63,8 @@ export class Base {
   fromAllocator = false;
   /** It is null or the start of an allocation, as far as the unit shows. */
   allocated = false;
+  /** Every caller passes a pointer into a string literal. */
+  givenLiteral = false;
   /** It was made from an integer. */
   raw = false;
   /** Nothing may have given it a value, not even zero. */
@@ -87,6 +89,10 @@ export interface Pointer {
   readonly offset: Linear;
   /** The declared extent of the trailing array that it is in. */
   readonly within: Extent | undefined;
+}
+
+export function isLiteral({ value, givenLiteral }: Base): boolean {
+  return givenLiteral || value.storage?.kind === "text";
 }
 
 export function startOf(base: Base): Pointer {
