@@ -57,7 +57,7 @@ class Instance {
       case Sort.Function:
         return terms.named(sort, name);
       case Sort.Opaque:
-        return terms.opaque();
+        return terms.opaque(name);
       default:
         return explorer.newObject(sort, [call.at.index, call.callee.name, n], name, size);
     }
@@ -220,32 +220,35 @@ class Application {
     const settled =
       !otherTargets &&
       this.cases.every(({ outcome }) => outcome.releases.some(({ term }) => term === release.term));
-    this.explorer.path.end(instance.term(release.term), {
-      end: release.end,
-      origin: [at.index, callee.name, release.mark],
-      at,
-      operand:
-        direct && at.a?.dispatch?.exact && alwaysReleased(callee) & bit(argument)
-          ? baseOf(at.args[argument])
-          : undefined,
-      settled,
-      conditional:
-        !release.doubtful &&
-        (target
-          ? target.subject.entry
-          : this.cases.every(
-              (other) =>
-                other === chosen ||
-                other.outcome.releases.some(({ term }) => term === release.term) ||
-                conflicts(chosen, other).some(({ entry }) => entry),
-            )),
-      likely: likely || release.likely || !summary.complete,
-      doubtful:
-        release.doubtful ||
-        otherTargets ||
-        (!own && this.isDoubtful(chosen, release)) ||
-        (own && release.end !== End.Scope && this.cases.length > 1 && chosen.open.length > 0),
-    });
+    this.explorer.path.end(
+      this.explorer.terms.offset(instance.term(release.term), own ? 0 : release.offset),
+      {
+        end: release.end,
+        origin: [at.index, callee.name, release.mark],
+        at,
+        operand:
+          direct && at.a?.dispatch?.exact && alwaysReleased(callee) & bit(argument)
+            ? baseOf(at.args[argument])
+            : undefined,
+        settled,
+        conditional:
+          !release.doubtful &&
+          (target
+            ? target.subject.entry
+            : this.cases.every(
+                (other) =>
+                  other === chosen ||
+                  other.outcome.releases.some(({ term }) => term === release.term) ||
+                  conflicts(chosen, other).some(({ entry }) => entry),
+              )),
+        likely: likely || release.likely || !summary.complete,
+        doubtful:
+          release.doubtful ||
+          otherTargets ||
+          (!own && this.isDoubtful(chosen, release)) ||
+          (own && release.end !== End.Scope && this.cases.length > 1 && chosen.open.length > 0),
+      },
+    );
   }
 
   /** True if the choice is of a free input. */

@@ -70,7 +70,7 @@ export const enum Is {
   Volatile = 64,
   /** A use through a declared loan. */
   Loan = 128,
-  /** A pointer made from an integer. */
+  /** A pointer made from an integer, or an integer made from pointers. */
   Forged = 256,
   /** A local that a jump may enter past its declaration. */
   Bypassed = 512,

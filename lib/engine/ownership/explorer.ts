@@ -16,7 +16,7 @@ import type { Body, Program, Routine } from "./program";
 import { isZero, NOT_ZERO } from "./ranges";
 import { callEndsLives } from "./relevance";
 import { Change, Demand, End, type Origin } from "./summary";
-import { CARRIER, Sort, type Term, Terms } from "./terms";
+import { CARRIER, DISTANCE, Sort, type Term, Terms } from "./terms";
 import { checkUse } from "./uses";
 
 /** One way for a path to go on. It answers false if the path ends there. */
@@ -183,7 +183,10 @@ export class Explorer {
   /** `pointer + index`. Moving a dead pointer by a computed amount is how code rebases it after a reallocation. */
   stepped(pointer: Term, index: Term, scale: number, kept: boolean, name = ""): Term {
     const rebased =
-      kept && index.sort !== Sort.Constant && pointer.root.facts.fate !== undefined && name === "";
+      kept &&
+      index.sort !== Sort.Constant &&
+      (index.distance || pointer.root.facts.fate !== undefined) &&
+      name === "";
     return rebased ? this.terms.opaque() : this.terms.index(pointer, index, scale, name);
   }
 
@@ -224,7 +227,7 @@ export class Explorer {
       case Do.Convert:
         return terms.convert(this.valueOf(a), n, size);
       default:
-        return terms.opaque();
+        return terms.opaque(instruction.is(Is.Forged) ? DISTANCE : "");
     }
   }
 

@@ -203,8 +203,7 @@ class Extraction extends Emitter {
     const marker =
       type.shape === "pointer" &&
       type.inner.size <= 1 &&
-      result?.op === Do.Local &&
-      this.isMarker(value.a as Value);
+      this.body.locals.some((local) => this.isMarker(local));
     this.at(this.emit(Do.Return, result), value.node, value.site, text).flags =
       pointerFlags(type) | (marker ? Is.Excusable : 0);
   }
@@ -245,10 +244,10 @@ class Extraction extends Emitter {
       case Op.Element:
         return this.element(value);
       case Op.ToInteger:
-        this.emit(Do.Escape, this.operand(a));
-        return this.emit(Do.Opaque);
+      case Op.Difference:
       case Op.ToPointer:
       case Op.VaArg: {
+        if (op === Op.ToInteger) this.emit(Do.Escape, this.operand(a));
         const forged = this.emit(Do.Opaque);
         forged.flags = Is.Forged;
         return forged;

@@ -10,6 +10,7 @@ import { Change, End, type Origin } from "./summary";
 import { Sort, type Term } from "./terms";
 
 export interface Ending {
+  readonly offset?: number;
   readonly end: End;
   readonly origin: Origin;
   readonly likely: boolean;
@@ -137,6 +138,7 @@ export function outcomeOf(
           !flow.inevitable(fate.at.block, at.block),
       );
     endings.set(root, {
+      offset: fate.offset,
       end: fate.end,
       origin: fate.origin,
       likely: fate.likely,

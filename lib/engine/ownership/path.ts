@@ -170,13 +170,17 @@ export class Path {
     this.history.signature = (Math.imul(this.history.signature, 31) + number + 1) & 0xfffffff;
   }
 
-  end({ root }: Term, fate: Omit<Fate, "time">): void {
+  end(pointer: Term, fate: Omit<Fate, "time">): void {
+    const { root } = pointer;
     const lasting =
       root.sort === Sort.Constant || root.sort === Sort.Unset || (root.identified && root.sort < Sort.Static);
     if (lasting || isZero(rangeOf(root)) || (root.sort === Sort.Local && fate.end !== End.Scope)) return;
     const earlier = root.facts.fate;
-    if (earlier && !earlier.doubtful && fate.doubtful) return;
-    const { end, origin, at, operand, settled, likely, doubtful, conditional } = fate;
+    const offset = pointer.base === root ? pointer.offset : 0;
+    // A pointer to a member is no block of its own, so a path that releases one most likely never runs.
+    const doubtful = fate.doubtful || (offset > 0 && !root.identified);
+    if (earlier && !earlier.doubtful && doubtful) return;
+    const { end, origin, at, operand, settled, likely, conditional } = fate;
     this.edit(root).fate = {
       end,
       origin,
@@ -186,13 +190,14 @@ export class Path {
       likely,
       doubtful,
       conditional,
+      offset,
       time: this.tick(),
     };
     this.history.anyDead = true;
     if (earlier || fate.end === End.Scope) return;
-    if (!fate.doubtful) this.releasing.add(fate.at);
+    if (!doubtful) this.releasing.add(fate.at);
     this.history.ended = { item: root, rest: this.history.ended };
-    this.mix(fate.at.index * 2 + Number(fate.doubtful));
+    this.mix(fate.at.index * 2 + Number(doubtful));
   }
 
   expose({ root }: Term): void {

@@ -39,7 +39,7 @@ class Writer {
     if (known !== undefined) return known;
     const { sort, n, size, name } = term;
     let row: TermRow;
-    if (sort === Sort.Opaque || sort === Sort.Unset) row = [Sort.Opaque, -1, -1, 0, 0, ""];
+    if (sort === Sort.Opaque || sort === Sort.Unset) row = [Sort.Opaque, -1, -1, 0, 0, name];
     else if (sort >= Sort.Text) row = [sort, -1, -1, this.mark(term.born as Origin), size, name];
     else
       row = [
@@ -193,9 +193,10 @@ function caseOf(
     const doubtful =
       endings.every((ending) => ending.doubtful) ||
       (explorer.starved && endings.some(({ guarded }) => guarded));
-    const { end, origin } = endings[0];
+    const { end, origin, offset = 0 } = endings[0];
     return {
       term: writer.row(root),
+      offset,
       end,
       mark: writer.mark(origin),
       likely: endings.some(({ likely }) => likely),

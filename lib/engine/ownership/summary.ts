@@ -52,6 +52,7 @@ export interface Need {
 
 export interface Release {
   readonly term: number;
+  readonly offset: number;
   readonly end: End;
   readonly mark: number;
   readonly likely: boolean;

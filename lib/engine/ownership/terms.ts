@@ -34,6 +34,7 @@ export const enum Sort {
 }
 
 export const FORWARD = "forward";
+export const DISTANCE = "distance";
 export const LOAN = "loan";
 /** The family of `alloca`, and the name of a local that carries a struct result. */
 export const STACK = "stack";
@@ -55,6 +56,8 @@ export interface Fate {
   readonly doubtful: boolean;
   /** The callee's choice lies in conditions that a caller further up may settle. */
   readonly conditional?: boolean;
+  /** How far from the root the released pointer was. */
+  readonly offset?: number;
 }
 
 export class Facts {
@@ -93,6 +96,8 @@ export class Term {
   /** A caller can work it out. */
   readonly entry: boolean;
   readonly depth: number;
+  /** An integer made from addresses: adding it to a pointer may lead into another object. */
+  readonly distance: boolean;
   /** Never changed in place: the path replaces them, and puts them back when it backtracks. */
   facts: Readonly<Facts> = NO_FACTS;
   place: Place | undefined = undefined;
@@ -111,6 +116,11 @@ export class Term {
     this.root = sort === Sort.Offset || sort === Sort.Index ? (a as Term).root : this;
     this.entry =
       sort !== Sort.Opaque && sort !== Sort.Unset && sort < Sort.Text && (!a || a.entry) && (!b || b.entry);
+    this.distance =
+      sort === Sort.Opaque
+        ? name === DISTANCE
+        : (sort === Sort.Arithmetic || sort === Sort.Convert) &&
+          (a?.distance === true || b?.distance === true);
     this.depth = sort === Sort.Opaque ? 0 : Math.max(a ? a.depth + 1 : 0, b ? b.depth + 1 : 0);
   }
 
@@ -171,8 +181,8 @@ export class Terms {
     return term;
   }
 
-  opaque(): Term {
-    return new Term(this.count++, Sort.Opaque, undefined, undefined, 0, 0, "");
+  opaque(name = ""): Term {
+    return new Term(this.count++, Sort.Opaque, undefined, undefined, 0, 0, name);
   }
 
   constant(value: number | undefined): Term {

@@ -178,3 +178,34 @@ void cleared_by_hand(struct context *c) {
   wipe(c, sizeof *c);
   free(c->buffer);
 }
+struct result { char *text; void (*release)(void *); char space[16]; };
+void replace_result(struct result *r, int small) {
+  if (small) r->text = r->space;
+  if (r->release) free(r->text);
+  r->release = NULL;
+}
+static void report(int stops, const char *why) {
+  for (int i = 0; why[i]; i++)
+    if (why[i] == '%') puts("percent");
+    else if (why[i] == '!') puts("mark");
+    else if (why[i] == '?') puts("question");
+  if (stops) exit(1);
+}
+static void stop(const char *why) { report(1, why); }
+char stops_by_a_flag(char *p, int bad) {
+  if (bad) {
+    free(p);
+    stop("bad");
+  }
+  return p[0];
+}
+struct window { char *base, *mark; };
+static void shift(struct window *w, long by) { w->mark += by; }
+char moved_by_a_distance(struct window *w) {
+  char *old = w->base, *moved = malloc(64);
+  if (!moved) abort();
+  w->mark = old + 2;
+  shift(w, (long)((uintptr_t)moved - (uintptr_t)old));
+  free(old);
+  return *w->mark;
+}
