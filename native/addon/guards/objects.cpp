@@ -1,5 +1,6 @@
 #include "objects.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
@@ -29,6 +30,23 @@ Value *startOf(Marker marker) {
   for (unsigned steps = 0; steps < 32 && isa<GEPOperator>(object); steps++)
     object = cast<GEPOperator>(object)->getPointerOperand();
   return object;
+}
+
+bool involvesAddressOf(const Value *object, const Value *number, unsigned depth) {
+  if (auto *address = dyn_cast<PtrToIntOperator>(number))
+    return getUnderlyingObject(address->getPointerOperand()) == object;
+  return depth > 0 && isa<BinaryOperator, CastInst, ConstantExpr>(number) &&
+         any_of(cast<User>(number)->operands(),
+                [&](const Value *operand) { return involvesAddressOf(object, operand, depth - 1); });
+}
+
+// `cursor + (bigger - small)` moves a pointer to another object, as when a small buffer is outgrown.
+bool movesToAnotherObject(const Value *object, const Value *address) {
+  for (; address != object; address = cast<GEPOperator>(address)->getPointerOperand())
+    for (const Value *index : cast<GEPOperator>(address)->indices())
+      if (involvesAddressOf(object, index, 4))
+        return true;
+  return false;
 }
 
 } // namespace
@@ -66,7 +84,8 @@ bool KnownObjects::inScope(const AllocaInst *local, const Instruction *at) {
 std::optional<KnownObject> KnownObjects::find(Marker marker) {
   Value *object = startOf(marker);
   std::optional<uint64_t> size = sizeOf(object);
-  if (!size || *size == 0 || (hasPools && *size >= SmallestArena))
+  if (!size || *size == 0 || (hasPools && *size >= SmallestArena) ||
+      movesToAnotherObject(object, marker.address()))
     return std::nullopt;
   if (auto *local = dyn_cast<AllocaInst>(object); local && !inScope(local, marker.call))
     return std::nullopt;

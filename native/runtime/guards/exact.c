@@ -77,7 +77,10 @@ NO_VECTORS static inline bool is_in_heap(uintptr_t address) {
 // How many of the `size` bytes at `address` are known to lie in its object.
 NO_VECTORS static inline size_t bytes_inside(const struct test *test, uintptr_t address, size_t size) {
   size_t left = 0;
-  if (test->extent) {
+  // No stray index gets from a local or a global to the heap: the program has added the distance on purpose.
+  bool moved_to_heap =
+      test->extent && address < WEAVEC_ADDRESS_END && is_in_heap(address) && !is_in_heap(test->pointer);
+  if (test->extent && !moved_to_heap) {
     if (address - test->pointer < test->extent)
       left = test->extent - (address - test->pointer);
   } else if (address < WEAVEC_ADDRESS_END - PAGE && size > 0 && size < ENDLESS) {
