@@ -1,4 +1,5 @@
 // Loads, stores and subscripts.
+
 import { Flag, Kind, NO_NODE, type NodeId } from "../clang/nodes";
 import { isTolerated } from "../infer/requirements";
 import { Op, type Site, type Value } from "../ir/model";
@@ -33,8 +34,15 @@ import {
   reportNull,
   TRUSTED_UNSAFE,
 } from "./nullness";
-import { LARGEST_OBJECT } from "./pointer-values";
-import { type Bounds, type Extent, Grade, isLiteral, Nullness, type Pointer } from "./pointers";
+import {
+  type Bounds,
+  type Extent,
+  Grade,
+  isLiteral,
+  LARGEST_OBJECT,
+  Nullness,
+  type Pointer,
+} from "./pointers";
 import type { State } from "./state";
 import { helperTerm, integerTerm, offsetTerm, type Term, valueTerm } from "./terms";
 

@@ -1,11 +1,11 @@
 // What holds of an argument at every call of a function that has no callers but those that we see.
+
 import { isInteger } from "../clang/declarations";
 import type { Value } from "../ir/model";
 import { isInScope } from "./bounds";
 import { greatest, type Interval, join, least } from "./interval";
 import { highest, lowest, rangeOf, subtract } from "./linear";
-import { LARGEST_OBJECT } from "./pointer-values";
-import { extentsOf, Grade, isLiteral, Life, Nullness, type Pointer } from "./pointers";
+import { extentsOf, Grade, isLiteral, LARGEST_OBJECT, Life, Nullness, type Pointer } from "./pointers";
 import type { State } from "./state";
 
 export interface ArgumentFacts {

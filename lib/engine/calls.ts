@@ -1,4 +1,5 @@
 // Calls of the program's own functions: declared kinds, inferred requirements, and what callees may assume.
+
 import { isInteger } from "../clang/declarations";
 import { NO_NODE } from "../clang/nodes";
 import { type Affine, constantAffine } from "../infer/affine";
@@ -18,8 +19,7 @@ import { requireOfPossibleLibraryCall } from "./library/indirect";
 import { requireLists, requireOfWrapper } from "./library/lists";
 import { add, highest, lowest, plus, subtract, times } from "./linear";
 import { judgeNull, needsNullCheck, reportNull } from "./nullness";
-import { LARGEST_OBJECT } from "./pointer-values";
-import { Grade, Nullness } from "./pointers";
+import { Grade, LARGEST_OBJECT, Nullness } from "./pointers";
 import type { State } from "./state";
 import { helperTerm, integerTerm, productTerm, sizeTerm, sumTerm, valueTerm } from "./terms";
 

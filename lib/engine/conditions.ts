@@ -1,4 +1,5 @@
 // What taking an edge teaches.
+
 import { isInteger } from "../clang/declarations";
 import { type NodeId, Operator } from "../clang/nodes";
 import { negated } from "../ir/integers";
@@ -16,8 +17,7 @@ import {
   times,
   ZERO,
 } from "./linear";
-import { LARGEST_OBJECT } from "./pointer-values";
-import { Grade, Nullness, type Pointer } from "./pointers";
+import { Grade, LARGEST_OBJECT, Nullness, type Pointer } from "./pointers";
 import type { State } from "./state";
 
 /** No object comes this close to either end of the address space. */

@@ -1,19 +1,13 @@
 // What a function may take its pointer parameters to be.
+
 import { isInteger } from "../clang/declarations";
 import { elementSize, type PointerKind } from "../infer/declared-kinds";
 import type { Value } from "../ir/model";
 import type { ArgumentFacts } from "./arguments";
 import type { Amount } from "./library/amounts";
 import { constantForm, plus, ZERO } from "./linear";
-import {
-  addDefaultExtent,
-  addStringExtent,
-  atLeast,
-  entryTerm,
-  LARGEST_OBJECT,
-  sizedExtent,
-} from "./pointer-values";
-import { Base, Grade, Life, movedTo, Nullness, type Pointer, startOf } from "./pointers";
+import { addDefaultExtent, addStringExtent, atLeast, entryTerm, sizedExtent } from "./pointer-values";
+import { Base, Grade, LARGEST_OBJECT, Life, movedTo, Nullness, type Pointer, startOf } from "./pointers";
 import type { State } from "./state";
 import { helperTerm, integerTerm, offsetTerm, sizeTerm } from "./terms";
 

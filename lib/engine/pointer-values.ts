@@ -1,4 +1,5 @@
 // What is known about each pointer: its base, and the extents that come with that.
+
 import { type Field, hasAttribute, type Type, type Variable } from "../clang/declarations";
 import { Kind, type NodeId } from "../clang/nodes";
 import type { PointerKind, Size } from "../infer/declared-kinds";
@@ -16,6 +17,7 @@ import {
   type Bounds,
   type Extent,
   Grade,
+  LARGEST_OBJECT,
   Life,
   movedTo,
   Nullness,
@@ -24,9 +26,6 @@ import {
 } from "./pointers";
 import type { State } from "./state";
 import { helperTerm, integerTerm, productTerm, sizeTerm, sumTerm, type Term, valueTerm } from "./terms";
-
-/** No object is larger, so offsets within this cannot wrap a 64-bit address. */
-export const LARGEST_OBJECT = 2n ** 62n;
 
 export function atLeast(bytes: bigint | Linear, assumes: Assumption | undefined): Extent {
   return {

@@ -5,6 +5,9 @@ import type { Assumption, TrustReason } from "../ledger/vocabulary";
 import { type Linear, ZERO } from "./linear";
 import type { Term } from "./terms";
 
+/** No object is larger, so offsets within this cannot wrap a 64-bit address. */
+export const LARGEST_OBJECT = 2n ** 62n;
+
 export const enum Grade {
   /** The object is exactly this: an access outside it is a bug. */
   Exact,

@@ -1,4 +1,5 @@
 // What a call's literal format says about it.
+
 import type { Value } from "../../ir/model";
 import {
   ANY_LENGTH,
@@ -11,8 +12,7 @@ import {
 } from "../../library";
 import { numbered } from "../integer-values";
 import { add, highest, type Linear, lowest, ZERO } from "../linear";
-import { LARGEST_OBJECT } from "../pointer-values";
-import { Nullness } from "../pointers";
+import { LARGEST_OBJECT, Nullness } from "../pointers";
 import type { State } from "../state";
 import { literalAt } from "./string-facts";
 

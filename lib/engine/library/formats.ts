@@ -22,6 +22,7 @@ import { type Amount, amountOf, argumentAmount, argumentTerm, constantAmount, mi
 import { areApart, memberRoom, namedRoom, refuseLiteral, reportOverlap, requireMember } from "./buffers";
 import { matchFormat } from "./format-arguments";
 import { formattedAmount, type KnownFormat, knownFormat } from "./format-facts";
+import { literalAt } from "./string-facts";
 import { requireString, wideBit } from "./strings";
 
 /** As in native/runtime/library/library.h. */
@@ -219,6 +220,12 @@ function requirePrintf(
     (!known || overlapping.length > 0 || !!unsafe) && guardPrintf(requirements, format, unit, destination);
   const left = requirements.unenforced(state.leftOver("inexpressible", guarded, "object"));
   if (!known) requirements.record(format.index, "spatial", left);
+  // Compilers turn this one call into `puts`, which does not print "(null)".
+  const line =
+    contract.stream &&
+    inputs.length === 1 &&
+    literalAt(state, state.pointer(call.args[format.index]), unit) === "%s\n";
+  if (line && first < call.args.length) requirements.nonnull({ argument: first });
 
   for (const { argument, operand, precision } of known?.conversions ?? []) {
     const index = first + (argument as number);

@@ -1,4 +1,5 @@
 // What a library call establishes, and no more: its result, and the strings that it leaves behind.
+
 import type { Value } from "../../ir/model";
 import type { Contract, Term as LibraryTerm, PointerValue } from "../../library";
 import { rangeOfType } from "../interval";
@@ -14,8 +15,7 @@ import {
   times,
   ZERO,
 } from "../linear";
-import { LARGEST_OBJECT } from "../pointer-values";
-import { type Base, Grade, Life, movedTo, type Pointer } from "../pointers";
+import { type Base, Grade, LARGEST_OBJECT, Life, movedTo, type Pointer } from "../pointers";
 import type { State } from "../state";
 import { valueTerm } from "../terms";
 import { amountOf } from "./amounts";

@@ -1,5 +1,6 @@
 // What is known of where strings end. A string's length is the distance to the first zero character in memory as it
 // is, whatever object that lies in: so a length that does not fit the object is an unterminated string.
+
 import type { Type } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
 import { Op, type Value } from "../../ir/model";
@@ -18,8 +19,7 @@ import {
   ZERO,
 } from "../linear";
 import type { Cell } from "../memory";
-import { LARGEST_OBJECT } from "../pointer-values";
-import { type Base, movedTo, Nullness, type Pointer } from "../pointers";
+import { type Base, LARGEST_OBJECT, movedTo, Nullness, type Pointer } from "../pointers";
 import type { State } from "../state";
 import type { Term } from "../terms";
 import type { Amount } from "./amounts";
