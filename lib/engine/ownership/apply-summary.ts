@@ -1,7 +1,7 @@
 // Applies a callee's summary at a call: checks its needs, then goes on in each case that the path allows.
 import { alwaysReleased, applyEffects, type Call, guessReturn, takesAnyType } from "./calls";
 import { baseOf, bit, Is } from "./code";
-import { type Constraint, isFreeInput, isPossible, rangeOf, reduce } from "./conditions";
+import { type Constraint, isPossible, rangeOf, reduce } from "./conditions";
 import type { Explorer } from "./explorer";
 import type { Write } from "./memory";
 import { Guessed } from "./path";
@@ -204,7 +204,7 @@ class Application {
         !other.outcome.releases.some((release) => release.term === term) &&
         !(other.outcome.starved && !chosen.outcome.starved) &&
         !(told && !meet(resultRange(summary, chosen.outcome), resultRange(summary, other.outcome))) &&
-        (this.explorer.adrift || !conflicts(chosen, other).some(isFreeInput)),
+        !conflicts(chosen, other).some(this.explorer.isFree),
     );
   }
 
@@ -255,14 +255,16 @@ class Application {
   private guess(chosen: OpenCase): boolean {
     const others = this.cases.filter((other) => other !== chosen);
     const starvation = (other: OpenCase): boolean => other.outcome.starved !== chosen.outcome.starved;
-    const free = others.every((other) => starvation(other) || conflicts(chosen, other).some(isFreeInput));
+    const free = others.every(
+      (other) => starvation(other) || conflicts(chosen, other).some(this.explorer.isFree),
+    );
     const exported = others.every(
       (other) => starvation(other) || conflicts(chosen, other).some(({ entry }) => entry),
     );
     const stores = this.cases.some(({ outcome }) => outcome.clobbers || outcome.writes.length > 0);
     const subjects = chosen.open.map(({ subject }) => subject).filter(({ entry }) => entry);
     this.explorer.path.guess(
-      free && !this.explorer.adrift ? Guessed.Input : stores ? Guessed.Stores : Guessed.Hidden,
+      free ? Guessed.Input : stores ? Guessed.Stores : Guessed.Hidden,
       this.call.at,
       0,
       subjects,

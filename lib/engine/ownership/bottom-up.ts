@@ -15,8 +15,6 @@ import type { FunctionResult, FunctionStandings } from "./summary";
 /** How many calls below a release its object's uses are looked for. In a small program it costs nothing to go on. */
 const DEPTH = 2;
 const DEPTH_IN_SMALL_PROGRAM = 8;
-/** In instructions: about a thousand lines. */
-const SMALL_PROGRAM = 1500;
 
 const NOTHING_FOUND: FunctionResult = { summary: NO_SUMMARY, marks: [], faults: [], overBudget: false };
 
@@ -106,7 +104,14 @@ export class BottomUp {
           }),
     );
     return digest(
-      [scope === "partial", budget, leaks, allocationFailures, program.units[routine.unit].strictAliasing],
+      [
+        scope === "partial",
+        program.small,
+        budget,
+        leaks,
+        allocationFailures,
+        program.units[routine.unit].strictAliasing,
+      ],
       routine.name,
       stored.content.code,
       stored.content.symbols.map((symbol) => [
@@ -193,14 +198,13 @@ export class BottomUp {
       each.length === 1 ? each : this.ordered(each),
     );
     for (const order of components) solveEffects(order, this.calleesOf, program);
-    const size = defined.reduce((sum, { body }) => sum + (body as Body).instructions.length, 0);
-    const depth = size < SMALL_PROGRAM ? DEPTH_IN_SMALL_PROGRAM : DEPTH;
+    const depth = program.small ? DEPTH_IN_SMALL_PROGRAM : DEPTH;
     for (const order of components) {
       const bodies = order.filter(({ body }) => body);
       for (const routine of bodies) {
         const interest = interestIn(routine, program);
         if (interest !== Interest.None)
-          this.explore(routine, interest === Interest.Releases || size < SMALL_PROGRAM ? depth : 0);
+          this.explore(routine, interest === Interest.Releases || program.small ? depth : 0);
       }
       // Within a cycle a function may have come before a callee that turned out to release its argument.
       for (const routine of order.length > 1 || this.calleesOf(order[0]).has(order[0]) ? bodies : [])

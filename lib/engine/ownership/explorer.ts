@@ -32,9 +32,9 @@ interface Choice {
 const STEPS_ADRIFT = 150;
 
 /** How many paths may pass a point where paths meet: those with the same dead objects, and all. */
-function visitLimits(size: number, releases: boolean): readonly [alike: number, all: number] {
+function visitLimits(size: number, releases: boolean, small: boolean): readonly [alike: number, all: number] {
   if (!releases) return size < 50 ? [4, 6] : [1, size < 400 ? 2 : 1];
-  return size < 120 ? [4, 32] : size < 400 ? [2, 8] : [1, 4];
+  return size < 120 ? (small ? [4, 32] : [3, 20]) : size < 400 ? [2, 8] : [1, 4];
 }
 
 export class Explorer {
@@ -85,7 +85,7 @@ export class Explorer {
     this.releases = instructions.some((each) => this.mayRelease(each));
     this.endsLives =
       this.releases || (instructions.length < 400 && instructions.some(({ op }) => op === Do.Leave));
-    this.limits = visitLimits(instructions.length, this.endsLives);
+    this.limits = visitLimits(instructions.length, this.endsLives, program.small);
   }
 
   mayRelease(instruction: Instruction): boolean {
@@ -155,6 +155,9 @@ export class Explorer {
     this.totals[at.index]++;
     return true;
   }
+
+  /** A path that began midway does not know what the function has already found of its parameters. */
+  isFree = (subject: Term): boolean => (this.adrift ? subject.sort === Sort.Fresh : isFreeInput(subject));
 
   valueOf(instruction: Instruction): Term {
     const known = this.path.values[instruction.index];
@@ -349,7 +352,7 @@ export class Explorer {
         if (open.size === 1) return this.cross(block, edge);
         const { subject } = constraint;
         this.path.guess(
-          isFreeInput(subject) && !this.adrift ? Guessed.Input : Guessed.Hidden,
+          this.isFree(subject) ? Guessed.Input : Guessed.Hidden,
           end,
           edge,
           [subject],

@@ -4,6 +4,7 @@
 // ways that the terms do not show. So a warning may rest on one such guess, never on a pair.
 import type { DiagnosticId } from "../../ledger/vocabulary";
 import { baseOf, Do, type Instruction, Is, sourcesOf } from "./code";
+import { isFreeInput } from "./conditions";
 import type { Explorer } from "./explorer";
 import { type Guess, Guessed, itemsOf } from "./path";
 import { End, type Fault, Problem } from "./summary";
@@ -132,7 +133,7 @@ export class Faults {
     );
     const hidden = ({ kind, subjects }: Guess): boolean =>
       kind === Guessed.Input
-        ? tainted && subjects.some(({ sort }) => sort !== Sort.Fresh)
+        ? tainted && subjects.some((subject) => subject.sort !== Sort.Fresh && isFreeInput(subject))
         : kind <= Guessed.Stores;
     // A phi has chosen the pointer, which is one guess, so none may be needed from there on.
     const afterChoice = ({ at }: Guess): boolean => base?.op !== Do.Phi || at.block >= base.block;

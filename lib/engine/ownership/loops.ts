@@ -102,8 +102,13 @@ export class Loops {
   private exactRounds(loop: Loop, round: Round): number {
     const { body, endsLives } = this.explorer;
     const size = body.instructions.length;
-    if (endsLives && size < 400 && !this.guessedSince(round.startedAt)) return MOST_KNOWN_ROUNDS;
-    return loop.releases ? (size < 400 ? 2 : 1) : Number(endsLives && size < 120);
+    if (endsLives && size < (this.explorer.program.small ? 400 : 60) && !this.guessedSince(round.startedAt))
+      return MOST_KNOWN_ROUNDS;
+    return loop.releases
+      ? size < 400 && this.explorer.program.small
+        ? 2
+        : 1
+      : Number(endsLives && size < 120);
   }
 
   /** Control has gone back to `header`, whose phis have their new values. False if the path ends. */

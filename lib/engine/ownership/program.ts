@@ -57,6 +57,8 @@ export interface Dispatch {
   readonly exact: boolean;
 }
 
+/** In instructions: about a thousand lines. */
+const SMALL_PROGRAM = 1500;
 const NO_TARGETS: Dispatch = { targets: [], closed: false, exact: false };
 
 export class Program {
@@ -67,6 +69,8 @@ export class Program {
   readonly initialValues = new Map<string, number>();
   /** The functions that some `WEAVEC_OWNED_BY` names. */
   readonly releasers = new Set<string>();
+  /** Small enough that following more paths and calls costs nothing to speak of. */
+  readonly small: boolean;
   private unwritten: Map<string, number> | undefined;
   private readonly places = new Map<string, Place>();
   private readonly renamings: Map<string, string>[];
@@ -79,6 +83,9 @@ export class Program {
     units.forEach((unit, index) => {
       this.addUnit(unit, index);
     });
+    this.small =
+      this.defined.flat().reduce((sum, { body }) => sum + (body as Body).instructions.length, 0) <
+      SMALL_PROGRAM;
     for (const routine of this.routines.values())
       for (const { declared } of routine.declarations) {
         routine.result ??= declared.result;

@@ -3,11 +3,17 @@ import { baseOf, bit, Do, type Instruction, Is, sourcesOf } from "./code";
 import { keepsForGood } from "./library-calls";
 import type { Body, Program, Routine } from "./program";
 import { Demand, type Summary } from "./summary";
+import { Sort } from "./terms";
 
-function endsLives({ cases, needs }: Summary): boolean {
+function endsLives({ cases, needs, terms }: Summary, small: boolean): boolean {
   return (
     cases.some(({ releases }) => releases.length > 0) ||
-    needs.some(({ demand, vague }) => demand === Demand.Release && !vague)
+    needs.some(
+      ({ demand, vague, guards, term }) =>
+        demand === Demand.Release &&
+        !vague &&
+        (small || guards.length === 0 || terms[term][0] === Sort.Parameter),
+    )
   );
 }
 
@@ -19,7 +25,7 @@ export function callEndsLives({ op, a }: Instruction, program: Program): boolean
       .dispatchOf(a as Instruction)
       .targets.some(({ summary, effects, known, contract, promises }) =>
         known && !contract
-          ? promises.some(Boolean) || (summary !== undefined && endsLives(summary))
+          ? promises.some(Boolean) || (summary !== undefined && endsLives(summary, program.small))
           : effects.releases !== 0 || (contract?.invalidates.length ?? 0) > 0,
       )
   );

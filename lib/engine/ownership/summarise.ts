@@ -3,7 +3,7 @@ import type { Constraint } from "./conditions";
 import type { Explorer } from "./explorer";
 import type { Write } from "./memory";
 import type { Ending, Outcome } from "./outcomes";
-import { ANY, exactly, hull, includes, isZero, type Range, stored } from "./ranges";
+import { ANY, exactly, hull, includes, isZero, meet, type Range, stored } from "./ranges";
 import {
   type Case,
   Change,
@@ -75,6 +75,14 @@ function endsOn(outcome: Outcome, root: Term): boolean {
 
 function resultRange({ result, ranges }: Outcome): Range {
   return result?.sort === Sort.Constant ? exactly(result.n) : ((result && ranges.get(result)) ?? ANY);
+}
+
+/** By a failed allocation, the result or a parameter. */
+function areToldApart(a: Outcome, b: Outcome): boolean {
+  if (b.starved || !meet(resultRange(a), resultRange(b))) return true;
+  return [...a.ranges].some(
+    ([term, range]) => term.sort === Sort.Parameter && !meet(range, b.ranges.get(term) ?? ANY),
+  );
 }
 
 /** Equal for terms that a caller could not tell apart. */
@@ -253,16 +261,21 @@ function casesOf(explorer: Explorer, writer: Writer, complete: boolean): Case[] 
   const { outcomes } = explorer;
   const counts = new Map<Term, number>();
   const isCredible = (root: Term): boolean =>
-    outcomes.some(({ endings }) => {
-      const ending = endings.get(root);
-      return ending && !ending.doubtful && !(ending.guarded && explorer.starved);
+    outcomes.some((outcome) => {
+      const ending = outcome.endings.get(root);
+      if (!ending || ending.doubtful || (ending.guarded && explorer.starved)) return false;
+      // In a large program a caller seldom knows the state that decides whether a buffer is replaced.
+      return (
+        explorer.program.small ||
+        root.sort === Sort.Parameter ||
+        outcomes.every((other) => endsOn(other, root) || areToldApart(outcome, other))
+      );
     });
   const isListed = ({ endings }: Outcome): boolean =>
     [...endings.keys()].every((root) => !root.inherited || counts.has(root));
-  for (const { endings } of outcomes)
-    for (const root of endings.keys())
-      if (root.inherited && root.depth <= DEEPEST_RELEASE && !counts.has(root) && isCredible(root))
-        counts.set(root, outcomes.filter((outcome) => endsOn(outcome, root)).length);
+  for (const root of new Set(outcomes.flatMap(({ endings }) => [...endings.keys()])))
+    if (root.inherited && root.depth <= DEEPEST_RELEASE && isCredible(root))
+      counts.set(root, outcomes.filter((outcome) => endsOn(outcome, root)).length);
   const commonest = [...counts.keys()].sort(
     (a, b) => (counts.get(b) as number) - (counts.get(a) as number) || a.depth - b.depth,
   );

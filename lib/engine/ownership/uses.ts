@@ -1,6 +1,6 @@
 // Judges one use or release of a pointer on the current path.
 import { type Instruction, Is } from "./code";
-import { type Constraint, isFreeInput, rangeOf } from "./conditions";
+import { type Constraint, rangeOf } from "./conditions";
 import type { Explorer } from "./explorer";
 import { includes, isZero } from "./ranges";
 import { Demand, End, type Origin, Problem } from "./summary";
@@ -82,8 +82,8 @@ export function openGuards({ guards, pointer }: Use): readonly Constraint[] {
 }
 
 /** A callee that is handed a dead pointer itself is trusted to use it. Anything less needs its guards settled. */
-function happens(use: Use, { problem }: Trouble, adrift: boolean): boolean {
-  if (!use.vague && openGuards(use).every(({ subject }) => !adrift && isFreeInput(subject))) return true;
+function happens(use: Use, { problem }: Trouble, { isFree }: Explorer): boolean {
+  if (!use.vague && openGuards(use).every(({ subject }) => isFree(subject))) return true;
   return use.operand !== undefined && !use.after && problem <= Problem.Borrowed;
 }
 
@@ -102,7 +102,7 @@ export function checkUse(explorer: Explorer, use: Use): void {
   if (
     trouble &&
     !trouble.fate?.doubtful &&
-    happens(use, trouble, explorer.adrift) &&
+    happens(use, trouble, explorer) &&
     explorer.faults.note(use, trouble)
   )
     return;
