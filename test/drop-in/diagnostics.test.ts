@@ -69,7 +69,7 @@ test.each(["trap", "report", "verify"])(
 
 test("Clang's own warnings come once each, in Clang's words", async () => {
   const folder = workspace({
-    "a.c": "int f(int *p, unsigned n) {\n  int unused, i;\n  return p[i] < n;\n}\n",
+    "a.c": "int f(int *p, unsigned n) {\n  int unused, i = 1;\n  return p[i] < n;\n}\n",
   });
   const flags = ["-Weverything", "-O2", "-c", "a.c", "-Wno-weavec"];
   const expected = await folder.run(CLANG, flags.slice(0, -1));

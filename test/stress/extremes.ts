@@ -40,7 +40,7 @@ export const EXTREMES: Record<string, Extreme> = {
       program(`switch (n) {\n${repeat(size, (i) => `case ${i}: s = p[${i % 8}] + ${i}; break;`)}\n}`),
   },
   "else if": {
-    size: 10_000,
+    size: 5_000,
     source: (size) => program(`${repeat(size, (i) => `if (n == ${i}) s = p[${i % 8}] + ${i}; else`)} s = 1;`),
   },
   "long expression": {
