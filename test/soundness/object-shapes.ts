@@ -111,8 +111,9 @@ export function objectShapes(g: Generator, depth: number) {
         "int",
         `${name}->length`,
       ),
+    // Locals would keep their guard after a join, and so hide a false proof.
     () =>
-      `char ${name}[2] = "", ${name}b[8] = ""; ` +
+      `static char ${name}[2], ${name}b[8]; ` +
       `sink += (${g.condition(0)} ? ${name} : ${name}b + ${g.below(8)})[${g.below(4)}];`,
     // A pointer that is kept in memory, and replaced there under another name.
     () =>
