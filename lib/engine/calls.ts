@@ -18,7 +18,7 @@ import { requireOfLibraryCall } from "./library/calls";
 import { requireOfPossibleLibraryCall } from "./library/indirect";
 import { requireLists, requireOfWrapper } from "./library/lists";
 import { add, highest, lowest, plus, subtract, times } from "./linear";
-import { judgeNull, needsNullCheck, reportNull } from "./nullness";
+import { judgeNull, needsNullCheck, reportNull, TRUSTED_UNSAFE } from "./nullness";
 import { Grade, LARGEST_OBJECT, Nullness } from "./pointers";
 import type { State } from "./state";
 import { helperTerm, integerTerm, productTerm, sizeTerm, sumTerm, valueTerm } from "./terms";
@@ -250,6 +250,11 @@ export function decideCall(state: State, site: Site): Decision {
   requireLists(requirements);
   if (callee) requireOfWrapper(requirements, callee);
   if (call.contract) requireOfLibraryCall(requirements, call.contract);
+  // Proofs rest on the test that leads here, and the optimiser would delete it.
+  if (call.contract?.intrinsic === "unreachable")
+    decision.assertion = requirements.check("__weavec_chk_assert", "assert", [integerTerm(0)])
+      ? { outcome: "checked", template: "assert" }
+      : TRUSTED_UNSAFE;
   else if (!declaration) requireOfPossibleLibraryCall(requirements);
   declared?.parameters.forEach((kind, argument) => {
     if (call.args[argument].type.shape === "pointer")
