@@ -112,7 +112,7 @@ export class BottomUp {
         allocationFailures,
         program.units[routine.unit].strictAliasing,
       ],
-      routine.name,
+      [routine.name, routine.declared.internal],
       stored.content.code,
       stored.content.symbols.map((symbol) => [
         symbol,
