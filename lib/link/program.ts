@@ -65,10 +65,10 @@ function rebased(
   };
 }
 
-function withReplaceable(record: UnitRecord, names: ReadonlySet<string>): UnitRecord {
+function withDiverted(record: UnitRecord, names: ReadonlySet<string>): UnitRecord {
   const { ownership, interface: offered } = record;
   const interfaces = ownership.interfaces.map((each) =>
-    names.has(each.name) && !each.internal ? { ...each, replaceable: true } : each,
+    names.has(each.name) && !each.internal ? { ...each, diverted: true } : each,
   );
   const definitions = offered.definitions.filter(({ name }) => !names.has(name));
   return { ...record, ownership: { ...ownership, interfaces }, interface: { ...offered, definitions } };
@@ -173,7 +173,7 @@ export function analyseProgram(
   const diverted = new Set(inputs.diverted);
   const units = inputs.units.map((unit) => {
     const { record, path } = rebased(unit, directory);
-    return { unit, path, record: withReplaceable(record, diverted) };
+    return { unit, path, record: withDiverted(record, diverted) };
   });
   const records = units.map(({ record }) => record);
   const scope = scopeOf(inputs, settings);

@@ -152,7 +152,9 @@ export class Program {
       const first = this.routineNamed(this.nameIn(index, `@${stored.name}`));
       const differs =
         first.body !== undefined && `${first.body.stored.content.code}` !== `${stored.content.code}`;
-      first.ambiguous ||= differs || (declared.replaceable === true && this.options.scope !== "program");
+      const replaced =
+        this.options.scope === "program" ? declared.diverted : declared.replaceable || declared.diverted;
+      first.ambiguous ||= differs || replaced === true;
       const routine = first.body ? this.routineNamed(`${first.name}#${index}`) : first;
       routine.declarations.unshift({ unit: index, declared });
       routine.body = { ...decode(stored.content), stored };

@@ -56,6 +56,8 @@ export interface FunctionInterface {
   readonly internal: boolean;
   /** Calls may reach another body than the unit's. */
   readonly replaceable?: boolean;
+  /** The link sends its calls to another body, such as a mock. */
+  readonly diverted?: boolean;
   /** Set if the C library table governs it; null if it has no prototype. */
   readonly library?: Signature | null;
   /** The compiler, the C library or the kernel declares it. */
