@@ -2,7 +2,7 @@
 import type { Ast } from "../clang/ast";
 import type { Declaration } from "../clang/declarations";
 import { Kind, NO_NODE, type NodeId } from "../clang/nodes";
-import { type Block, dominates } from "../ir/model";
+import { type Block, dominates, Op } from "../ir/model";
 
 function variablesTestedBy(ast: Ast, { exitNode }: Block): Declaration[] {
   const variables: Declaration[] = [];
@@ -13,6 +13,17 @@ function variablesTestedBy(ast: Ast, { exitNode }: Block): Declaration[] {
     for (let child = ast.child(node, 0); child <= ast.lastChild(node); child++) pending.push(child);
   }
   return variables;
+}
+
+/** Whether some path through the blocks does not get to `end`. Any call outside the library may not return. */
+function mayLeave(between: readonly Block[], end: Block): boolean {
+  const isOutside = ({ index }: Block): boolean => index > end.index || index < between[0].index;
+  return between.some(
+    ({ successors, instructions }, position) =>
+      successors.length === 0 ||
+      successors.some(isOutside) ||
+      (position > 0 && instructions.some(({ op, contract }) => op === Op.Call && !contract)),
+  );
 }
 
 /**
@@ -28,7 +39,7 @@ export function repeatsForgottenTest(ast: Ast, blocks: readonly Block[], block: 
     const between = blocks.slice(above.index, meets ? below.index : above.index + 1);
     const variables = between.flatMap((each) => variablesTestedBy(ast, each));
     if (!meets) for (const variable of variables) tested.add(variable);
-    else if (variables.some((variable) => tested.has(variable))) return true;
+    else if (variables.some((variable) => tested.has(variable)) && mayLeave(between, below)) return true;
   }
   return false;
 }
