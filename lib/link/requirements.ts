@@ -69,7 +69,7 @@ export class RequirementCheck {
       if (defined.unit === unit) continue;
       const violation = requirements.find(({ outcome }) => outcome === "violation");
       if (violation) result.findings.push(violationFinding(unit, call, defined, violation));
-      const short = shortArguments(definition, args);
+      const short = shortArguments(defined, args);
       this.unverifiedCallers += Number(short.length > 0);
       // An undecided requirement stays an assumption of the program, and the callee keeps its guards.
       const listed = [...requirements.filter(({ outcome }) => outcome !== "unresolved"), ...short];
@@ -98,17 +98,23 @@ export class RequirementCheck {
 }
 
 /** Pointers that may lack the one object that a proof in the callee takes them to have. */
-function shortArguments({ assumedBytes }: Definition, args: readonly Argument[]): Requirement[] {
+function shortArguments(
+  { unit, definition: { assumedBytes } }: Defined,
+  args: readonly Argument[],
+): Requirement[] {
+  // With a runtime the callee guards its accesses, whatever it assumes.
+  const outcome = unit.config.runtime ? "guarded" : "unresolved";
   return args.flatMap((argument, arg): Requirement[] =>
     Array.isArray(argument) && argument[0] < assumedBytes[arg]
-      ? [{ arg, need: `${assumedBytes[arg]}`, have: null, outcome: "unresolved", reason: "unknown-extent" }]
+      ? [{ arg, need: `${assumedBytes[arg]}`, have: null, outcome, reason: "unknown-extent" }]
       : [],
   );
 }
 
 function rowOf(requirements: readonly Requirement[]): RowInput {
   const outcome = requirements.map((each) => each.outcome).reduce(worseOutcome);
-  if (outcome === "unresolved") return { outcome, reason: "unknown-extent", requirements };
+  if (outcome === "unresolved" || outcome === "guarded")
+    return { outcome, reason: "unknown-extent", requirements };
   return { outcome, requirements };
 }
 

@@ -122,6 +122,19 @@ test("without checks, one command still analyses the whole program, and its obje
   expect((await folder.build("-fweavec-checks=none", "main.o", "fill.o")).stderr).toBe("");
 });
 
+test.each([
+  [[], "guarded"],
+  [["-fno-weavec-runtime"], "unresolved"],
+])("with %j, a cursor passed to another unit is %s", async (flags, outcome) => {
+  const folder = workspace({
+    "main.c": "int get(int *);\nint main(int argc, char **argv) { int a[2] = {0}; return get(a + argc); }\n",
+    "get.c": "int get(int *p) { return *p; }\n",
+  });
+  await folder.build(...flags, "main.c", "get.c", "-fweavec-ledger=l.json");
+  const sites = JSON.parse(folder.text("l.json")).units.flatMap(({ functions }) => functions[0].sites);
+  expect(sites.find(({ callee }) => callee === "get").facets.spatial).toMatchObject({ outcome });
+});
+
 test("a baseline accepts what the link found", async () => {
   const folder = workspace(OVERFLOW);
   await folder.build("-c", "main.c", "fill.c");
