@@ -86,7 +86,8 @@ function proveBlind(subject: Subject, reason: UnresolvedReason, steps: number): 
 
 function prove(subject: Subject, given: readonly ArgumentFacts[] | undefined): Proof {
   const { body, options } = subject;
-  if (body.irregular) return proveBlind(subject, body.returnsTwice ? "setjmp" : "unanalysed", 0);
+  if (body.irregular)
+    return proveBlind(subject, body.returnsTwice ? "setjmp" : body.oversized ? "budget" : "unanalysed", 0);
   const shapes = new LoopShapes(body);
   const refuted = new Set<string>();
   for (let walks = 1, steps = 0; ; walks++) {

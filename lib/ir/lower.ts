@@ -14,6 +14,9 @@ import { contractLookup } from "./signatures";
 import { constructSsa } from "./ssa";
 import { surveyTree } from "./survey";
 
+/** Many variables that meet at a label with many jumps need their product in phi operands. */
+const PHI_OPERANDS = 200_000;
+
 function lowerParameter(builder: Builder, variable: Variable, index: number): Value {
   const parameter = builder.emit(Op.Parameter, variable.type, NO_NODE);
   parameter.declaration = variable;
@@ -28,10 +31,12 @@ function lowerFunction(
   ast: Ast,
   declaration: FunctionDeclaration,
   contractOf: IrUnit["contractOf"],
+  oversized = false,
 ): IrFunction {
   const root = declaration.body;
   const body = ast.lastChild(root);
-  const survey = surveyTree(ast, root, contractOf);
+  const surveyed = surveyTree(ast, root, contractOf);
+  const survey = oversized ? { ...surveyed, irregular: true } : surveyed;
   const builder = new Builder(ast, survey, contractOf);
   builder.unsafe = hasAnnotation(declaration, "unsafe");
   builder.scope = body;
@@ -48,10 +53,23 @@ function lowerFunction(
   const blocks = orderBlocks(builder.entry);
   // The end of the body is a site only if control can get there.
   if (builder.sites.at(-1)?.instruction.block.index === -1) builder.sites.pop();
-  constructSsa(blocks, builder.registers, builder.sites, builder);
+  const limit = survey.irregular ? undefined : PHI_OPERANDS + 8 * builder.valueCount;
+  if (!constructSsa(blocks, builder.registers, builder.sites, builder, limit))
+    return lowerFunction(ast, declaration, contractOf, true);
   const { sites, locals, valueCount } = builder;
   const { returnsTwice, foreign, irregular } = survey;
-  return { declaration, blocks, parameters, valueCount, sites, locals, returnsTwice, foreign, irregular };
+  return {
+    declaration,
+    blocks,
+    parameters,
+    valueCount,
+    sites,
+    locals,
+    returnsTwice,
+    foreign,
+    oversized,
+    irregular,
+  };
 }
 
 function lowerInitialiser(ast: Ast, variable: Variable, contractOf: IrUnit["contractOf"]): Value[] {

@@ -76,7 +76,8 @@ class Construction {
     this.replacements = new Array(factory.valueCount).fill(undefined);
   }
 
-  placePhis(registers: readonly Register[]): void {
+  placePhis(registers: readonly Register[], mostOperands: number): boolean {
+    let operands = 0;
     const frontiers = dominanceFrontiers(this.blocks);
     const placed = new Array<Register | undefined>(this.blocks.length).fill(undefined);
     for (const register of registers) {
@@ -97,6 +98,8 @@ class Construction {
           if (placed[join.index] === register || (scoped && (join === home || !dominates(home, join))))
             continue;
           placed[join.index] = register;
+          operands += join.predecessors.length;
+          if (operands > mostOperands) return false;
           const phi = this.factory.create(Op.Phi, register.type, NO_NODE, join);
           phi.declaration = register.variable;
           phi.args = new Array(join.predecessors.length);
@@ -105,6 +108,7 @@ class Construction {
           pending.push(join);
         }
     }
+    return true;
   }
 
   private reaching(register: Register): Value {
@@ -197,15 +201,18 @@ class Construction {
   }
 }
 
+/** Returns false, leaving the function unusable, if its phis would need more than `mostOperands` in all. */
 export function constructSsa(
   blocks: readonly Block[],
   registers: readonly Register[],
   sites: readonly Site[],
   factory: ValueFactory,
-): void {
+  mostOperands = Number.POSITIVE_INFINITY,
+): boolean {
   const construction = new Construction(blocks, factory);
-  construction.placePhis(registers);
+  if (!construction.placePhis(registers, mostOperands)) return false;
   construction.rename();
   construction.dropTrivialPhis();
   construction.substitute(sites);
+  return true;
 }

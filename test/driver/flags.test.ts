@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { describeFailure } from "../../lib/driver/compiler";
+import { InternalError } from "../../lib/support/internal-error";
 import { failedChecks, findings, trapped, WEAVEC_CC, workspace } from "../support";
 
 const OVERFLOW = "int main(int argc, char **argv) {\n  int a[4] = {0};\n  return a[argc + 3] & 0;\n}\n";
@@ -93,6 +95,22 @@ test("the dump shows each site's verdicts, and the statistics each phase", async
 test("-ftime-report prints Clang's timers", async () => {
   const { stderr } = await workspace({ "a.c": OVERFLOW }).build("-c", "a.c", "-ftime-report");
   expect(stderr).toContain("Clang time report");
+});
+
+test("a function too tangled for SSA form is over budget, and keeps its checks", async () => {
+  const each = (line: (i: number) => string) => Array.from({ length: 600 }, (_, i) => line(i)).join("\n");
+  const body = `${each((i) => `int v${i} = 0;`)}\n${each((i) => `if (argc > ${i + 1}) goto out; v${i} = 1;`)}\nout:;`;
+  const sum = `int sum = 0, a[4] = {0};\n${each((i) => `sum += v${i};`)}\nreturn a[sum];`;
+  const folder = workspace({ "a.c": `int main(int argc, char **argv) {\n${body}\n${sum}\n}\n` });
+  expect((await folder.build("a.c", "-fweavec-summary")).stderr).toContain("1 function over budget (main)");
+  expect(failedChecks((await folder.run("./a.out")).stderr)).toMatchObject([{ template: "index" }]);
+});
+
+test("an internal error names the function and the way on", () => {
+  const message = describeFailure(new InternalError("parse", new TypeError("no such block")), "a.c");
+  expect(message).toMatch(
+    /^WeaveC internal error in function 'parse' of 'a\.c'; .*-fno-weavec.*no such block/s,
+  );
 });
 
 test("--help lists our flags after Clang's", async () => {
