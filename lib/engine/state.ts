@@ -9,8 +9,8 @@ import { type Block, type IrFunction, isMacroArm, type Site, type Value } from "
 import type { DiagnosticId, Facet, UnresolvedReason } from "../ledger/vocabulary";
 import type { ArgumentFacts } from "./arguments";
 import type { Decision, EngineOptions, Finding, Remark, Verdict } from "./decisions";
+import { isBehindUnsetSwitch, repeatsForgottenTest } from "./doubtful-tests";
 import { Facts } from "./facts";
-import { repeatsForgottenTest } from "./forgotten-tests";
 import { evaluateInteger } from "./integer-values";
 import type { ArgumentLists } from "./library/argument-lists";
 import { StringFacts } from "./library/string-facts";
@@ -131,12 +131,13 @@ export class State {
    * reason that we cannot see. A blind walk sees no reason at all, so for it that goes for any test.
    */
   isCertain(node: NodeId, block: Block): boolean {
-    const { unsanitized, body } = this.subject;
+    const { unsanitized, body, constants } = this.subject;
     return (
       !unsanitized &&
       !(this.blindness && isUnderTest(block)) &&
       !isMacroArm(this.ast, node, block) &&
-      !repeatsForgottenTest(this.ast, body.blocks, block)
+      !repeatsForgottenTest(this.ast, body.blocks, block) &&
+      !isBehindUnsetSwitch(this.ast, constants, block)
     );
   }
 
