@@ -20,6 +20,7 @@ import type { PreludeOptions } from "../plan/prelude";
 import { inFunction } from "../support/internal-error";
 import { analysisSettings, functionCache, openCache, readValue, unitKey, writeValue } from "./caching";
 import { printDiagnostics } from "./diagnostics";
+import { collectGarbage } from "./garbage";
 import { checkOwnership, markRawSites } from "./ownership";
 import { engineOptions, insertsChecks, isFeatureProbe, preludeOptions, type Session } from "./session";
 import { explainsRows, reportOn, type UnitReport } from "./unit-report";
@@ -32,6 +33,8 @@ interface UnitAnalysis extends UnitReport {
 
 /** In words of the flat AST: about fifty lines. */
 const SMALL_UNIT = 4096;
+/** About twenty thousand lines. */
+const LARGE_UNIT = 400 * SMALL_UNIT;
 
 function dump({ body, decisions }: FunctionDecisions): string {
   return dumpFunction(body, ({ site }) => {
@@ -149,5 +152,6 @@ export function checkUnit(exported: ExportedUnit, job: UnitJob, session: Session
   });
 
   if (record) session.takeRecord?.(job, record);
+  if (job.generatesCode && exported.nodes.length > LARGE_UNIT) statistics.time("collect", collectGarbage);
   return { ...plan, record: insertsChecks(options, job) ? record : undefined };
 }
