@@ -52,7 +52,8 @@ function changeable(ast: Ast): ReadonlySet<Declaration> {
   if (known) return known;
   const named = new Set<Declaration>();
   for (let node = 0; node < ast.nodeCount; node++)
-    if (ast.kind(node) === Kind.Name && ast.kind(ast.parent(node)) !== Kind.Load) named.add(ast.declaration(node));
+    if (ast.kind(node) === Kind.Name && ast.kind(ast.parent(node)) !== Kind.Load)
+      named.add(ast.declaration(node));
   changeableByUnit.set(ast, named);
   return named;
 }
@@ -75,7 +76,8 @@ export function isBehindUnsetSwitch(
     !changeable(ast).has(variable);
   for (let below = block; below.dominator; below = below.dominator) {
     const entries = below.predecessors.filter((from) => !dominates(below, from));
-    const decides = (from: Block): boolean => from.successors.length > 1 && variablesTestedBy(ast, from).some(isSwitch);
+    const decides = (from: Block): boolean =>
+      from.successors.length > 1 && variablesTestedBy(ast, from).some(isSwitch);
     if (entries.length > 0 && entries.every(decides)) return true;
   }
   return false;
