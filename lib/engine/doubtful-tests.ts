@@ -15,6 +15,11 @@ function variablesTestedBy(ast: Ast, { exitNode }: Block): Declaration[] {
   return variables;
 }
 
+/** Its predecessors, without the back edges of loops. */
+function entriesOf(block: Block): Block[] {
+  return block.predecessors.filter((from) => !dominates(block, from));
+}
+
 /** Whether some path through the blocks does not get to `end`. Any call outside the library may not return. */
 function mayLeave(between: readonly Block[], end: Block): boolean {
   const isOutside = ({ index }: Block): boolean => index > end.index || index < between[0].index;
@@ -34,7 +39,7 @@ export function repeatsForgottenTest(ast: Ast, blocks: readonly Block[], block: 
   const tested = new Set<Declaration>();
   for (let below = block; below.dominator; below = below.dominator) {
     const above = below.dominator;
-    const meets = below.predecessors.filter((from) => !dominates(below, from)).length > 1;
+    const meets = entriesOf(below).length > 1;
     // Reverse post-order puts everything on the way from a block's dominator to it between the two.
     const between = blocks.slice(above.index, meets ? below.index : above.index + 1);
     const variables = between.flatMap((each) => variablesTestedBy(ast, each));
@@ -75,7 +80,7 @@ export function isBehindUnsetSwitch(
     !constants.has(variable) &&
     !changeable(ast).has(variable);
   for (let below = block; below.dominator; below = below.dominator) {
-    const entries = below.predecessors.filter((from) => !dominates(below, from));
+    const entries = entriesOf(below);
     const decides = (from: Block): boolean =>
       from.successors.length > 1 && variablesTestedBy(ast, from).some(isSwitch);
     if (entries.length > 0 && entries.every(decides)) return true;

@@ -202,6 +202,10 @@ export interface Contract {
   readonly reads: readonly string[];
   /** Hidden state whose earlier "static" results may no longer be valid. */
   readonly invalidates: readonly string[];
+  /** It keeps its "escape" arguments for good, where others are often done with them soon. */
+  readonly keeps?: true;
+  /** It runs the "at-exit" callbacks, as returning from `main` does. */
+  readonly runsAtExit?: true;
   /** The standard stream that it uses without being passed it. */
   readonly stream?: "stdin" | "stdout" | "stderr";
   readonly format?: Format;

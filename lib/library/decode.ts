@@ -222,6 +222,12 @@ function readClause(reader: RowReader, contract: Draft<Contract>): void {
     case "returns-twice":
       contract.control = clause;
       return;
+    case "keeps":
+      contract.keeps = true;
+      return;
+    case "runs-at-exit":
+      contract.runsAtExit = true;
+      return;
     case "stdin":
     case "stdout":
     case "stderr":

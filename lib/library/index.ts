@@ -7,6 +7,18 @@ export * from "./format";
 export * from "./format-length";
 export { isPlatformHeader } from "./headers";
 
+export const STANDARD_DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
+
+export function namesStandardStream(variable: string): boolean {
+  return Object.hasOwn(STANDARD_DESCRIPTORS, variable);
+}
+
+/** Whether the result is memory in the caller's frame. */
+export function allocatesOnStack(contract: Contract | undefined): boolean {
+  const result = contract?.result;
+  return result?.kind === "pointer" && result.origin.kind === "fresh" && result.origin.family === "stack";
+}
+
 /** Other names that the compiler and glibc give a function, each with the same arguments. */
 const RESPELLINGS: readonly (readonly [RegExp, string])[] = [
   [/^__builtin_/, ""],

@@ -1,6 +1,12 @@
 // What the library table's contracts ask of a call's arguments.
 import { Op } from "../../ir/model";
-import type { Contract, Term as LibraryTerm, Parameter } from "../../library";
+import {
+  type Contract,
+  type Term as LibraryTerm,
+  namesStandardStream,
+  type Parameter,
+  STANDARD_DESCRIPTORS,
+} from "../../library";
 import { isDischarged, isLive, judgeRange } from "../bounds";
 import type { CallRequirements } from "../call-requirements";
 import { PROVEN } from "../decisions";
@@ -13,8 +19,6 @@ import { requireFormat } from "./formats";
 import { literalAt } from "./string-facts";
 import { requireString, Scan } from "./strings";
 import { zeroAllocation } from "./zeroing";
-
-const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 
 function requireReleasable(requirements: CallRequirements, argument: number, family: string): void {
   const { state, call } = requirements;
@@ -57,7 +61,7 @@ function isStandardStream({ state, call }: CallRequirements, argument: number): 
     isZero(offset) &&
     base.value.op === Op.Load &&
     base.nullness !== Nullness.Null &&
-    Object.hasOwn(DESCRIPTORS, base.value.a?.storage?.declaration?.name ?? "")
+    namesStandardStream(base.value.a?.storage?.declaration?.name ?? "")
   );
 }
 
@@ -344,7 +348,9 @@ export function requireArguments(requirements: CallRequirements, contract: Contr
   if (pointers.includes(0) && pointers.includes(1)) requireNoOverlap(requirements, contract);
   // Diagnostics still have somewhere to go, or nowhere, when their stream is closed.
   if (contract.stream && contract.stream !== "stderr" && state.guards)
-    requirements.check("__weavec_guard_standard", "live", [integerTerm(DESCRIPTORS[contract.stream])]);
+    requirements.check("__weavec_guard_standard", "live", [
+      integerTerm(STANDARD_DESCRIPTORS[contract.stream]),
+    ]);
   if (format) requireFormat(requirements, contract, format);
 }
 

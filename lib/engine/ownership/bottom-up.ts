@@ -58,7 +58,7 @@ export class BottomUp {
       this.callees.set(routine, callees);
     }
     for (const [routine, callees] of this.callees)
-      if (routine.name === "@main" || [...callees].some(({ contract }) => contract?.name === "exit"))
+      if (routine.name === "@main" || [...callees].some(({ contract }) => contract?.runsAtExit))
         for (const handler of exitHandlers) callees.add(handler);
   }
 

@@ -1,5 +1,11 @@
 // Calls of the C library, by their contracts.
-import type { Contract, Parameter, PointerValue, Term as SizeTerm } from "../../library";
+import {
+  type Contract,
+  namesStandardStream,
+  type Parameter,
+  type PointerValue,
+  type Term as SizeTerm,
+} from "../../library";
 import { checkNeeds } from "./apply-summary";
 import { applyEffects, type Call, fateOfArgument, useArgument } from "./calls";
 import { bit, Do, type Instruction } from "./code";
@@ -21,15 +27,13 @@ const FREED_STATES = ["locale", "dlerror"];
 const STRING = "|char*";
 /** The buffer that a stream was given, as if it were the stream's first member. */
 const BUFFER = "<setvbuf>|state";
-/** These keep an argument for good, where others that let it escape are often done with it soon. */
-const KEEPERS = /^(putenv|setv?buf(fer)?|pthread_create|thrd_create)$/;
 
 function isStandardStream({ place }: Term): boolean {
-  return /^@std(in|out|err)$/.test(place?.name ?? "");
+  return place?.name?.[0] === "@" && namesStandardStream(place.name.slice(1));
 }
 
 export function keepsForGood(contract: Contract | undefined, index: number): boolean {
-  return contract?.parameters[index]?.effect?.kind === "escape" && KEEPERS.test(contract.name);
+  return contract?.parameters[index]?.effect?.kind === "escape" && contract.keeps === true;
 }
 
 /** Hidden state is a global that only the library names. */
@@ -292,7 +296,7 @@ export function callLibrary(explorer: Explorer, call: Call, contract: Contract):
         guards: [{ subject: args[index], range: NOT_ZERO }],
       });
   checkHiddenState(explorer, call, contract);
-  if (contract.name === "exit") checkExitHandler(explorer, at);
+  if (contract.runsAtExit) checkExitHandler(explorer, at);
   if (contract.control === "exits" || contract.control === "noreturn") return false;
   runCallbacks(explorer, call, contract);
   if (parameters[0]?.effect?.kind === "realloc") return reallocate(explorer, call, contract);

@@ -1,4 +1,5 @@
 // Which functions are worth exploring: only those in which a life ends can have a lifetime bug.
+import { allocatesOnStack } from "../../library";
 import { baseOf, bit, Do, type Instruction, Is, sourcesOf } from "./code";
 import { keepsForGood } from "./library-calls";
 import type { Body, Program, Routine } from "./program";
@@ -37,8 +38,7 @@ function isOnStack(pointer: Instruction | undefined, program: Program): boolean 
     sourcesOf(pointer).some(
       ({ op, a }) =>
         op === Do.Local ||
-        (op === Do.Call &&
-          program.dispatchOf(a as Instruction).targets[0]?.contract?.name.includes("alloca")),
+        (op === Do.Call && allocatesOnStack(program.dispatchOf(a as Instruction).targets[0]?.contract)),
     )
   );
 }

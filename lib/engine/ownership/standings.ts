@@ -248,7 +248,7 @@ class Pass {
     const runsOurCode =
       !contract ||
       contract.control === "noreturn" ||
-      contract.name === "exit" ||
+      contract.runsAtExit ||
       contract.parameters.some(({ callback }) => callback);
     if (!runsOurCode) return;
     const passed = call.args.filter(({ mayPoint }) => mayPoint).map(baseOf);
