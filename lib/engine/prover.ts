@@ -1,6 +1,6 @@
 // The prover decides which checks may be left out. It is small and sound: when unsure it keeps the check.
 import { type Declaration, isUnsanitized } from "../clang/declarations";
-import { NO_NODE } from "../clang/nodes";
+import { NO_NODE, type NodeId } from "../clang/nodes";
 import { Effect } from "../infer/effects";
 import type { Inference } from "../infer/infer";
 import type { Origins } from "../infer/origins";
@@ -11,6 +11,7 @@ import { inFunction } from "../support/internal-error";
 import { type ArgumentFacts, joinArguments } from "./arguments";
 import type { Decision, EngineOptions, Finding, FunctionDecisions } from "./decisions";
 import { addStoreSites } from "./declared-stores";
+import { findInnerTests } from "./inner-tests";
 import { ArgumentLists } from "./library/argument-lists";
 import { LoopShapes } from "./loop-guesses";
 import { State, type Subject } from "./state";
@@ -107,6 +108,29 @@ function prove(subject: Subject, given: readonly ArgumentFacts[] | undefined): P
   }
 }
 
+const placeOf = ({ site, node }: Finding): NodeId => site?.node ?? node;
+
+/** An error must outlive two doubts, or the program may be a correct one with a branch that never runs. */
+function proveWithDoubts(subject: Subject, given: readonly ArgumentFacts[] | undefined): Proof {
+  let proof = prove(subject, given);
+  // A branch that would be wrong for today's callers may be one that they never take.
+  if (proof.state.findings.length > 0 && given) proof = prove(subject, undefined);
+  const errors = proof.state.findings.filter(({ certainty }) => certainty === "definite");
+  if (errors.length === 0) return proof;
+
+  // What only an inner test makes wrong is a warning, and keeps its run-time check.
+  const ignoredTests = findInnerTests(subject.inference, subject.body);
+  const confirmed = new Set(prove({ ...subject, ignoredTests }, given).state.findings.map(placeOf));
+  const doubted = new Set(errors.map(placeOf).filter((place) => !confirmed.has(place)));
+  if (doubted.size === 0) return proof;
+  proof = prove({ ...subject, doubted }, undefined);
+  const { findings } = proof.state;
+  for (const finding of findings) doubted.delete(placeOf(finding));
+  for (const error of errors)
+    if (doubted.has(placeOf(error))) findings.push({ ...error, certainty: "possible" });
+  return proof;
+}
+
 /** Problems with annotations, which belong to no function. */
 export function annotationFindings({ kinds }: Inference): Finding[] {
   return kinds.problems.map(({ declaration, message }) => ({
@@ -127,10 +151,7 @@ export function proveUnit(inference: Inference, options: EngineOptions): Functio
   for (const body of inference.graph.bottomUp.flat().reverse()) {
     const { state, reachable, steps } = inFunction(body.declaration.name, () => {
       addStoreSites(inference.unit.ast, body, inference.kinds);
-      const subject = subjectOf(inference, options, shared, body);
-      const proof = prove(subject, given.get(body));
-      // A branch that would be wrong for today's callers may be one that they never take.
-      return proof.state.findings.length > 0 && given.has(body) ? prove(subject, undefined) : proof;
+      return proveWithDoubts(subjectOf(inference, options, shared, body), given.get(body));
     });
     for (const [callee, facts] of state.passed)
       given.set(

@@ -34,6 +34,10 @@ export interface Subject {
   readonly constants: ReadonlyMap<Declaration, bigint>;
   /** `no_sanitize("address")`: the function steps outside objects on purpose. */
   readonly unsanitized: boolean;
+  /** The blocks whose tests teach nothing. */
+  readonly ignoredTests?: ReadonlySet<Block>;
+  /** Where an error would rest on a test that may never go that way. */
+  readonly doubted?: ReadonlySet<NodeId>;
 }
 
 function isUnderTest(block: Block): boolean {
@@ -131,9 +135,10 @@ export class State {
    * reason that we cannot see. A blind walk sees no reason at all, so for it that goes for any test.
    */
   isCertain(node: NodeId, block: Block): boolean {
-    const { unsanitized, body, constants } = this.subject;
+    const { unsanitized, body, constants, doubted } = this.subject;
     return (
       !unsanitized &&
+      !doubted?.has(node) &&
       !(this.blindness && isUnderTest(block)) &&
       !isMacroArm(this.ast, node, block) &&
       !repeatsForgottenTest(this.ast, body.blocks, block) &&

@@ -131,9 +131,18 @@ export class Walk {
     if (!this.overBudget) finish(state, (block) => this.reachable[block.index] === 1);
   }
 
+  /** Returns false if the edge is never taken. */
+  private take(from: Block, edge: number): boolean {
+    const { facts, subject } = this.state;
+    const mark = facts.mark();
+    const possible = assumeEdge(this.state, from, edge);
+    if (subject.ignoredTests?.has(from)) facts.rewind(mark);
+    return possible;
+  }
+
   private arrive(block: Block): boolean {
     const { predecessors, index } = block;
-    if (predecessors.length === 1) return assumeEdge(this.state, predecessors[0], this.edges[index]);
+    if (predecessors.length === 1) return this.take(predecessors[0], this.edges[index]);
     if (this.arrivals[index] === 1 && !isLoopHead(block)) this.replayOnlyPath(block);
     if (this.arrivals[index] > 0) this.joins.enter(block, this.arrivals[index]);
     return index === 0 || this.arrivals[index] > 0;
@@ -142,14 +151,13 @@ export class Walk {
   /** With the other ways in dead, as after `if (!p) die();`, the tests on this one hold here too. */
   private replayOnlyPath(block: Block): void {
     const [from, edge] = this.lastArrival[block.index];
-    assumeEdge(this.state, from, edge);
+    this.take(from, edge);
     for (
       let step = from, left = LONGEST_REPLAY;
       step !== block.dominator && left > 0;
       step = step.dominator as Block, left--
     )
-      if (step.predecessors.length === 1)
-        assumeEdge(this.state, step.predecessors[0], this.edges[step.index]);
+      if (step.predecessors.length === 1) this.take(step.predecessors[0], this.edges[step.index]);
   }
 
   /** Returns false if control does not get past the instruction. */
@@ -176,7 +184,7 @@ export class Walk {
       this.edges[target.index] = edge;
       if (target.predecessors.length === 1) return;
       const mark = facts.mark();
-      if (assumeEdge(this.state, block, edge)) this.follow(block, edge);
+      if (this.take(block, edge)) this.follow(block, edge);
       facts.rewind(mark);
     });
     return true;

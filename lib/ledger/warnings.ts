@@ -17,10 +17,7 @@ const ONLY_WHEN_DEFINITE: readonly DiagnosticId[] = [
   "unsafe-operation",
   "unresolved-operation",
   "unchecked-operation",
-  "null-dereference",
   "use-of-uninitialized",
-  "out-of-bounds",
-  "invalid-integer-operation",
   "contradicted-assumption",
 ];
 

@@ -64,3 +64,8 @@ test("a bug is found at the end of a function with more paths than can be follow
     "a.c:405: error: use of 'last' after it was freed [weavec::use-after-free]",
   ]);
 });
+
+test("a parameter whose address is kept is named", async () => {
+  const folder = workspace({ "a.c": "int *kept;\nvoid keep(int count) { kept = &count; }\n" });
+  expect((await folder.cc(...QUIET, "a.c")).stderr).toContain("'kept' may outlive local variable 'count'");
+});

@@ -86,7 +86,13 @@ class Extraction extends Emitter {
     const { kind, declaration, node } = value.storage as NonNullable<Value["storage"]>;
     if (kind === "text") return this.at(this.emit(Do.Text), node, undefined);
     if (kind !== "function" && kind !== "static")
-      return this.at(this.emit(Do.Local), node, undefined, declaration?.name ?? "");
+      // A parameter is declared by no statement.
+      return this.at(
+        this.emit(Do.Local),
+        node === NO_NODE ? this.body.declaration.body : node,
+        undefined,
+        declaration?.name ?? "",
+      );
     if (!declaration) return this.emit(Do.Opaque);
     const instruction = this.emit(kind === "function" ? Do.Function : Do.Global);
     instruction.symbol = this.names.holder(declaration);

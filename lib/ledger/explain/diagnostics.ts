@@ -95,7 +95,7 @@ export const DIAGNOSTICS: Readonly<Record<DiagnosticId, DiagnosticExplanation>> 
   "null-dereference": {
     title: "A null pointer is dereferenced",
     meaning:
-      "The pointer is null whenever this point is reached. One that only may be null gets a run-time check instead.",
+      "The pointer is null whenever this point is reached. It is a warning if the unit's own values may keep it from being reached. One that only may be null gets a run-time check instead.",
     remedy: "Look for an inverted test, or an error path that goes on.",
     cwe: 476,
     example: "int value(int *p) {\n  if (!p) return *p;\n  return 0;\n}",
