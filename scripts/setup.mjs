@@ -29,6 +29,7 @@ const TEST_TOOLS = {
   "libcsmith-dev": "csmith",
   libtool: "libtoolize",
   meson: "meson",
+  valgrind: "valgrind",
   "xz-utils": "xz",
 };
 

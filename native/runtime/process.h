@@ -49,6 +49,7 @@ struct weavec_process {
   struct stack_bounds (*thread_stack)(void);
   // The string that `strtok` is working through, which all modules share as they share `strtok`.
   const void *retained_string;
+  bool under_valgrind;
 };
 
 // It follows the region table, which has an entry for every region below 2^47.

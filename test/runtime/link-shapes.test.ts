@@ -238,6 +238,40 @@ describe("a shared library", () => {
     expectStoppedInPeek(await folder.run("python3", ["-c", script(5)]));
   });
 
+  test("loads in a host that has mappings where the shadow goes", async () => {
+    const folder = workspace({
+      ...SOURCES,
+      "host.c": `#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+static char *map(unsigned long at, unsigned long size) {
+  return mmap((void *)at, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+}
+int main(int count, char **arguments) {
+  char *low = memset(map(0x1234567000, 0x1000), 255, 0x1000), *high = memset(map(0xabcdef01000, 0x43000), 254, 0x43000);
+  void *library = dlopen("./peek.so", RTLD_NOW);
+  int (*peek)(char *, int) = dlsym(library, "peek"), (*peek_table)(int) = dlsym(library, "peek_table");
+  int taken = map(((unsigned long)high - 0x7fff8000) * 8, 0x1000) == MAP_FAILED;
+  printf("%d %d %d %d\\n", peek(low, 0xfff), peek(high, 0), taken, peek_table(3 + count));
+}`,
+    });
+    await folder.build("-fPIC", "-shared", "peek.c", "table.c", "-o", "peek.so");
+    await folder.clang("host.c");
+    expectClean(await folder.run("./a.out"), "-1 -2 1 0\n");
+    expectStoppedInPeek(await folder.run("./a.out", ["more"]));
+  });
+
+  test("loads in Node.js, as it must when LD_LIBRARY_PATH puts it into the compiler", async () => {
+    const folder = workspace(SOURCES);
+    await folder.build("-fPIC", "-shared", "peek.c", "-o", "peek.so");
+    const outcome = await folder.run(process.execPath, [
+      "-e",
+      'process.dlopen({ exports: {} }, "./peek.so")',
+    ]);
+    expect(outcome.stderr).toContain("Module did not self-register");
+  });
+
   test("checks releases against the host that loads it with dlopen", async () => {
     const folder = workspace({
       ...SOURCES,
@@ -263,6 +297,40 @@ int main(void) {
     folder.write({ "host.c": '#include <dlfcn.h>\nint main(void) { dlopen("./libpeek.so", RTLD_NOW); }' });
     await folder.clang("-fsanitize=address", "host.c");
     expect((await folder.run("./a.out")).stderr).toMatch(/^weavec: cannot reserve .* a sanitizer's shadow/);
+  });
+});
+
+describe("under Valgrind", () => {
+  const MEMCHECK = ["-q", "--leak-check=full", "--error-exitcode=9", "./a.out"];
+
+  test("a correct program draws no report, and Memcheck watches the heap", async () => {
+    const folder = workspace({
+      ...SOURCES,
+      "strings.c": `#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int peek(const char *, int);
+int main(int count, char **arguments) {
+  char *text = strdup(arguments[0]), copy[8], full[2] = {'.', count};
+  strcpy(copy, text);
+  printf("%s %zu %d %d\\n", text, strlen(copy), strchr(text, 'z') != 0, strcmp(full, text) < 0);
+  volatile int last = peek(text, 6 + count);
+  free(text);
+}`,
+    });
+    await folder.build("-fPIC", "-shared", "peek.c", "-o", "libpeek.so");
+    await folder.build("strings.c", ...HERE, "-lpeek");
+    expectClean(await folder.run("valgrind", MEMCHECK), "./a.out 7 0 1\n");
+    expect((await folder.run("valgrind", [...MEMCHECK, "more"])).stderr).toContain("Invalid read of size 1");
+  });
+
+  test("globals are still guarded", async () => {
+    const folder = workspace({
+      ...SOURCES,
+      "past.c": "int peek_table(int);\nint main(void) { return peek_table(5); }",
+    });
+    await folder.build("past.c", "table.c", "peek.c");
+    expectStoppedInPeek(await folder.run("valgrind", MEMCHECK));
   });
 });
 

@@ -182,7 +182,8 @@ static void step_aside(void) {
 
 void __weavec_start_malloc(void) {
   bool dynamic = is_dynamically_linked();
-  if (dynamic && !(serves_every_caller() && libc_comes_next())) {
+  // Valgrind has no room for the heap, and Memcheck brings its own.
+  if (dynamic && (weavec_process->under_valgrind || !(serves_every_caller() && libc_comes_next()))) {
     step_aside();
     return;
   }

@@ -8,6 +8,9 @@
 #include <emmintrin.h>
 #include <strings.h>
 
+// Memcheck would report the reads past a string's end that make a scan fast. It watches the heap itself.
+ALWAYS_INLINE bool may_read_ahead(void) { return likely(!weavec_process->under_valgrind); }
+
 // Characters that are known to be accessible, if their memory is tracked.
 struct reach {
   size_t count;
@@ -71,6 +74,8 @@ ALWAYS_INLINE bool is_plainly_safe(const char *string, size_t limit, bool termin
     return true;
   if (*shadow_of((uintptr_t)string) != 0)
     return terminated && string[left - 1] == 0;
+  if (!may_read_ahead())
+    return true;
   // The object is large or untracked. A read that stays in the page cannot fault.
   if (terminated && likely((uintptr_t)string % PAGE <= PAGE - 2 * sizeof(__m128i))) {
     const __m128i *start = (const __m128i *)string;
@@ -89,6 +94,11 @@ ALWAYS_INLINE __m128i equal_in(const char *block, __m128i wanted) {
 ALWAYS_INLINE size_t find_byte(const char *string, size_t from, size_t to, uint8_t byte) {
   if (from >= to)
     return to;
+  if (!may_read_ahead()) {
+    while (from < to && (uint8_t)string[from] != byte)
+      from++;
+    return from;
+  }
   __m128i wanted = _mm_set1_epi8(byte);
   const char *block = (const char *)round_down((uintptr_t)string + from, 16), *end = string + to;
   unsigned matches = _mm_movemask_epi8(equal_in(block, wanted)) & -1u << (string + from - block);
@@ -283,7 +293,7 @@ static bool differ_within(const char *first, const char *second, size_t from, si
   size_t unit = unit_of(scan);
   for (; from < to; from++) {
     // Skips equal blocks, where both lie in pages that the comparison has reached.
-    for (; unit == 1 && from + 16 < to && (uintptr_t)(first + from) % PAGE < PAGE - 16 &&
+    for (; unit == 1 && may_read_ahead() && from + 16 < to && (uintptr_t)(first + from) % PAGE < PAGE - 16 &&
            (uintptr_t)(second + from) % PAGE < PAGE - 16;
          from += 16) {
       __m128i a = _mm_loadu_si128((const __m128i *)(first + from));
