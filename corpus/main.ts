@@ -34,6 +34,7 @@ program
   .option("--ratchet", "fail if the ledgers are worse than corpus/expected.json")
   .option("--update", "write the ledgers' figures to corpus/expected.json")
   .option("--compare-configure", "fail if configure finds other results than with Clang")
+  .option("--count-lines", "say how many lines of C were compiled")
   .option("--identity", "instead, check that with checks off every object is Clang's")
   .option("--keep", "keep the builds that pass in corpus/.work; those that fail always stay")
   .action(main)

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { failedChecks, findings, run } from "../test/support/process";
 import { COMPILERS, compilerNamed } from "./compilers";
+import { linesCompiled } from "./lines";
 import type { Compiler, Project } from "./projects";
 import { record, regressions, sumLedgers } from "./ratchet";
 import { Site } from "./site";
@@ -13,6 +14,7 @@ export interface TrialOptions {
   ratchet?: boolean;
   update?: boolean;
   compareConfigure?: boolean;
+  countLines?: boolean;
   keep?: boolean;
 }
 
@@ -64,6 +66,7 @@ export async function tryProject(project: Project, options: TrialOptions): Promi
     ({ file, line, message, id }) => `\n${file}:${line}: ${message} [${id}]`,
   );
   let result = "built and tested";
+  if (options.countLines) result += `; ${linesCompiled(site.folder)} lines`;
   if (readsLedgers) {
     const figures = sumLedgers(ledgers, site.folder, sources);
     if (options.update) record(project.name, figures);
