@@ -192,12 +192,22 @@ class Application {
     private readonly governed: number,
   ) {}
 
+  /** Ruling out the listed cases without a release does not rule out the callee's paths that were dropped. */
+  private isLoneSurvivor({ open }: OpenCase, released: number): boolean {
+    const { complete, cases } = this.instance.summary;
+    const releases = (outcome: Case): boolean => outcome.releases.some(({ term }) => term === released);
+    if (complete || cases.every(releases) || !this.cases.every(({ outcome }) => releases(outcome))) return false;
+    const { root } = this.instance.term(released);
+    return open.some(({ subject }) => subject !== root && !this.explorer.isFree(subject));
+  }
+
   /** A release that other cases lack counts only if the caller can tell those apart, or has no say in them. */
   private isDoubtful(chosen: OpenCase, { term }: Release): boolean {
     const { summary } = this.instance;
     // A size of zero makes a wrapper of realloc free and return null, but its callers rarely pass one.
     const emptied = !chosen.outcome.starved && isZero(resultRange(summary, chosen.outcome));
     if (emptied && this.cases.some(({ outcome }) => returnsFresh(summary, outcome))) return true;
+    if (this.isLoneSurvivor(chosen, term)) return true;
     const told = !this.call.at.is(Is.Ignored);
     return this.cases.some(
       (other) =>

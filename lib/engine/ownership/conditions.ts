@@ -122,6 +122,8 @@ export function reduce(term: Term, range: Range): Constraint {
 }
 
 export function isPossible({ subject, range }: Constraint): boolean {
+  // Widening leaves no term, so a narrow number from memory may be compared with a wide one.
+  if (subject.place && subject.size <= 4 && range.low >= 2 ** 32) return false;
   return range.low <= range.high && meet(rangeOf(subject), range) !== undefined;
 }
 

@@ -1,5 +1,5 @@
 // What must hold when a function returns: no pointer to its locals lives on, and no allocation is lost.
-import { Do, type Instruction, Is, sourcesOf } from "./code";
+import { type Code, Do, type Instruction, Is, sourcesOf } from "./code";
 import { rangeOf } from "./conditions";
 import type { Explorer } from "./explorer";
 import { checkExitHandler, keepsForGood } from "./library-calls";
@@ -22,6 +22,16 @@ function recentWrites({ path }: Explorer): Write[] {
   for (let write = path.history.writes; write && writes.length < LONGEST_HISTORY; write = write.previous)
     writes.push(write);
   return writes;
+}
+
+/** The function reads the place only to compare it with a local's address, which marks a depth of the stack. */
+function holdsMarker({ instructions }: Code, { place }: Write): boolean {
+  const reads = (operand: Instruction | undefined): boolean => operand?.op === Do.Load && operand.place === place;
+  const users = instructions.filter(({ a, b, args }) => reads(a) || reads(b) || args.some(reads));
+  return (
+    users.some(({ a, b }) => a?.op === Do.Local || b?.op === Do.Local) &&
+    users.every(({ op }) => op === Do.Compare || op === Do.Branch)
+  );
 }
 
 /**
@@ -74,7 +84,7 @@ function checkStoredLocals(
       program
         .dispatchOf(at.a as Instruction)
         .targets.some(({ body }) => body?.instructions.some(({ op }) => op === Do.Call || op === Do.Branch));
-    if (carried || !(byWorker || body.instructions.some(lends)))
+    if (carried || !(byWorker || body.instructions.some(lends) || holdsMarker(body, write)))
       explorer.faults.warn(Problem.Stored, at, value.root, exit, write.place.name);
   }
 }
