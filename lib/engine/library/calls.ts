@@ -15,7 +15,7 @@ import { Nullness } from "../pointers";
 import { helperTerm, integerTerm, NO_LIMIT, productTerm, sumTerm, type Term } from "../terms";
 import { type Amount, amountOf, argumentAmount, argumentTerm, constantAmount, minimum } from "./amounts";
 import { memberRoom, refuseLiteral, requireDisjoint, requireMember, requireOutput } from "./buffers";
-import { requireFormat } from "./formats";
+import { readsFields, requireFormat } from "./formats";
 import { literalAt } from "./string-facts";
 import { requireString, Scan } from "./strings";
 import { zeroAllocation } from "./zeroing";
@@ -284,11 +284,13 @@ function requireStrings(
       mentions(term, "length", argument),
     );
     const limit = string.limit && amountOf(state, call, string.limit, "need");
+    const covered = argument === 0 && readsFields(requirements, contract);
     lengths[argument] = requireString(requirements, {
       argument,
       unit,
       limit,
-      stops,
+      stops: covered ? "number" : stops,
+      covered,
       nullable: rule === "allowed",
       measured,
     });

@@ -31,6 +31,7 @@ const enum Source {
   String,
   StandardInput,
 }
+const FIELDS = 4;
 
 /** The buffer of a call that formats into memory, as the runtime's guard takes it. */
 interface Destination {
@@ -283,6 +284,25 @@ function storedBy(
   return characters && times(plus(characters, 1n), BigInt(operand.unit));
 }
 
+/**
+ * `sscanf` with a width on every conversion is how programs parse headers that have no terminator. The runtime then
+ * takes the call over, input and all.
+ */
+export function readsFields(
+  requirements: CallRequirements,
+  { format, parameters, stream }: Contract,
+): boolean {
+  const { state, call } = requirements;
+  if (format?.kind !== "scanf" || stream || !parameters[0].string || parameters[0].unit !== 1) return false;
+  if (!state.guards || !requirements.replaceable || !argumentTerm(state, call, 0)) return false;
+  const conversions = knownFormat(state, call, format, 1)?.conversions ?? [];
+  return (
+    conversions.length > 0 &&
+    conversions.every(({ width, letter }) => width !== undefined || "cn%".includes(letter)) &&
+    forRuntime(requirements, format) !== undefined
+  );
+}
+
 function requireScanf(
   requirements: CallRequirements,
   contract: Contract,
@@ -321,12 +341,14 @@ function requireScanf(
 
   const safe =
     known && targets.every(({ judgement, nonnull, live }) => isDischarged(judgement) && nonnull && live);
-  const rest = !safe && state.guards && requirements.replaceable && forRuntime(requirements, format);
+  const fields = readsFields(requirements, contract);
+  const rest =
+    (fields || !safe) && state.guards && requirements.replaceable && forRuntime(requirements, format);
   const from = source === Source.StandardInput ? ZERO_TERM : argumentTerm(state, call, 0);
   if (rest && from)
     decision.instead = {
       ...locatedTerm(format.list ? "__weavec_vscanf" : "__weavec_scanf"),
-      trailing: [integerTerm(source | wideBit(unit)), from, ...rest],
+      trailing: [integerTerm(source | wideBit(unit) | (fields ? FIELDS : 0)), from, ...rest],
     };
   // No check can come first: it would fail for a conversion that never runs.
   const guarded = decision.instead !== undefined;

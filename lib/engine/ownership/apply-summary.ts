@@ -196,7 +196,8 @@ class Application {
   private isLoneSurvivor({ open }: OpenCase, released: number): boolean {
     const { complete, cases } = this.instance.summary;
     const releases = (outcome: Case): boolean => outcome.releases.some(({ term }) => term === released);
-    if (complete || cases.every(releases) || !this.cases.every(({ outcome }) => releases(outcome))) return false;
+    if (complete || cases.every(releases) || !this.cases.every(({ outcome }) => releases(outcome)))
+      return false;
     const { root } = this.instance.term(released);
     return open.some(({ subject }) => subject !== root && !this.explorer.isFree(subject));
   }

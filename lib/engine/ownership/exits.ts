@@ -26,7 +26,8 @@ function recentWrites({ path }: Explorer): Write[] {
 
 /** The function reads the place only to compare it with a local's address, which marks a depth of the stack. */
 function holdsMarker({ instructions }: Code, { place }: Write): boolean {
-  const reads = (operand: Instruction | undefined): boolean => operand?.op === Do.Load && operand.place === place;
+  const reads = (operand: Instruction | undefined): boolean =>
+    operand?.op === Do.Load && operand.place === place;
   const users = instructions.filter(({ a, b, args }) => reads(a) || reads(b) || args.some(reads));
   return (
     users.some(({ a, b }) => a?.op === Do.Local || b?.op === Do.Local) &&

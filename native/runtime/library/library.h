@@ -70,7 +70,8 @@ void __weavec_guard_printf(const char *file, uint64_t site, unsigned scan, void 
 void __weavec_guard_vprintf(const char *file, uint64_t site, unsigned scan, void *buffer, size_t capacity,
                             size_t have, const void *format, va_list list);
 
-enum { SCANF_STRING = 1, SCANF_STDIN = 2 };
+// With SCANF_FIELDS nothing has guarded the string, and it needs no terminator.
+enum { SCANF_STRING = 1, SCANF_STDIN = 2, SCANF_FIELDS = 4 };
 // These replace the call, because only its input tells which conversions run and how much each stores.
 // `source` is a stream unless `how`, which may also have SCAN_WIDE, says otherwise.
 int __weavec_scanf(const char *file, uint64_t site, unsigned how, void *source, const char *types,

@@ -246,7 +246,7 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
   return result;
 }
 
-static int scan(struct call *call, va_list list) {
+static int scan_into_targets(struct call *call, va_list list) {
   size_t count = 0, used = 0;
   bool fits = true;
   struct conversion conversion;
@@ -254,6 +254,50 @@ static int scan(struct call *call, va_list list) {
   for (struct format format = call->format; next_conversion(&format, &conversion, &used); count++)
     fits = fits && classify(call, &conversion, list).kind == TARGET_FITS;
   return fits ? run(call, call->format.at, list) : run_diverted(call, count, list);
+}
+
+// The size of the rest of the string's object if it holds no terminator, or else WEAVEC_NO_LIMIT.
+static size_t unterminated_size(const char *string) {
+  for (size_t passed = 0;; passed += NEAR) {
+    size_t room = room_for(string + passed, NEAR);
+    if (strnlen(string + passed, room) < room)
+      return WEAVEC_NO_LIMIT;
+    if (room < NEAR)
+      return passed + room;
+  }
+}
+
+// `sscanf` measures its input first, so it would leave the object. This reads a copy as a stream instead. A
+// digit stands for what follows the object, and a conversion that takes it has gone too far.
+static int scan_unterminated(struct call *call, size_t size, va_list list) {
+  const char *string = call->source;
+  if (size == 0) {
+    guard_bytes(string, 1, call->site);
+    return EOF;
+  }
+  int saved = errno, result = EOF;
+  char *copy = malloc(size + 1);
+  FILE *stream = copy ? fmemopen(copy, size + 1, "r") : NULL;
+  if (stream) {
+    *(char *)mempcpy(copy, string, size) = '0';
+    call->how = 0;
+    call->source = stream;
+    errno = saved;
+    result = scan_into_targets(call, list);
+    saved = errno;
+    if (ftell(stream) > (long)size)
+      guard_bytes(string, size + 1, call->site);
+    fclose(stream);
+    errno = saved;
+  }
+  free(copy);
+  return result;
+}
+
+static int scan(struct call *call, va_list list) {
+  size_t size = call->how & SCANF_FIELDS ? unterminated_size(call->source) : WEAVEC_NO_LIMIT;
+  call->how &= ~SCANF_FIELDS;
+  return size == WEAVEC_NO_LIMIT ? scan_into_targets(call, list) : scan_unterminated(call, size, list);
 }
 
 int __weavec_scanf(const char *file, uint64_t site, unsigned how, void *source, const char *types,
