@@ -25,7 +25,12 @@ const enum Code {
 }
 
 /** An expression in prefix form. Strings are interned when it is encoded. */
-export type Built = readonly (number | string | Built)[];
+export type Built = readonly (number | string)[];
+
+/** Flat, because a large function holds a hundred thousand of these at once. */
+function joined(head: Built, ...operands: Built[]): Built {
+  return head.concat(...operands);
+}
 
 export const build = {
   /** What stands at the node now. Unless the node is bound, this moves it: use it once. */
@@ -33,7 +38,7 @@ export const build = {
   /** Only as a step of a sequence: evaluates the node, whose later uses share the value or the place. */
   bind: (node: NodeId): Built => [Code.Bind, node],
   /** Runs the steps in order and has the last one's value, or is its place. */
-  sequence: (steps: readonly Built[]): Built => [Code.Sequence, steps.length, steps],
+  sequence: (steps: readonly Built[]): Built => joined([Code.Sequence, steps.length], ...steps),
   /** An `unsigned long long`. */
   integer: (value: number | bigint): Built =>
     typeof value === "number"
@@ -44,23 +49,25 @@ export const build = {
   /** A function of the prelude or the unit, or a builtin. */
   function: (name: string): Built => [Code.Function, name],
   /** Arguments are cast to the parameters' types. */
-  call: (name: string, ...args: Built[]): Built => [Code.Call, Code.Function, name, args.length, args],
+  call: (name: string, ...args: Built[]): Built =>
+    joined([Code.Call, Code.Function, name, args.length], ...args),
   /** Arguments are converted as in any call. */
-  callThrough: (callee: Built, ...args: Built[]): Built => [Code.Call, callee, args.length, args],
-  addressOf: (place: Built): Built => [Code.AddressOf, place],
-  deref: (pointer: Built): Built => [Code.Deref, pointer],
+  callThrough: (callee: Built, ...args: Built[]): Built =>
+    joined([Code.Call], callee, [args.length], ...args),
+  addressOf: (place: Built): Built => joined([Code.AddressOf], place),
+  deref: (pointer: Built): Built => joined([Code.Deref], pointer),
   variable: (declaration: Declaration): Built => [Code.Variable, declaration.id],
   temporary: (index: number): Built => [Code.Temporary, index],
-  assign: (place: Built, value: Built): Built => [Code.Assign, place, value],
+  assign: (place: Built, value: Built): Built => joined([Code.Assign], place, value),
   /** The length of the variable-length array at the node. */
   elementCount: (node: NodeId): Built => [Code.ElementCount, node],
   /** The size of the type of the node, or of the variable that it declares. */
   sizeOf: (node: NodeId): Built => [Code.SizeOf, node],
-  castLike: (node: NodeId, value: Built): Built => [Code.CastLike, node, 0, value],
-  castToPointerTo: (node: NodeId, value: Built): Built => [Code.CastLike, node, 1, value],
-  conditional: (test: Built, yes: Built, no: Built): Built => [Code.Conditional, test, yes, no],
+  castLike: (node: NodeId, value: Built): Built => joined([Code.CastLike, node, 0], value),
+  castToPointerTo: (node: NodeId, value: Built): Built => joined([Code.CastLike, node, 1], value),
+  conditional: (test: Built, yes: Built, no: Built): Built => joined([Code.Conditional], test, yes, no),
   /** As the whole rewrite of a block: puts the steps before its statements. */
-  prepend: (steps: readonly Built[]): Built => [Code.Prepend, steps.length, steps],
+  prepend: (steps: readonly Built[]): Built => joined([Code.Prepend, steps.length], ...steps),
   /** Only as a step of `prepend`. */
   declare: (temporary: number): Built => [Code.Declare, temporary],
 };
@@ -72,8 +79,9 @@ export const POINTER_TEMPORARY = -2;
 export interface FunctionRewrites {
   readonly function: FunctionDeclaration;
   readonly temporaries: readonly number[];
-  /** What takes each node's place. */
-  readonly replacements: ReadonlyMap<NodeId, Built>;
+  readonly nodes: readonly NodeId[];
+  /** What takes the place of one of `nodes`. */
+  replacementOf(node: NodeId): Built;
 }
 
 export interface EncodedRewrites {
@@ -81,21 +89,36 @@ export interface EncodedRewrites {
   readonly texts: readonly string[];
 }
 
-export function encodeRewrites(functions: Iterable<FunctionRewrites>): EncodedRewrites {
-  const code: number[] = [];
-  const texts = new Map<string, number>();
-  const write = (built: Built): void => {
-    for (const part of built) {
-      if (typeof part === "number") code.push(part);
-      else if (typeof part !== "string") write(part);
-      else code.push(texts.get(part) ?? texts.set(part, texts.size).size - 1);
+export class RewriteEncoder {
+  private code = new Int32Array(1024);
+  private length = 0;
+  private readonly texts = new Map<string, number>();
+
+  private write(built: Built): void {
+    const { texts } = this;
+    if (this.length + built.length > this.code.length) {
+      const larger = new Int32Array(2 * (this.length + built.length));
+      larger.set(this.code);
+      this.code = larger;
     }
-  };
-  for (const { function: owner, temporaries, replacements } of functions) {
-    write([owner.id, temporaries.length, temporaries, replacements.size]);
-    // Children have higher numbers, and must be finished before their parents take hold of them.
-    for (const node of Int32Array.from(replacements.keys()).sort().reverse())
-      write([node, replacements.get(node) as Built]);
+    for (let index = 0; index < built.length; index++) {
+      const part = built[index];
+      this.code[this.length++] =
+        typeof part === "number" ? part : (texts.get(part) ?? texts.set(part, texts.size).size - 1);
+    }
   }
-  return { code: Int32Array.from(code), texts: [...texts.keys()] };
+
+  add({ function: owner, temporaries, nodes, replacementOf }: FunctionRewrites): void {
+    if (nodes.length === 0) return;
+    this.write(joined([owner.id, temporaries.length], temporaries, [nodes.length]));
+    // Children have higher numbers, and must be finished before their parents take hold of them.
+    for (const node of Int32Array.from(nodes).sort().reverse()) {
+      this.write([node]);
+      this.write(replacementOf(node));
+    }
+  }
+
+  finish(): EncodedRewrites {
+    return { code: this.code.slice(0, this.length), texts: [...this.texts.keys()] };
+  }
 }

@@ -13,7 +13,7 @@ import {
 import { isWeavecWarningFlag } from "../ledger/warnings";
 
 /** Prover steps for each function. The largest functions that we know of take a tenth of this. */
-export const DEFAULT_BUDGET = 5_000_000;
+export const DEFAULT_BUDGET = 1_000_000;
 
 export interface Options {
   enabled: boolean;

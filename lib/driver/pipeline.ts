@@ -2,7 +2,7 @@
 import { writeSync } from "node:fs";
 import type { UnitJob, UnitResult } from "../clang/addon";
 import { Ast, type ExportedUnit } from "../clang/ast";
-import { encodeRewrites } from "../clang/rewrites";
+import { RewriteEncoder } from "../clang/rewrites";
 import type { FunctionDecisions } from "../engine/decisions";
 import type { OwnershipOptions, ResultCache } from "../engine/ownership";
 import { extractUnit } from "../engine/ownership/extract";
@@ -64,13 +64,10 @@ function ownershipOptions(
 }
 
 function planUnit(ast: Ast, results: readonly FunctionDecisions[], options: PreludeOptions): UnitResult {
-  const rewrites = results.map((result) =>
-    inFunction(result.body.declaration.name, () => planFunction(ast, result, options)),
-  );
-  return {
-    ...encodeRewrites(rewrites.filter(({ replacements }) => replacements.size > 0)),
-    ...exemptions(ast),
-  };
+  const encoder = new RewriteEncoder();
+  for (const result of results)
+    inFunction(result.body.declaration.name, () => encoder.add(planFunction(ast, result, options)));
+  return { ...encoder.finish(), ...exemptions(ast) };
 }
 
 function analyseUnit(

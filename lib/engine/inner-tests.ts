@@ -1,13 +1,12 @@
 // Tests of values that the unit itself decides. Nothing shows that both of their ways can be taken, whereas any
 // caller or library may give the unit any input.
 import { bodyCalled } from "../infer/call-graph";
-import type { Inference } from "../infer/infer";
-import { type Block, type IrFunction, Op, operandsOf, rootOf, type Value } from "../ir/model";
+import { type Block, type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
 
-function isDecidedInside({ unit, graph }: Inference, body: IrFunction, value: Value): boolean {
+function isDecidedInside(unit: IrUnit, body: IrFunction, value: Value): boolean {
   switch (value.op) {
     case Op.Parameter:
-      return graph.closed.has(body);
+      return !body.declaration.external;
     case Op.Load:
       return !value.type.volatile && rootOf(value.a as Value).op === Op.Address;
     case Op.Call:
@@ -18,12 +17,12 @@ function isDecidedInside({ unit, graph }: Inference, body: IrFunction, value: Va
 }
 
 /** The blocks that end in such a test. */
-export function findInnerTests(inference: Inference, body: IrFunction): Set<Block> {
+export function findInnerTests(unit: IrUnit, body: IrFunction): Set<Block> {
   const users = new Map<Value, Value[]>();
   const inner = new Set<Value>();
   for (const { phis, instructions } of body.blocks)
     for (const value of [...phis, ...instructions]) {
-      if (isDecidedInside(inference, body, value)) inner.add(value);
+      if (isDecidedInside(unit, body, value)) inner.add(value);
       for (const operand of operandsOf(value))
         (users.get(operand) ?? users.set(operand, []).get(operand))?.push(value);
     }

@@ -119,7 +119,7 @@ function proveWithDoubts(subject: Subject, given: readonly ArgumentFacts[] | und
   if (errors.length === 0) return proof;
 
   // What only an inner test makes wrong is a warning, and keeps its run-time check.
-  const ignoredTests = findInnerTests(subject.inference, subject.body);
+  const ignoredTests = findInnerTests(subject.inference.unit, subject.body);
   const confirmed = new Set(prove({ ...subject, ignoredTests }, given).state.findings.map(placeOf));
   const doubted = new Set(errors.map(placeOf).filter((place) => !confirmed.has(place)));
   if (doubted.size === 0) return proof;

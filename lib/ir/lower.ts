@@ -14,6 +14,8 @@ import { contractLookup } from "./signatures";
 import { constructSsa } from "./ssa";
 import { surveyTree } from "./survey";
 
+/** About six thousand lines. The largest interpreters written by hand have three quarters of this. */
+const MOST_NODES = 80_000;
 /** Many variables that meet at a label with many jumps need their product in phi operands. */
 const PHI_OPERANDS = 200_000;
 
@@ -31,7 +33,7 @@ function lowerFunction(
   ast: Ast,
   declaration: FunctionDeclaration,
   contractOf: IrUnit["contractOf"],
-  oversized = false,
+  oversized = ast.treeEnd(declaration.body) - declaration.body > MOST_NODES,
 ): IrFunction {
   const root = declaration.body;
   const body = ast.lastChild(root);

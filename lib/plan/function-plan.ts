@@ -2,7 +2,7 @@
 // shares the one evaluation, or reads a copy that was saved when it happened.
 import type { Ast } from "../clang/ast";
 import type { Field, Variable } from "../clang/declarations";
-import { Kind, type NodeId } from "../clang/nodes";
+import { Kind, NO_NODE, type NodeId } from "../clang/nodes";
 import {
   type Built,
   build,
@@ -13,16 +13,29 @@ import {
 import type { Term } from "../engine/terms";
 import type { IrFunction } from "../ir/model";
 
+const NO_STEPS: readonly Built[] = [];
+
 /** What happens around one node. */
 class Steps {
   /** For a call: once its arguments are evaluated. */
-  readonly before: Built[] = [];
-  readonly after: Built[] = [];
-  readonly saves: Built[] = [];
+  before = NO_STEPS;
+  after = NO_STEPS;
+  saves = NO_STEPS;
+  /** The pointer that the place is reached through. It is evaluated first, so its value can be shared. */
+  pointer: NodeId = NO_NODE;
   /** The copy runs first after the node, and its place then stands for the node. */
   moved: { readonly copy: Built; readonly place: Built } | undefined = undefined;
   /** For a call that is replaced: the variable in which `before` leaves its result. */
   result: Built | undefined = undefined;
+
+  /** A list that is pushed onto would reserve room for sixteen more. */
+  add(when: "before" | "after" | "saves", step: Built): void {
+    this[when] = this[when].concat([step]);
+  }
+
+  get isEmpty(): boolean {
+    return this.before.length + this.after.length + this.saves.length === 0 && !this.moved && !this.result;
+  }
 }
 
 /** Where a term is evaluated, and how it names its site. */
@@ -46,6 +59,8 @@ const WITHOUT_EFFECTS = new Set([
   Kind.Zero,
 ]);
 
+const STEPS_TO_PLACE = new Set([Kind.Subscript, Kind.Member, Kind.Deref, Kind.Decay]);
+
 /** A constant argument stays where it is, since builtins and format folding need to see it. */
 function isConstantExpression(ast: Ast, node: NodeId): boolean {
   if (!WITHOUT_EFFECTS.has(ast.kind(node))) return false;
@@ -54,10 +69,19 @@ function isConstantExpression(ast: Ast, node: NodeId): boolean {
   return true;
 }
 
+/** Whether `pointer` is a loaded pointer, and the first thing that the place evaluates. */
+function leadsTo(ast: Ast, pointer: NodeId, place: NodeId): boolean {
+  let node = place;
+  while (STEPS_TO_PLACE.has(ast.kind(node))) node = ast.child(node, 0);
+  return node === pointer && ast.kind(node) === Kind.Load && ast.type(node).shape === "pointer";
+}
+
 export class FunctionPlan {
   private readonly steps = new Map<NodeId, Steps>();
   private readonly temporaries: number[] = [];
   private readonly saved = new Map<string, Built>();
+  /** The place that shares each pointer's value. Only one can. */
+  private readonly sharers = new Map<NodeId, NodeId>();
   private readonly shared = new Map<Term, Built>();
   /** What goes at the start of each block. */
   private readonly prologues = new Map<NodeId, Built[]>();
@@ -91,8 +115,7 @@ export class FunctionPlan {
   }
 
   add({ at, beforeCall }: Position, step: Built): void {
-    const steps = this.stepsAt(at);
-    (beforeCall ? steps.before : steps.after).push(step);
+    this.stepsAt(at).add(beforeCall ? "before" : "after", step);
   }
 
   /** Gives a compound literal a variable in `block` to live in. Clang marks a variable's scope, but not a literal's. */
@@ -144,11 +167,14 @@ export class FunctionPlan {
     return kind === "address" ? build.addressOf(self) : self;
   }
 
-  private save(key: string, pointer: boolean, where: () => Built[], value: Built): Built {
+  /** Saves the value once the node is evaluated or, without one, when the function starts. */
+  private save(key: string, pointer: boolean, node: NodeId | undefined, value: Built): Built {
     let temporary = this.saved.get(key);
     if (!temporary) {
       temporary = this.newTemporary(pointer ? POINTER_TEMPORARY : INTEGER_TEMPORARY);
-      where().push(build.assign(temporary, value));
+      const step = build.assign(temporary, value);
+      if (node === undefined) this.prologue(this.bodyNode).push(step);
+      else this.stepsAt(node).add("saves", step);
       this.saved.set(key, temporary);
     }
     return temporary;
@@ -161,8 +187,19 @@ export class FunctionPlan {
         : this.ast.parent(node) === at && (beforeCall || this.stepsAt(at).before.length > 0);
     const value = this.current(kind, node);
     if (shared) return value;
+    // A saved copy would add a slot to an unoptimised frame for each subscript.
+    if (
+      kind === "value" &&
+      !beforeCall &&
+      (this.sharers.get(node) ?? at) === at &&
+      leadsTo(this.ast, node, at)
+    ) {
+      this.sharers.set(node, at);
+      this.stepsAt(at).pointer = node;
+      return value;
+    }
     const pointer = kind === "address" || this.ast.type(node).shape === "pointer";
-    return this.save(`${kind} ${node}`, pointer, () => this.stepsAt(node).saves, value);
+    return this.save(`${kind} ${node}`, pointer, node, value);
   }
 
   private sibling(node: NodeId, field: Field): Built {
@@ -174,14 +211,14 @@ export class FunctionPlan {
       build.integer(field.type.size),
       build.integer(Number(field.type.signed)),
     );
-    return this.save(`field ${field.id} ${node}`, false, () => this.stepsAt(node).saves, value);
+    return this.save(`field ${field.id} ${node}`, false, node, value);
   }
 
   private onEntry(variable: Variable): Built {
     return this.save(
       `entry ${variable.id}`,
       variable.type.shape === "pointer",
-      () => this.prologue(this.bodyNode),
+      undefined,
       build.variable(variable),
     );
   }
@@ -227,9 +264,9 @@ export class FunctionPlan {
     }
   }
 
-  private replacement(node: NodeId, { before, after, saves, moved, result }: Steps): Built | undefined {
+  private replacement(node: NodeId, { before, after, saves, pointer, moved, result }: Steps): Built {
     const { ast } = this;
-    const steps: Built[] = [];
+    const steps: Built[] = pointer === NO_NODE ? [] : [build.bind(pointer)];
     if (before.length > 0) {
       for (let argument = ast.child(node, 0); argument <= ast.lastChild(node); argument++)
         if (!isConstantExpression(ast, argument)) steps.push(build.bind(argument));
@@ -238,16 +275,15 @@ export class FunctionPlan {
     if (result) steps.push(...after, ...saves);
     else if (after.length + saves.length > 0 || moved)
       steps.push(build.bind(node), ...(moved ? [moved.copy] : []), ...after, ...saves);
-    return steps.length > 0 ? build.sequence([...steps, this.current("value", node)]) : undefined;
+    return build.sequence([...steps, this.current("value", node)]);
   }
 
   finish(): FunctionRewrites {
-    const replacements = new Map<NodeId, Built>();
-    for (const [node, steps] of this.steps) {
-      const replacement = this.replacement(node, steps);
-      if (replacement) replacements.set(node, replacement);
-    }
-    for (const [block, steps] of this.prologues) replacements.set(block, build.prepend(steps));
-    return { function: this.body.declaration, temporaries: this.temporaries, replacements };
+    const { steps, prologues, temporaries } = this;
+    const nodes = [...prologues.keys()];
+    for (const [node, { isEmpty }] of steps) if (!isEmpty) nodes.push(node);
+    const replacementOf = (node: NodeId): Built =>
+      prologues.has(node) ? build.prepend(this.prologue(node)) : this.replacement(node, this.stepsAt(node));
+    return { function: this.body.declaration, temporaries, nodes, replacementOf };
   }
 }

@@ -73,7 +73,7 @@ noreturn void becomeNode(const Installation *installation, const char *mode, cha
   command[count++] = stackFlag;
   command[count++] = "--max-old-space-size=32768";
   command[count++] = "--min-semi-space-size=16";
-  command[count++] = "--max-semi-space-size=64";
+  command[count++] = "--max-semi-space-size=16";
   char *flags = strdup(getenv("WEAVEC_NODE_FLAGS") ?: "");
   for (char *flag = strtok(flags, " "); flag && count < MAX_NODE_FLAGS; flag = strtok(NULL, " "))
     command[count++] = flag;

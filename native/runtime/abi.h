@@ -63,6 +63,12 @@ void __weavec_release(const volatile void *block, const char *file, uint64_t sit
 _Noreturn void __weavec_stop(const char *file, uint64_t site, uint64_t got, uint64_t limit);
 void __weavec_report(const char *file, uint64_t site, uint64_t got, uint64_t limit);
 
+// What the first two become where they are not inline. `__weavec_test_inside` is for a local or a global.
+void __weavec_test_access(const void *address, size_t size, const char *file, uint64_t site);
+void __weavec_test_inside(const void *address, size_t size, const char *file, uint64_t site,
+                          const void *start, size_t extent);
+void __weavec_test_far(const void *base, const void *address, const char *file, uint64_t site);
+
 // What `__weavec_release` becomes. Without a WeaveC heap in the process it passes everything.
 void __weavec_check_release(const void *block, const char *file, uint64_t site);
 // The cold path of `__weavec_far`, for when `address - base` is not below the slot size of base's region.

@@ -7,18 +7,16 @@ const FLAGS = ["-I/usr/include/csmith", "-Wno-everything", "a.c"];
 /** Some programs loop for ever, and their reference is given up on. */
 const REFERENCE_SECONDS = 1;
 
+/** Most programs are kept small, so that more are tried. Every tenth has csmith's own limits. */
+function shapeOf(seed: number): string[] {
+  if (seed % 10 === 0) return [];
+  return ["--max-funcs", `${2 + (seed % 4)}`, "--max-block-depth", "4", "--max-array-len-per-dim", "5"];
+}
+
 /** What went wrong with this seed's program, or undefined if it does not end. */
 export function checkSeed(seed: number): Promise<string[] | undefined> {
   return inFolder(async (folder) => {
-    const shape = [
-      "--max-funcs",
-      `${2 + (seed % 4)}`,
-      "--max-block-depth",
-      "4",
-      "--max-array-len-per-dim",
-      "5",
-    ];
-    await folder.mustRun("csmith", ["--seed", `${seed}`, ...shape, "-o", "a.c"]);
+    await folder.mustRun("csmith", ["--seed", `${seed}`, ...shapeOf(seed), "-o", "a.c"]);
     await folder.clang(...FLAGS);
     const expected = await folder.run("./a.out", [], { timeoutSeconds: REFERENCE_SECONDS });
     if (expected.status !== 0) return undefined;

@@ -126,6 +126,7 @@ export class BottomUp {
   }
 
   private analyse(routine: Routine): FunctionResult {
+    if (routine.body?.outline) return { ...NOTHING_FOUND, overBudget: true };
     const explorer = new Explorer(routine, this.program);
     explorer.run();
     return { ...summarise(explorer), faults: explorer.faults.findings(), overBudget: explorer.overBudget };

@@ -133,6 +133,8 @@ export interface Code {
   readonly returnsTwice: boolean;
   /** The graph misses some of its control flow. */
   readonly irregular: boolean;
+  /** It is too large to explore. It has no graph, and only the instructions that others can see the effects of. */
+  readonly outline: boolean;
 }
 
 /** Which fields follow an instruction's first number. */
@@ -146,13 +148,18 @@ const enum Has {
   Targets = 64,
 }
 
+const enum Detail {
+  Full,
+  Irregular,
+  Outline,
+}
+
 /** Operands are written as distances, which are small and repeat. */
 export function encode(
   instructions: readonly Instruction[],
-  returnsTwice: boolean,
-  irregular: boolean,
+  { returnsTwice, irregular, outline }: Omit<Code, "instructions" | "blocks">,
 ): FunctionContent {
-  const code = [Number(returnsTwice), Number(irregular)];
+  const code = [Number(returnsTwice), outline ? Detail.Outline : irregular ? Detail.Irregular : Detail.Full];
   const symbols = new Map<string, number>();
   for (const { op, flags, index, a, b, n, size, symbol, args, targets } of instructions) {
     const head = code.push(0) - 1;
@@ -218,7 +225,13 @@ export function decode({ code, symbols }: FunctionContent): Code {
   for (const block of blocks)
     for (const successor of block.successors)
       block.positions.push(blocks[successor].predecessors.push(block.index) - 1);
-  return { instructions, blocks, returnsTwice: code[0] === 1, irregular: code[1] === 1 };
+  return {
+    instructions,
+    blocks,
+    returnsTwice: code[0] === 1,
+    irregular: code[1] !== Detail.Full,
+    outline: code[1] === Detail.Outline,
+  };
 }
 
 /** The value that a chain of steps within one object starts from. */

@@ -164,7 +164,7 @@ export class Emitter {
         spot: [ast.file(node), ast.line(node), ast.column(node)],
       });
     }
-    const content = encode(instructions, body.returnsTwice, body.irregular);
+    const content = encode(instructions, { ...body, outline: body.oversized });
     return { stored: { name: body.declaration.name, content, ...positions.finish() }, nodes };
   }
 }

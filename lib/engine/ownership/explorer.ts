@@ -51,6 +51,7 @@ export class Explorer {
   /** A path that differed in its dead objects was dropped. */
   starved = false;
   overBudget = false;
+  steps = 0;
   /** The path began in the middle of the function, so it says nothing to callers. */
   adrift = false;
   /** It may release an object; or that, or a local's scope ends in it. */
@@ -62,7 +63,6 @@ export class Explorer {
   private readonly visits = new Map<number, number>();
   private readonly totals: Uint8Array;
   private next = 0;
-  private steps = 0;
 
   constructor(
     readonly routine: Routine,

@@ -11,6 +11,7 @@ import {
   type IrFunction,
   isMacroArm,
   Op,
+  rootOf,
   type Site,
   type Value,
 } from "../../ir/model";
@@ -24,10 +25,31 @@ import { readsUnset, unsetBehind } from "./unset";
 /** Longer chains of arithmetic are hashes and checksums, which decide nothing that we can follow. */
 const DEEPEST_ARITHMETIC = 5;
 
+const SEEN_BY_CALLERS: ReadonlySet<Op> = new Set([
+  Op.Copy,
+  Op.Clear,
+  Op.Call,
+  Op.Atomic,
+  Op.Asm,
+  Op.ToInteger,
+  Op.Return,
+]);
+
 function preserves(from: Type, to: Type): boolean {
   return from.signed
     ? to.signed && to.bits >= from.bits
     : to.bits > from.bits || (!to.signed && to.bits === from.bits);
+}
+
+/** A scalar that is never set is there only for its address, which measures the stack. */
+function mayReturnMarker({ declaration, locals, blocks }: IrFunction): boolean {
+  const { shape, inner } = declaration.type.inner;
+  if (shape !== "pointer" || inner.size > 1) return false;
+  const unset = new Set(locals.filter(({ storage, type }) => !isAggregate(storage?.type ?? type)));
+  for (const { instructions } of unset.size > 0 ? blocks : [])
+    for (const { op, a, args } of instructions)
+      for (const touched of op === Op.Store ? [a as Value] : args) unset.delete(touched);
+  return unset.size > 0;
 }
 
 class Extraction extends Emitter {
@@ -36,6 +58,7 @@ class Extraction extends Emitter {
   private readonly constants = new Map<number, Instruction>();
   private readonly entered = new Map<Value, Block>();
   private readonly watchesUnset: boolean;
+  private readonly returnsMarker: boolean;
   private block: Block;
 
   constructor(
@@ -48,9 +71,13 @@ class Extraction extends Emitter {
     this.translated = new Array(body.valueCount).fill(undefined);
     this.depths = new Uint8Array(body.valueCount);
     this.block = body.blocks[0];
-    this.watchesUnset = body.blocks.some(
-      (block) => readsUnset(block.instructions) || readsUnset(block.phis) || block.condition?.op === Op.Unset,
-    );
+    this.returnsMarker = mayReturnMarker(body);
+    this.watchesUnset =
+      !body.oversized &&
+      body.blocks.some(
+        (block) =>
+          readsUnset(block.instructions) || readsUnset(block.phis) || block.condition?.op === Op.Unset,
+      );
     for (const block of body.blocks)
       for (const value of block.instructions)
         if (value.op === Op.Enter) this.entered.set(value.a as Value, block);
@@ -184,16 +211,6 @@ class Extraction extends Emitter {
     return this.at(call, node, site, value.declaration?.name ?? spell(ast, ast.child(node, 0)), ...texts);
   }
 
-  /** A scalar that is never set is there only for its address, which measures the stack. */
-  private isMarker(address: Value): boolean {
-    const touches = ({ op, a, args }: Value): boolean =>
-      (op === Op.Store && a === address) || args.includes(address);
-    return (
-      !isAggregate(address.storage?.type ?? address.type) &&
-      !this.body.blocks.some(({ instructions }) => instructions.some(touches))
-    );
-  }
-
   private leave(value: Value): void {
     const { ast } = this;
     const type = this.body.declaration.type.inner;
@@ -206,12 +223,8 @@ class Extraction extends Emitter {
       result = carrier;
     } else this.useUnset(value.a, value.node);
     const text = result && type.shape === "pointer" ? spell(ast, ast.child(value.node, 0)) : "";
-    const marker =
-      type.shape === "pointer" &&
-      type.inner.size <= 1 &&
-      this.body.locals.some((local) => this.isMarker(local));
     this.at(this.emit(Do.Return, result), value.node, value.site, text).flags =
-      pointerFlags(type) | (marker ? Is.Excusable : 0);
+      pointerFlags(type) | (this.returnsMarker ? Is.Excusable : 0);
   }
 
   private barrier(value: Value): Instruction {
@@ -330,8 +343,29 @@ class Extraction extends Emitter {
     if (follows) this.at(end, exitNode, undefined, spell(this.ast, exitNode));
   }
 
+  /** Whether an outline needs the instruction: it makes or moves a pointer, or callers can tell that it ran. */
+  private isInOutline({ op, type, a, b }: Value): boolean {
+    if (op === Op.Store) return b?.type.shape === "pointer" || rootOf(a as Value).storage?.kind !== "local";
+    return SEEN_BY_CALLERS.has(op) || (type.shape === "pointer" && op !== Op.Access);
+  }
+
+  private outline(): ExtractedFunction {
+    for (const { instructions, exit } of this.body.blocks) {
+      for (const value of instructions)
+        if (this.isInOutline(value)) this.translated[value.id] = this.translate(value);
+      if (exit === Exit.Stop) this.emit(Do.Stop);
+    }
+    for (const { phis } of this.body.blocks)
+      for (const { type, args } of phis)
+        if (type.shape === "pointer")
+          for (const argument of args) this.emit(Do.Escape, this.operand(argument));
+    this.emit(Do.Jump);
+    return this.finish(this.body);
+  }
+
   run(): ExtractedFunction {
     const { body } = this;
+    if (body.oversized) return this.outline();
     for (const block of body.blocks) {
       this.block = block;
       for (const phi of block.phis)

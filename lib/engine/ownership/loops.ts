@@ -39,6 +39,7 @@ export class Loops {
       for (let index = body.blocks[member].start; index < body.blocks[member].end; index++) {
         const instruction = body.instructions[index];
         const { op, args } = instruction;
+        this.explorer.steps++;
         if (op === Do.Store) {
           loop.stored.add(instruction.place as Place);
           if (

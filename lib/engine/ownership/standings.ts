@@ -308,19 +308,15 @@ class Pass {
 
 export function standingsOf(routine: Routine, program: Program, overBudget: boolean): FunctionStandings {
   const body = routine.body as Body;
-  const pass = new Pass(routine, program);
-  const tooLarge = pass.hazards.all.length * body.instructions.length > MOST_WORK;
-  const reason = body.returnsTwice
-    ? "setjmp"
-    : body.irregular
-      ? "unanalysed"
-      : overBudget || tooLarge
-        ? "budget"
-        : undefined;
-  if (reason) {
+  const unfollowed = (reason: "setjmp" | "unanalysed" | "budget"): FunctionStandings => {
     const sites = body.instructions.filter(({ op }) => op === Do.Use || op === Do.Call || op === Do.Return);
     return { standings: sites.map(({ index }) => ({ at: index, reason })), breaches: [] };
-  }
+  };
+  if (body.returnsTwice) return unfollowed("setjmp");
+  if (overBudget || body.outline) return unfollowed("budget");
+  if (body.irregular) return unfollowed("unanalysed");
+  const pass = new Pass(routine, program);
+  if (pass.hazards.all.length * body.instructions.length > MOST_WORK) return unfollowed("budget");
   pass.hazards.walk((instruction, inForce) => pass.visit(instruction, inForce));
   return { standings: pass.standings, breaches: pass.breaches };
 }

@@ -169,10 +169,4 @@ void emitFar(Marker marker, Value *slotSize) {
   code.finish(WEAVEC_COLD_FAR, alone(marker), std::nullopt);
 }
 
-void emitRelease(Marker marker) {
-  IRBuilder<> builder(marker.call);
-  callRuntime(builder, "__weavec_check_release", builder.getVoidTy(),
-              {marker.address(), marker.file(), marker.siteOperand()});
-}
-
 } // namespace weavec

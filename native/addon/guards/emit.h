@@ -25,6 +25,5 @@ llvm::Value *emitGroup(const Group &group, std::optional<KnownObject> object, Re
 void emitRange(Marker marker, std::optional<KnownObject> object);
 // `slotSize` may be null.
 void emitFar(Marker marker, llvm::Value *slotSize);
-void emitRelease(Marker marker);
 
 } // namespace weavec

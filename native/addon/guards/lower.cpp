@@ -1,5 +1,6 @@
 #include "lower.h"
 
+#include "calls.h"
 #include "emit.h"
 #include "globals.h"
 #include "prune.h"
@@ -18,9 +19,12 @@ namespace weavec {
 namespace {
 
 constexpr unsigned BlocksInTightLoop = 8;
+// An unoptimised function with more guards than this has calls for them, which run slower but compile faster.
+constexpr unsigned MostUnoptimisedInline = 2500;
 
 struct FunctionPlan {
   Function *function;
+  bool byCalls = false;
   Grouping grouping;
   SmallVector<Marker> ungrouped;
   DenseMap<const CallInst *, KnownObject> objects;
@@ -74,7 +78,10 @@ FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses,
 
   FunctionPlan plan;
   plan.function = &function;
-  plan.grouping = groupGuards(function, analyses.getResult<DominatorTreeAnalysis>(function), true);
+  SmallVector<Marker> markers = markersIn(function);
+  plan.byCalls = function.hasOptNone() && markers.size() > MostUnoptimisedInline;
+  if (!plan.byCalls)
+    plan.grouping = groupGuards(function, analyses.getResult<DominatorTreeAnalysis>(function), true);
   KnownObjects known(function);
   auto findObject = [&](Marker marker) {
     std::optional<KnownObject> object = known.find(marker);
@@ -97,14 +104,15 @@ FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses,
     placed.insert(marker.call);
     bounded.insert(marker.call);
   }
-  for (Marker marker : markersIn(function)) {
+  for (Marker marker : markers) {
     if (placed.contains(marker.call))
       continue;
     plan.ungrouped.push_back(marker);
     if (marker.testsBytes() && findObject(marker))
       bounded.insert(marker.call);
   }
-  lookUpSlotsBeforeLoops(plan, analyses.getResult<LoopAnalysis>(function));
+  if (!plan.byCalls)
+    lookUpSlotsBeforeLoops(plan, analyses.getResult<LoopAnalysis>(function));
   return plan;
 }
 
@@ -123,12 +131,12 @@ void emit(const FunctionPlan &plan) {
     readings.push_back({reading.exact, reading.value ? reading.value : read});
   }
   for (Marker marker : plan.ungrouped) {
-    if (marker.testsBytes())
+    if (plan.byCalls || marker.kind == Marker::Release)
+      callInstead(marker, objectOf(marker));
+    else if (marker.testsBytes())
       emitRange(marker, objectOf(marker));
-    else if (marker.kind == Marker::Far)
-      emitFar(marker, plan.slotSizes.lookup(marker.call));
     else
-      emitRelease(marker);
+      emitFar(marker, plan.slotSizes.lookup(marker.call));
   }
   for (Marker marker : markersIn(*plan.function))
     marker.erase();
@@ -180,6 +188,8 @@ void lowerModule(Module &module, FunctionAnalysisManager &analyses, bool optimis
     if (trackLocals(*plan.function, locals))
       forgetFramesWhenUnwound(*plan.function);
     forgetFramesAtJumps(*plan.function);
+    if (plan.byCalls)
+      fitAroundCalls(*plan.function);
   }
   trackGlobals(module, globals);
   mapShadowInResolvers(module);

@@ -203,6 +203,34 @@ NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, size_t l
   fail(&test, &access, address, length);
 }
 
+__attribute__((noinline)) static void test_site(struct test test, uintptr_t address, size_t size,
+                                                const char *file, uint64_t site) {
+  test.flags = site & WEAVEC_COLD_CONTINUE;
+  struct access access = {file, site >> 32, (uint16_t)(site >> 16), site & WEAVEC_ACCESS_SITE_BITS};
+  test_access(&test, &access, address, size);
+}
+
+void __weavec_test_access(const void *pointer, size_t size, const char *file, uint64_t site) {
+  uintptr_t address = (uintptr_t)pointer;
+  if (unlikely(size - 1 >= STEP ||
+               *shadow_of(address) + address % WEAVEC_GRANULE + size > WEAVEC_SHADOW_DEAD))
+    test_site((struct test){0}, address, size, file, site);
+}
+
+void __weavec_test_inside(const void *address, size_t size, const char *file, uint64_t site,
+                          const void *start, size_t extent) {
+  if (unlikely(size > extent || (uintptr_t)address - (uintptr_t)start > extent - size))
+    test_site((struct test){.pointer = (uintptr_t)start, .extent = extent}, (uintptr_t)address, size, file,
+              site);
+}
+
+void __weavec_test_far(const void *base, const void *address, const char *file, uint64_t site) {
+  uintptr_t start = (uintptr_t)base;
+  if (unlikely((uintptr_t)address - start >= ~weavec_regions[start >> WEAVEC_REGION_SHIFT]) &&
+      may_start_block(start))
+    __weavec_check_far(base, address, file, site);
+}
+
 // Answers for a loop before it runs. It never fails, since the loop may never use the pointer.
 bool __weavec_is_walk_live(uintptr_t first, intptr_t travel, size_t size, size_t steps) {
   uintptr_t lowest = travel < 0 ? first + travel : first;

@@ -21,6 +21,10 @@ static int of_parameter(int *p) {
   return 0;
 }
 
+static int never_called(int *p) {
+  return p ? 0 : *p; // BUG: null-dereference possible
+}
+
 static int of_globals(void) {
   if (!current)
     return *current; // BUG: null-dereference possible
