@@ -10,6 +10,7 @@ namespace weavec {
 
 // Numeric labels, so that the back end may duplicate the code.
 constexpr StringLiteral Cold = "7701", Resume = "7702";
+constexpr unsigned MostCopies = 500;
 
 std::string Assembly::scratch() {
   hasScratch = true;
@@ -29,8 +30,20 @@ std::string Assembly::inputNumber(Value *value, StringRef constraint) {
   return std::to_string(index + hasScratch);
 }
 
+// The back end copies each operand that is a register, and takes time in the square of one value's copies.
+// It may fold a segment into the address of anything but these, which `lea` would ignore.
+bool Assembly::isCrowded(const Value *base) {
+  auto *load = dyn_cast<LoadInst>(base);
+  return (isa<Argument>(base) || (load && load->getPointerAddressSpace() == 0)) &&
+         base->hasNUsesOrMore(MostCopies);
+}
+
+std::string Assembly::memory(Value *address) { return "$" + inputNumber(address, "*m"); }
+
 // Folding the index keeps the address out of a register, as the access itself does.
 std::string Assembly::address(Value *base, int64_t offset) {
+  if (isCrowded(base))
+    return memory(builder.CreatePtrAdd(base, builder.getInt64(offset)));
   SmallMapVector<Value *, APInt, 4> indexes;
   APInt constant(64, 0);
   auto *element = dyn_cast<GetElementPtrInst>(base);
@@ -48,10 +61,7 @@ std::string Assembly::address(Value *base, int64_t offset) {
 
 // A memory operand would not do for a thread's own global: `lea` ignores the segment.
 std::string Assembly::object(Value *start) {
-  if (!isa<AllocaInst, GlobalVariable>(start))
-    return address(start, 0);
-  memoryInput = inputs.size();
-  return "$" + inputNumber(start, "*m");
+  return isa<AllocaInst, GlobalVariable>(start) ? memory(start) : address(start, 0);
 }
 
 void Assembly::coldIf(StringRef condition) { line("j{0} {1}f", condition, Cold); }
@@ -135,9 +145,10 @@ Value *Assembly::insert() {
   call->setDoesNotThrow();
   call->setOnlyAccessesInaccessibleMemory();
   call->addFnAttr(Attribute::NoMerge);
-  if (memoryInput)
-    call->addParamAttr(*memoryInput,
-                       Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt8Ty()));
+  for (auto [index, constraint] : enumerate(inputConstraints))
+    if (constraint == "*m")
+      call->addParamAttr(index,
+                         Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt8Ty()));
   return hasScratch ? call : nullptr;
 }
 

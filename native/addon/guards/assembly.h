@@ -34,6 +34,9 @@ public:
   // For `lea`, and takes no register if it is a local or a global.
   std::string object(llvm::Value *start);
 
+  // Whether the pointer is better given by `address` than by `input`.
+  static bool isCrowded(const llvm::Value *base);
+
   void coldIf(llvm::StringRef condition);
   // `pointer` is an operand for `lea`. The offset and the length come together or not at all.
   void callCold(llvm::StringRef pointer, llvm::StringRef offset = "", llvm::StringRef length = "");
@@ -44,6 +47,7 @@ public:
   llvm::Value *insert();
 
 private:
+  std::string memory(llvm::Value *address);
   std::string inputNumber(llvm::Value *value, llvm::StringRef constraint);
   void describe(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object);
   void addBytes(std::string &bytes);
@@ -51,7 +55,6 @@ private:
   std::string text, constraints;
   llvm::SmallVector<llvm::Value *> inputs;
   llvm::SmallVector<llvm::StringRef> inputConstraints;
-  std::optional<unsigned> memoryInput;
   bool hasScratch = false;
 };
 
