@@ -107,7 +107,11 @@ function requireDestination(
   const { state, call } = requirements;
   const { bytes, stops, unit } = contract.parameters[0];
   const pointer = state.pointer(call.args[0]);
-  const stated = stops && bytes && amountOf(state, call, bytes, "need");
+  const whole = times(plus(formattedAmount(state, call), 1n), BigInt(unit));
+  const given = stops && bytes && amountOf(state, call, bytes, "need");
+  // A capacity that the format can never fill plays no part.
+  const stated =
+    given && unit === 1 && state.facts.provesAtMost(plus(whole, 1n), given.form) ? undefined : given;
   if (
     (stated && highest(stated.form) <= 0n) ||
     (pointer.base.nullness === Nullness.Null && isZero(pointer.offset))
@@ -115,7 +119,6 @@ function requireDestination(
     return undefined;
   if ((!stated || lowest(stated.form) > 0n) && refuseLiteral(requirements, 0)) return undefined;
 
-  const whole = times(plus(formattedAmount(state, call), 1n), BigInt(unit));
   const stored: Amount = { form: stated ? minimum(state, stated.form, whole) : whole, term: undefined };
   const judgement = judgeRange(state, pointer, stored.form);
   const member = memberRoom(requirements, 0);
