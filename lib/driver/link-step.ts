@@ -88,11 +88,15 @@ export class LinkStep {
     return true;
   }
 
-  private attachRecords(library: string, { units }: LinkInputs): void {
+  private attachRecords(library: string, { units, unseen }: LinkInputs): void {
     const frames = units.filter(({ external }) => !external).map(({ frame }) => frame);
-    if (frames.length === 0 || !statSync(pathBytes(library)).isFile()) return;
+    const hasUnseenC = unseen.some(({ quiet }) => !quiet);
+    if ((frames.length === 0 && hasUnseenC) || !statSync(pathBytes(library)).isFile()) return;
     if (this.addon.readLinkInput<FileContents>(library).kind !== "shared") return;
-    const failure = this.addon.attachRecords(library, withoutSites(frames));
+    const failure = this.addon.attachRecords(
+      library,
+      frames.length > 0 ? withoutSites(frames) : Buffer.alloc(1),
+    );
     if (failure) throw new ReportError(`cannot add WeaveC's records to '${library}': ${failure}`);
   }
 }

@@ -22,7 +22,14 @@ import { analysisSettings, functionCache, openCache, readValue, unitKey, writeVa
 import { printDiagnostics } from "./diagnostics";
 import { collectGarbage } from "./garbage";
 import { checkOwnership, markRawSites } from "./ownership";
-import { engineOptions, insertsChecks, isFeatureProbe, preludeOptions, type Session } from "./session";
+import {
+  embedsRecord,
+  engineOptions,
+  insertsChecks,
+  isFeatureProbe,
+  preludeOptions,
+  type Session,
+} from "./session";
 import { explainsRows, reportOn, type UnitReport } from "./unit-report";
 
 /** All that comes of a unit, as plain data that the cache can hold. */
@@ -150,5 +157,5 @@ export function checkUnit(exported: ExportedUnit, job: UnitJob, session: Session
 
   if (record) session.takeRecord?.(job, record);
   if (job.generatesCode && exported.nodes.length > LARGE_UNIT) statistics.time("collect", collectGarbage);
-  return { ...plan, record: insertsChecks(options, job) ? record : undefined };
+  return { ...plan, record: embedsRecord(options, job) ? record : undefined };
 }

@@ -1,4 +1,5 @@
 // One run of the compiler or the analyser, and what it asks of each unit.
+import { existsSync } from "node:fs";
 import type { UnitJob } from "../clang/addon";
 import { hasAnnotation } from "../clang/declarations";
 import type { EngineOptions, FunctionDecisions } from "../engine/decisions";
@@ -36,12 +37,21 @@ export function preludeOptions({ checks, runtime }: Options): PreludeOptions {
   };
 }
 
-export function insertsChecks({ checks }: Options, job: UnitJob): boolean {
+export function isFeatureProbe({ source }: Pick<UnitJob, "source">): boolean {
+  return FEATURE_PROBE.test(source) || FEATURE_PROBE.test(`${process.cwd()}/`);
+}
+
+export function embedsRecord({ checks }: Options, job: UnitJob): boolean {
   return checks !== "none" && job.generatesCode;
 }
 
-export function isFeatureProbe({ source }: Pick<UnitJob, "source">): boolean {
-  return FEATURE_PROBE.test(source) || FEATURE_PROBE.test(`${process.cwd()}/`);
+/**
+ * A check would change a probe's answer: it keeps a dead access and its undefined symbols alive, or stops an overrun.
+ * A program's own file may be called conftest.c, but only a running configure script has confdefs.h.
+ */
+export function insertsChecks(options: Options, job: UnitJob): boolean {
+  const thrownAway = isFeatureProbe(job) && (!job.source.includes("conftest") || existsSync("confdefs.h"));
+  return embedsRecord(options, job) && !thrownAway;
 }
 
 export function wantsRows({ publish, options }: Session): boolean {
@@ -49,7 +59,7 @@ export function wantsRows({ publish, options }: Session): boolean {
 }
 
 export function wantsRecord({ options, takeRecord }: Session, job: UnitJob): boolean {
-  return insertsChecks(options, job) || takeRecord !== undefined;
+  return embedsRecord(options, job) || takeRecord !== undefined;
 }
 
 /** Whether a require level holds the function's rows to account. */

@@ -71,6 +71,15 @@ test("a feature probe gets Clang's answer", async () => {
   expect(await folder.cc("-c", "conftest.c")).toMatchObject({ status: 0, stderr: "" });
 });
 
+test("a configure script's probe is not checked, but a program of the same name is", async () => {
+  const deadLoad = "extern char *absent[]; int main(int n) { char *unused = absent[n]; return 0; }";
+  const configuring = workspace({ "conftest.c": deadLoad, "confdefs.h": "" });
+  expect(await configuring.cc("-O2", "-w", "conftest.c")).toMatchObject({ status: 0, stderr: "" });
+  const program = workspace({ "conftest.c": OVERFLOW });
+  await program.build("conftest.c");
+  expect(trapped(await program.run("./a.out"))).toBe(true);
+});
+
 test("flags in a response file count, and a flag's value is not a flag", async () => {
   const folder = workspace({ "a.c": OVERFLOW, flags: "-fweavec-summary -c a.c -o -fweavec-odd.o" });
   expect((await folder.build("@flags")).stderr).toMatch(/^weavec: a\.c: \d+ sites: /);

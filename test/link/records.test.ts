@@ -99,13 +99,15 @@ test("system libraries, unused members, C++, assembly and probes are no cause fo
     ...OVERFLOW,
     "unused.c": "int unused;",
     "other.cpp": "int other;",
-    "code.s": '.section .note.GNU-stack,"",@progbits\n',
+    "code.s": '.file "generated.dasc"\n.section .note.GNU-stack,"",@progbits\n',
     "conftest.c": OVERFLOW["main.c"],
   });
   await shell(folder, "$CC -c fill.c other.cpp code.s; $CLANG -c unused.c; ar rcs libf.a unused.o fill.o");
   const inputs = ["good.c", "other.o", "code.o", "libf.a", "-lm", "-lpthread"];
   expect((await folder.build(...inputs, "-fweavec-ledger=l.json", "-fno-weavec-summary")).stderr).toBe("");
   expect(json(folder, "l.json").assumptions.A3.inputsWithoutRecords).toEqual(["other.o", "code.o"]);
+  await shell(folder, "$CC -shared other.cpp -o libother.so");
+  expect((await folder.build("good.c", "fill.o", "./libother.so")).stderr).toBe("");
   expect((await folder.build("conftest.c", "fill.o", "unused.o", "-o", "conftest")).stderr).toBe("");
 });
 
