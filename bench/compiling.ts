@@ -35,19 +35,20 @@ export function measureConfigure(compilers: string[], runs: number): Promise<Cos
   );
 }
 
-/** By shape and level, then by compiler. */
-export async function measureExtremes(levels: string[]): Promise<Record<string, CostsByTool>> {
+/** By shape, size and level, then by compiler. */
+export async function measureExtremes(): Promise<Record<string, CostsByTool>> {
   const costs: Record<string, CostsByTool> = {};
-  for (const [shape, { size, source }] of Object.entries(EXTREMES))
-    for (const level of levels)
-      costs[`${shape}, ${size.toLocaleString("en")}, ${level}`] = await inFolder((folder) =>
+  for (const level of ["-O0", "-O2"])
+    for (const [shape, { size: largest, optimisedSize = largest, source }] of Object.entries(EXTREMES)) {
+      const size = level === "-O0" ? largest : optimisedSize;
+      costs[`${shape}, ${size.toLocaleString("en")}, \`${level}\``] = await inFolder((folder) =>
         cheapestOf(1, ["clang", "weavec"], async (name) => {
           folder.write({ "a.c": source(size) });
-          return (
-            await measure("$CC $CFLAGS -c a.c", folder.root, recipeEnvironment(compilerNamed(name, level)))
-          ).cost;
+          const env = recipeEnvironment(compilerNamed(name, level));
+          return (await measure("$CC $CFLAGS -c a.c", folder.root, env)).cost;
         }),
       );
+    }
   return costs;
 }
 

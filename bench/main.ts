@@ -42,7 +42,7 @@ const PARTS: Record<string, (options: Options) => Promise<Results>> = {
   empty: async (options) => ({ emptyFile: await measureEmptyFile(withoutLeanTier(options), options.runs) }),
   configure: async (options) => ({ configure: await measureConfigure(withoutLeanTier(options), 1) }),
   analysers: async (options) => ({ analysers: await measureAnalysers(options.peers) }),
-  extremes: async () => ({ extremes: await measureExtremes(["-O0", "-O2"]) }),
+  extremes: async () => ({ extremes: await measureExtremes() }),
   strings: async ({ runs }) => ({ strings: await measureStrings(runs) }),
   bugs: async ({ compilers, peers }) => ({
     bugs: await countBugs(
@@ -51,8 +51,6 @@ const PARTS: Record<string, (options: Options) => Promise<Results>> = {
     ),
   }),
 };
-
-const PUBLISHED = Object.keys(PARTS).filter((part) => part !== "extremes");
 
 async function describeMachine(): Promise<string> {
   const clang = (await mustRun(CLANG, ["-dumpversion"])).stdout.trim();
@@ -77,7 +75,7 @@ async function main(parts: string[], given: Options): Promise<void> {
     // A published ratio compares figures of one run.
     fresh: given.fresh || given.write,
   };
-  for (const part of parts.includes("all") ? PUBLISHED : parts) {
+  for (const part of parts.includes("all") ? Object.keys(PARTS) : parts) {
     const results = await PARTS[part](options);
     for (const text of tables(results).values()) console.log(`${text}\n`);
     if (options.write) await publish(results);

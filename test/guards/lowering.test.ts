@@ -33,6 +33,19 @@ describe("how many tests remain", () => {
   });
 });
 
+test("a pointer with a thousand guards is tested at the right offset in each", async () => {
+  const arms = Array.from({ length: 1000 }, (_, i) => `case ${i}: p[${i % 8}] = ${i}; touch(); break;`);
+  const folder = workspace({
+    "a.c": `#include <stdlib.h>
+      __attribute__((weak)) void touch(void) {}
+      __attribute__((weak)) void set(int *p, int n) { switch (n) {\n${arms.join("\n")}\n} }
+      int main(int argc, char **argv) { set(calloc(7, sizeof(int)), atoi(argv[1])); }`,
+  });
+  await folder.build("-O2", "a.c");
+  expect(await folder.run("./a.out", ["998"])).toMatchObject({ status: 0 });
+  expect(failedChecks((await folder.run("./a.out", ["999"])).stderr)).toMatchObject([{ line: 1003 }]);
+});
+
 describe("loops", () => {
   test.each([
     ["a plain walk", "for (int i = 0; i < n; i++) a[i] += b[i];"],

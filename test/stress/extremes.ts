@@ -22,16 +22,20 @@ int main(int argc, char **argv) {
 export interface Extreme {
   /** As large as generated code gets, or as Clang's own limits allow. */
   size: number;
+  /** With optimisation, Clang's own time grows with the square of some shapes. This keeps it to seconds. */
+  optimisedSize?: number;
   source: (size: number) => string;
 }
 
 export const EXTREMES: Record<string, Extreme> = {
   "straight line": {
     size: 100_000,
+    optimisedSize: 5_000,
     source: (size) => program(repeat(size, (i) => `s += p[(s + ${i}) & 7];`)),
   },
   branches: {
     size: 20_000,
+    optimisedSize: 5_000,
     source: (size) => program(repeat(size, (i) => `if (s < n + ${i}) s += p[${i % 8}];`)),
   },
   switch: {
@@ -49,6 +53,7 @@ export const EXTREMES: Record<string, Extreme> = {
   },
   "long condition": {
     size: 5_000,
+    optimisedSize: 2_500,
     source: (size) => program(`s = ${repeat(size, (i) => `p[${i % 8}] == ${i + 1} ||`)} n;`),
   },
   "nested loops": {
@@ -71,6 +76,7 @@ export const EXTREMES: Record<string, Extreme> = {
   },
   locals: {
     size: 5_000,
+    optimisedSize: 2_500,
     source: (size) =>
       program(
         `${repeat(size, (i) => `unsigned *v${i} = p; if (n > ${i}) v${i}++;`)}\n${repeat(size, (i) => `s += *v${i};`)}`,
@@ -86,6 +92,7 @@ export const EXTREMES: Record<string, Extreme> = {
   },
   allocations: {
     size: 2_000,
+    optimisedSize: 200,
     source: (size) =>
       program(
         `${repeat(size, (i) => `char *b${i} = 0;`)}
