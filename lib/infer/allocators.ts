@@ -11,7 +11,7 @@ import type { Origins } from "./origins";
 export interface Allocation {
   /** Its size in bytes, over the call's arguments. */
   readonly bytes: Term | undefined;
-  /** "declared" and "system" sizes are promises by an attribute, of the program or of a system header. */
+  /** A "declared" size is promised by an attribute of the program. A "system" size is only the least there is. */
   readonly basis: "exact" | "declared" | "system";
   /** The block is live, and nothing else holds it. */
   readonly fresh: boolean;
@@ -36,7 +36,20 @@ function overParameters(value: Value): Term | undefined {
     : undefined;
 }
 
+/** Such as `malloc_usable_size(block)`. */
+function asksSize({ op, args, type, declaration }: Value): boolean {
+  return (
+    op === Op.Call &&
+    args.length === 1 &&
+    args[0].type.shape === "pointer" &&
+    type.shape === "integer" &&
+    /size$/i.test(declaration?.name ?? "")
+  );
+}
+
 export class Allocators {
+  /** Blocks whose function asks how large they really are, and so may use more than it asked for. */
+  private readonly measured = new Set<Value | undefined>();
   private readonly wrappers = new Map<IrFunction, Allocation>();
   /** The position of the parameter that a function always returns. */
   private readonly identities = new Map<IrFunction, number>();
@@ -62,9 +75,18 @@ export class Allocators {
       const allocation = this.summarise(returns, origins.get(body) as Origins);
       if (allocation) this.wrappers.set(body, allocation);
     }
+    // Only now, since a wrapper that measures its blocks for statistics gives its callers no more than they ask.
+    for (const body of unit.functions)
+      for (const { instruction } of body.sites)
+        if (asksSize(instruction)) this.measured.add(origins.get(body)?.of(instruction.args[0]));
   }
 
   allocationOf(call: Value): Allocation | undefined {
+    const allocation = this.requestedBy(call);
+    return allocation && this.measured.has(call) ? { ...allocation, basis: "system" } : allocation;
+  }
+
+  private requestedBy(call: Value): Allocation | undefined {
     if (call.op !== Op.Call) return undefined;
     const result = call.contract?.result;
     if (result) {
