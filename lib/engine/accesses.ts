@@ -253,6 +253,15 @@ function checkedByCallers({ subject }: State, site: Site): boolean {
   return !!requirement && !requirement.when && !requirement.end && requirement.parameter === site.pointer;
 }
 
+/** In `p->items[checked(p)]` the call comes after `p`, and may be what ends the program if `p` is null. */
+function callsBeforeAccess(state: State, { instruction, pointerNode }: Site): boolean {
+  const { op, node } = instruction.memory as Value;
+  if (op !== Op.Call || !state.canSave(pointerNode)) return false;
+  for (let inner = node; inner > instruction.node; inner = state.ast.parent(inner))
+    if (state.ast.parent(inner) === instruction.node) return true;
+  return false;
+}
+
 function decideNull(
   state: State,
   site: Site,
@@ -280,7 +289,7 @@ function decideNull(
     decision.checks.unshift({
       helper: "__weavec_chk_nonnull",
       template: "nonnull",
-      at: site.pointerNode,
+      at: callsBeforeAccess(state, site) ? site.anchor : site.pointerNode,
       operands,
       proven: !needed,
     });
