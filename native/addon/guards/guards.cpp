@@ -9,6 +9,7 @@
 #include "prune.h"
 #include "versioning.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
@@ -55,6 +56,23 @@ void promoteHelperVariables(Module &module) {
   }
 }
 
+// Clang zeroes a `long double` by storing one. That makes LLVM take the local for a number, and drop the last
+// six bytes of whatever the program copies through it.
+void zeroLongDoublesAsBytes(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *store = dyn_cast<StoreInst>(&instruction);
+    Type *type = store ? store->getValueOperand()->getType() : nullptr;
+    if (!type || !type->isX86_FP80Ty() || !store->hasMetadata(LLVMContext::MD_annotation) ||
+        store->getValueOperand() != Constant::getNullValue(type))
+      continue;
+    IRBuilder<> builder(store);
+    builder.CreateMemSet(store->getPointerOperand(), builder.getInt8(0),
+                         function.getDataLayout().getTypeAllocSize(type), store->getAlign(),
+                         store->isVolatile());
+    store->eraseFromParent();
+  }
+}
+
 struct PrepareGuards : PassInfoMixin<PrepareGuards> {
   static bool isRequired() { return true; }
 
@@ -62,6 +80,8 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
     if (!module.getNamedMetadata(TuningRequest))
       return PreservedAnalyses::all();
     promoteHelperVariables(module);
+    for (Function &function : module)
+      zeroLongDoublesAsBytes(function);
     if (!module.getNamedMetadata(GuardRequest))
       return PreservedAnalyses::none();
     describeMarkers(module);
