@@ -148,6 +148,23 @@ export function isUnsanitized({ kind, attributes }: Declaration): boolean {
 // biome-ignore lint/suspicious/noExplicitAny: a row's numbers are replaced in place by what they refer to
 type Row = any;
 
+/** Functions are known by name, but overloads and the versions for several processors share theirs. */
+function separateNames(functions: Row[]): void {
+  const counts = new Map<string, number>();
+  for (const row of functions) {
+    if (hasAttribute(row, "overloadable"))
+      row.name += `(${parameterTypesOf(row.type)
+        .map(({ name }) => name)
+        .join(", ")})`;
+    counts.set(row.name, (counts.get(row.name) ?? 0) + 1);
+  }
+  functions
+    .filter(({ defined, name }) => defined && counts.get(name) !== 1)
+    .forEach((row, index) => {
+      row.name += `'${index + 1}`;
+    });
+}
+
 export function linkTables(json: string): { types: Type[]; declarations: Declaration[] } {
   const types: Row[] = [];
   const declarations: Row[] = [];
@@ -167,5 +184,6 @@ export function linkTables(json: string): { types: Type[]; declarations: Declara
       row.mentions = row.mentions.map(declarationAt);
     }
   }
+  separateNames(declarations.filter(({ kind }) => kind === "function"));
   return { types, declarations };
 }

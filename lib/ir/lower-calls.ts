@@ -67,6 +67,12 @@ export function fitsContract(ast: Ast, node: NodeId, contract: Contract): boolea
   );
 }
 
+/** Some checks follow the call and need its result, which a wrong declaration may lose. */
+function losesResult(ast: Ast, node: NodeId, { result, header }: Contract): boolean {
+  const yieldsNumber = header !== "" && (result.kind === "int" || result.kind === "pointer");
+  return yieldsNumber && ast.isExpression(node) && valueTypeOf(ast.type(node)) === "other";
+}
+
 function siteKindOf(contract: Contract | undefined): SiteKind {
   if (!contract) return "call";
   const releases = contract.parameters.some(
@@ -81,7 +87,8 @@ export function emitCall(builder: Builder, node: NodeId, target: Value, args: Va
   const callee =
     target.storage?.kind === "function" ? (target.storage.declaration as FunctionDeclaration) : undefined;
   const listed = callee && builder.contractOf(callee);
-  const contract = listed && fitsContract(ast, node, listed) ? listed : undefined;
+  const contract =
+    listed && fitsContract(ast, node, listed) && !losesResult(ast, node, listed) ? listed : undefined;
   const emit = contract?.pure ? builder.observe : builder.effect;
   const call = emit.call(builder, Op.Call, written ? ast.type(node) : VOID, node, target);
   call.args = args;

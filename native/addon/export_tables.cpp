@@ -169,7 +169,9 @@ private:
       for (ParmVarDecl *parameter : function->parameters())
         json.value(unit.declarationId(parameter));
     });
-    bool exported = hasBody && !inSystemHeader(function) && !function->hasAttr<NakedAttr>();
+    // A dispatcher's body is empty, and stands for the versions that it chooses between.
+    bool exported = hasBody && !inSystemHeader(function) && !function->hasAttr<NakedAttr>() &&
+                    !function->isCPUDispatchMultiVersion();
     json.attribute("body", exported ? unit.exportFunction(*function) : -1);
     json.attributeArray("prototypes", [&] {
       for (const FunctionDecl *other : function->redecls())

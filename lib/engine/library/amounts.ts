@@ -64,15 +64,21 @@ export function minimum({ facts }: State, a: Linear, b: Linear): Linear {
   return result;
 }
 
-/** Some builtins are declared without parameters, and take the type of their argument. */
-function declaredPointee(call: Value, index: number): Type {
+/** Some builtins, and functions with no prototype, take the type of their argument. */
+function declaredPointee({ ast }: State, call: Value, index: number): Type {
   const callee = calleeOf(call)?.type ?? call.a?.type.inner;
-  return ((callee && parameterTypesOf(callee).at(index)) ?? call.args[index].type).inner;
+  const node = argumentNode(ast, call, index);
+  return (
+    (callee && parameterTypesOf(callee).at(index)) ??
+    (node < 0 ? call.args[index].type : ast.type(node))
+  ).inner;
 }
 
 /** The integer that an argument points to, or zero if the argument is null. */
-function pointeeAmount(state: State, call: Value, index: number): Amount {
-  const { size, signed } = declaredPointee(call, index);
+function pointeeAmount(state: State, call: Value, index: number): Amount | undefined {
+  const pointee = declaredPointee(state, call, index);
+  if (!isInteger(pointee) || pointee.size > 8) return undefined;
+  const { size, signed } = pointee;
   const address = argumentTerm(state, call, index);
   const value =
     address && helperTerm("__weavec_pointee", address, integerTerm(size), integerTerm(Number(signed)));
@@ -107,7 +113,7 @@ export function amountOf(
   if (term.kind === "constant") return constantAmount(BigInt(term.value));
   if (term.kind === "argument") return argumentAmount(state, call, term.index);
   if (term.kind === "sizeof")
-    return constantAmount(BigInt(Math.max(declaredPointee(call, term.index).size, 1)));
+    return constantAmount(BigInt(Math.max(declaredPointee(state, call, term.index).size, 1)));
   const [left, right] = [
     amountOf(state, call, term.left, side, result),
     amountOf(state, call, term.right, side, result),
