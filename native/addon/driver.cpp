@@ -10,6 +10,7 @@
 #include <clang/Driver/ToolChain.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
@@ -50,6 +51,9 @@ void initialiseLLVM() {
   // LLVM's general signal handlers go in first, or they would displace those of crash recovery.
   llvm::sys::SetInterruptFunction(nullptr);
   llvm::CrashRecoveryContext::Enable();
+  llvm::setBugReportMsg("WeaveC internal error: the compiler crashed here; nothing was written. Unless Clang "
+                        "crashes too, compile this file with -fno-weavec to go on without checks.\n");
+  llvm::EnablePrettyStackTrace();
 }
 
 static bool isFrontendJob(const Command &job) {

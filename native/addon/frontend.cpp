@@ -123,6 +123,8 @@ int runFrontend(ArrayRef<const char *> command, Napi::Object hooks, bool &reusab
   if (!options.LLVMArgs.empty() || !options.Plugins.empty() || !codeGen.PassPlugins.empty() ||
       codeGen.TimePasses || options.ShowStats || !options.StatsFile.empty())
     reusable = false;
+  // This back end keeps pointers into its last module in static variables.
+  reusable &= !llvm::Triple(compiler.getTargetOpts().Triple).isBPF();
   if (!options.TimeTracePath.empty())
     llvm::timeTraceProfilerInitialize(options.TimeTraceGranularity, command[0], options.TimeTraceVerbose);
 
@@ -131,6 +133,8 @@ int runFrontend(ArrayRef<const char *> command, Napi::Object hooks, bool &reusab
     compiler.createFrontendTimer();
     compiler.getFrontendTimer().startTimer();
   }
+  std::string source = options.Inputs.empty() ? "" : options.Inputs[0].getFile().str();
+  llvm::PrettyStackTraceFormat onCrash("compiling '%s'", source.c_str());
   bool succeeded = execute(compiler, *files, hooks);
   if (codeGen.TimePasses) {
     compiler.getFrontendTimer().stopTimer();

@@ -32,6 +32,7 @@ public:
   int32_t run() {
     while (cursor < end) {
       function = cast<FunctionDecl>(unit.declarations[next()])->getDefinition();
+      PrettyStackTraceDecl onCrash(function, {}, context.getSourceManager(), "inserting checks into");
       Sema::ContextRAII inFunction(sema, function);
       Sema::FunctionScopeRAII leaveScope(sema);
       sema.PushFunctionScope();

@@ -122,6 +122,13 @@ test("an internal error names the function and the way on", () => {
   );
 });
 
+test("so does a crash in native code", async () => {
+  const folder = workspace({ "a.c": "int broken(void) {\n#pragma clang __debug crash\n}\n" });
+  const { status, stderr } = await folder.cc("-c", "a.c");
+  expect([status === 0, folder.has("a.o")]).toEqual([false, false]);
+  expect(stderr).toMatch(/internal error.*-fno-weavec[^]*compiling 'a\.c'[^]*'broken'/);
+});
+
 test("--help lists our flags after Clang's", async () => {
   const { stdout } = await workspace().mustRun(WEAVEC_CC, ["--help"]);
   expect(stdout).toMatch(/OVERVIEW: clang.*-fweavec-checks=/s);

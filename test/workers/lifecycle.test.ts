@@ -52,6 +52,7 @@ test("deleting the pool's folder stops its workers", async () => {
 test.each([
   ["has grown", "WEAVEC_WORKER_MAX_MIB=1 cc -c a.c"],
   ["has set LLVM's options", "cc -O2 -mllvm -inline-threshold=0 -c a.c"],
+  ["has compiled for BPF", "cc --target=bpf -fno-weavec-runtime -c -x c /dev/null"],
   ["has crashed", "echo '#pragma clang __debug crash' >crash.c; ! cc -c crash.c"],
 ])("a worker that %s is replaced", async (_, script) => {
   const pool = new Pool();
