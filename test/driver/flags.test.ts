@@ -126,7 +126,7 @@ test("so does a crash in native code", async () => {
   const folder = workspace({ "a.c": "int broken(void) {\n#pragma clang __debug crash\n}\n" });
   const { status, stderr } = await folder.cc("-c", "a.c");
   expect([status === 0, folder.has("a.o")]).toEqual([false, false]);
-  expect(stderr).toMatch(/internal error.*-fno-weavec[^]*compiling 'a\.c'[^]*'broken'/);
+  expect(stderr).toMatch(/internal error.*-fno-weavec.*compiling 'a\.c'.*'broken'/s);
 });
 
 test("--help lists our flags after Clang's", async () => {
