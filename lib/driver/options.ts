@@ -88,7 +88,8 @@ function allowsRuntime(args: readonly string[]): boolean {
       else if (name === "all") sanitizers.clear();
       else sanitizers.delete(name);
   }
-  return hosted && ![...sanitizers].some((name) => RIVAL_SANITIZERS.test(name));
+  const profilesMemory = args.some((argument) => /^-fmemory-profile(=|$)/.test(argument));
+  return hosted && !profilesMemory && ![...sanitizers].some((name) => RIVAL_SANITIZERS.test(name));
 }
 
 export function parseOptions(args: readonly string[]): Options {

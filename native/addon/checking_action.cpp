@@ -10,6 +10,7 @@
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
+#include <llvm/IR/Module.h>
 
 using namespace clang;
 
@@ -63,6 +64,9 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   llvm::Module &module = *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator()->GetModule();
   if (wants("guards")) {
     requestGuards(module);
+    const CodeGenOptions &options = compiler.getCodeGenOpts();
+    if (options.DisableIntegratedAS && options.getInlineAsmDialect() == CodeGenOptions::IAD_Intel)
+      module.getOrInsertNamedMetadata(IntelText);
     markEach<DisableSanitizerInstrumentationAttr>(unit, result["unsanitizedFunctions"]);
   } else if (wants("wrapArithmetic")) {
     requestCheckTuning(module);

@@ -66,8 +66,11 @@ static Napi::Object describe(Napi::Env env, const Command &job) {
     if (input.isFilename())
       inputs.push_back(input.getFilename());
   auto description = Napi::Object::New(env);
-  description["kind"] = isFrontendJob(job) ? "frontend" : job.getCreator().isLinkJob() ? "link" : "other";
-  description["target"] = job.getCreator().getToolChain().getTripleString();
+  const Tool &tool = job.getCreator();
+  // --emit-static-lib runs the archiver as its link.
+  bool links = tool.isLinkJob() && StringRef(tool.getShortName()) != "static-lib-linker";
+  description["kind"] = isFrontendJob(job) ? "frontend" : links ? "link" : "other";
+  description["target"] = tool.getToolChain().getTripleString();
   description["executable"] = toJs(env, job.getExecutable());
   description["arguments"] = listToJs(env, job.getArguments());
   description["inputs"] = listToJs(env, inputs);

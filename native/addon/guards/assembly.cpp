@@ -1,5 +1,7 @@
 #include "assembly.h"
 
+#include "guards.h"
+
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/LEB128.h>
@@ -136,6 +138,8 @@ Value *Assembly::insert() {
   SmallVector<Type *> types;
   for (Value *value : inputs)
     types.push_back(value->getType());
+  if (builder.GetInsertBlock()->getModule()->getNamedMetadata(IntelText))
+    text = ".att_syntax\n" + text + ".intel_syntax noprefix\n";
   auto *type = FunctionType::get(hasScratch ? builder.getInt64Ty() : builder.getVoidTy(), types, false);
   // The cold call would overwrite the red zone. Asking for an aligned stack is the other way to rule it out.
   bool alignStack = !builder.GetInsertBlock()->getParent()->hasFnAttribute(Attribute::NoRedZone);

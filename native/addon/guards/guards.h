@@ -7,6 +7,9 @@ class PassBuilder;
 
 namespace weavec {
 
+// Named metadata: guards will be copied as they are into a file of assembly in Intel's syntax.
+constexpr const char *IntelText = "weavec.intel";
+
 // The passes leave alone any module that has had neither request.
 
 // Marks a module as built for the runtime.

@@ -78,8 +78,9 @@ typedef void jump_function(uintptr_t *buffer, int value);
 extern jump_function __libc_siglongjmp __attribute__((weak, visibility("hidden")));
 static jump_function *plain_jump, *checked_jump;
 
+// Testing the weak symbol would not do: gold gives one that is undefined the program's load address.
 static jump_function *find_jump(const char *name) {
-  return __libc_siglongjmp ? __libc_siglongjmp : (jump_function *)dlsym(RTLD_NEXT, name);
+  return is_dynamically_linked() ? (jump_function *)dlsym(RTLD_NEXT, name) : __libc_siglongjmp;
 }
 
 // Libraries built without WeaveC jump over guarded frames too, as an interpreter does to report an error.
