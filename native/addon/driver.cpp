@@ -117,6 +117,9 @@ Napi::Value runDriver(const Napi::CallbackInfo &call) {
   auto hooks = call[1].As<Napi::Object>();
   auto arguments = pointersTo(given);
   arguments.insert(arguments.begin(), ClangPath);
+  llvm::StringSet<> overrides;
+  if (const char *edits = getenv("CCC_OVERRIDE_OPTIONS"))
+    applyOverrideOptions(arguments, edits, overrides, "CCC_OVERRIDE_OPTIONS", &llvm::errs());
 
   std::unique_ptr<DiagnosticOptions> options = CreateAndPopulateDiagOpts(arguments);
   auto *printer = new TextDiagnosticPrinter(llvm::errs(), *options);

@@ -1,6 +1,6 @@
 // One program that uses most of the runtime, under flags and linkers that change how it is built.
 import { expect, test } from "vitest";
-import { failedChecks, workspace } from "../support";
+import { failedChecks, WEAVEC_CC, workspace } from "../support";
 
 const PROGRAM = `#include <setjmp.h>
 #include <stdarg.h>
@@ -54,4 +54,20 @@ test("the memory profiler keeps its own allocator", async () => {
   const folder = workspace({ "a.c": PROGRAM });
   await folder.build("-fmemory-profile", "a.c");
   expect(await folder.run("./a.out")).toMatchObject({ status: 0, stdout: "6\n" });
+});
+
+test("a program with its own entry point links and is guarded", async () => {
+  const folder = workspace({
+    "a.c": `#include <stdlib.h>
+volatile int at = 4;
+__attribute__((force_align_arg_pointer)) void _start(void) { exit(((char *)calloc(at, 1))[at]); }`,
+  });
+  await folder.build("-nostartfiles", "a.c");
+  expect(failedChecks((await folder.run("./a.out")).stderr)).toMatchObject([{ line: 3 }]);
+});
+
+test("CCC_OVERRIDE_OPTIONS edits the command line", async () => {
+  const env = { CCC_OVERRIDE_OPTIONS: "#+-DANSWER=42" };
+  const { stdout } = await workspace().mustRun(WEAVEC_CC, ["-E", "-P", "-"], { env, input: "ANSWER" });
+  expect(stdout.trim()).toBe("42");
 });

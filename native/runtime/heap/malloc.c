@@ -145,6 +145,9 @@ INTERPOSED size_t malloc_usable_size(void *address) {
   return block.state == BLOCK_LIVE && block.start == (uintptr_t)address ? block.size : 0;
 }
 
+// What `pthread_atfork` calls. That one needs `__dso_handle`, which a link with -nostartfiles lacks.
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *module);
+
 static void before_fork(void) {
   __weavec_lock_small();
   __weavec_each_large_lock(lock_acquire);
@@ -191,5 +194,5 @@ void __weavec_start_malloc(void) {
   weavec_process->free = own_free;
   weavec_process->has_heap = true;
   // Registered first, so that it locks after every other handler has run, and unlocks before them.
-  pthread_atfork(before_fork, after_fork, after_fork);
+  __register_atfork(before_fork, after_fork, after_fork, NULL);
 }
