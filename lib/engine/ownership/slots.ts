@@ -20,12 +20,16 @@ class Solver {
   private readonly named = new Map<string, Slot>();
   private readonly values = new Map<Instruction, Slot>();
   private readonly pending = new Set<Slot>();
-  private readonly privateFields = new Set<string>();
+  /** The units whose own source file defines a struct with the field. */
+  private readonly privateFields = new Map<string, number[]>();
   private readonly closedWorld: boolean;
 
   constructor(private readonly program: Program) {
     this.closedWorld = program.options.scope === "program";
-    for (const unit of program.units) for (const field of unit.privateFields) this.privateFields.add(field);
+    program.units.forEach(({ privateFields }, unit) => {
+      for (const field of new Set(privateFields))
+        this.privateFields.set(field, [...(this.privateFields.get(field) ?? []), unit]);
+    });
   }
 
   private slot(name: string, open = false): Slot {
@@ -43,9 +47,12 @@ class Solver {
     slot.open = true;
   }
 
-  private placeSlot(name: string): Slot {
+  private placeSlot(name: string, unit: number): Slot {
     const hidden = name[0] === "%" || this.program.internalGlobals.has(name) || this.privateFields.has(name);
-    const slot = this.slot(name, name === "" || !(hidden || this.closedWorld));
+    // Two source files may each have a struct of their own under one tag.
+    const owners = this.privateFields.get(name) ?? [];
+    const key = owners.length > 1 && owners.includes(unit) ? `${name}#${unit}` : name;
+    const slot = this.slot(key, name === "" || !(hidden || this.closedWorld));
     slot.loose ||= name[0] !== "@";
     return slot;
   }
@@ -71,7 +78,7 @@ class Solver {
       if (source.op === Do.Function) this.hold(slot, this.program.routine(source.symbol));
       else if (source.op === Do.Constant) continue;
       else if (!source.is(Is.FunctionPointer)) this.open(slot);
-      else if (source.op === Do.Load) this.flow(this.placeSlot(source.place?.name ?? ""), slot);
+      else if (source.op === Do.Load) this.flow(this.placeSlot(source.place?.name ?? "", owner.unit), slot);
       else if (source.op === Do.Parameter)
         this.flow(
           this.slot(`${owner.name}(${source.n}`, !owner.declared.internal && !this.closedWorld),
@@ -114,7 +121,7 @@ class Solver {
       this.expose(b);
       const name = instruction.place?.name ?? "";
       if (instruction.is(Is.FunctionPointer) && name)
-        this.flow(this.valueSlot(owner, b), this.placeSlot(name));
+        this.flow(this.valueSlot(owner, b), this.placeSlot(name, owner.unit));
       // The address was chosen among several variables.
       if (baseOf(a as Instruction).op !== Do.Global || !name) this.expose(a as Instruction);
     } else if (op === Do.Return && a) {
@@ -143,7 +150,7 @@ class Solver {
       for (const [place, target] of initialTargets) {
         if (place)
           this.hold(
-            this.placeSlot(program.nameIn(unit, place)),
+            this.placeSlot(program.nameIn(unit, place), unit),
             program.routine(program.nameIn(unit, target)),
           );
         this.exposeFunction(program.nameIn(unit, target));
