@@ -385,7 +385,9 @@ export function decideAccess(state: State, site: Site): Decision {
       proven: !guarded,
     });
   }
-  if (guarded) state.facts.remember(state.guarded, key, { size: site.size, exact: !tolerated, epoch });
-  if (site.pointer) decideNull(state, site, site.pointer, target, guarded, decision);
+  if (guarded) state.noteGuard(key, { size: site.size, exact: !tolerated, epoch });
+  // A blind walk has not kept what the earlier access showed of its pointer.
+  if (site.pointer && covered && state.blindness) decision.null = PROVEN;
+  else if (site.pointer) decideNull(state, site, site.pointer, target, guarded, decision);
   return decision;
 }

@@ -19,6 +19,8 @@ import { Walk, walkBlind } from "./walk";
 
 /** After this many walks that each refuted a guess, the last is made with none. */
 const MOST_WALKS = 6;
+/** What a value may cost in all walks. No walk is begun on a function that the budget cannot afford at this rate. */
+const STEPS_PER_VALUE = 16;
 
 interface Proof {
   readonly state: State;
@@ -89,6 +91,8 @@ function prove(subject: Subject, given: readonly ArgumentFacts[] | undefined): P
   const { body, options } = subject;
   if (body.irregular)
     return proveBlind(subject, body.returnsTwice ? "setjmp" : body.oversized ? "budget" : "unanalysed", 0);
+  if (options.budget > 0 && body.valueCount * STEPS_PER_VALUE > options.budget)
+    return proveBlind(subject, "budget", 0);
   const shapes = new LoopShapes(body);
   const refuted = new Set<string>();
   for (let walks = 1, steps = 0; ; walks++) {

@@ -40,6 +40,12 @@ export interface Subject {
   readonly doubted?: ReadonlySet<NodeId>;
 }
 
+interface Guarded {
+  readonly size: number;
+  readonly exact: boolean;
+  readonly epoch: Value;
+}
+
 function isUnderTest(block: Block): boolean {
   let above = block.dominator;
   while (above && !above.condition) above = above.dominator;
@@ -58,7 +64,7 @@ export class State {
   /** Pointers at some offset that a test or a check found not to be null. */
   readonly nonnull = new Map<Value, boolean | undefined>();
   /** What guards have covered, by address. */
-  readonly guarded = new Map<string, { size: number; exact: boolean; epoch: Value } | undefined>();
+  readonly guarded = new Map<string, Guarded | undefined>();
 
   readonly decisions: (Decision | undefined)[];
   readonly findings: Finding[] = [];
@@ -98,6 +104,12 @@ export class State {
 
   epochOf(memory: Value): Value {
     return this.subject.epochs[memory.id] ?? memory;
+  }
+
+  /** A blind walk keeps these to the end of the block, which spares a huge function most of its repeated guards. */
+  noteGuard(address: string, guard: Guarded): void {
+    if (!this.blindness) this.facts.remember(this.guarded, address, guard);
+    else if (!this.subject.body.irregular) this.guarded.set(address, guard);
   }
 
   /** Whether a check at this site can be placed, and should be. */

@@ -82,8 +82,13 @@ function finish(state: State, runs: (block: Block) => boolean): void {
 export function walkBlind(state: State): Uint8Array {
   const { body } = state.subject;
   const runs = (block: Block): boolean => block.index >= 0 || body.foreign;
-  for (const site of body.sites)
-    if (runs(site.instruction.block)) state.decisions[site.id] = decideSite(state, site);
+  let current: Block | undefined;
+  for (const site of body.sites) {
+    const { block } = site.instruction;
+    if (block !== current && state.guarded.size > 0) state.guarded.clear();
+    current = block;
+    if (runs(block)) state.decisions[site.id] = decideSite(state, site);
+  }
   finish(state, runs);
   return new Uint8Array(body.blocks.length).fill(1);
 }

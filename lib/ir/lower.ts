@@ -14,8 +14,6 @@ import { contractLookup } from "./signatures";
 import { constructSsa } from "./ssa";
 import { surveyTree } from "./survey";
 
-/** About six thousand lines. The largest interpreters written by hand have three quarters of this. */
-const MOST_NODES = 80_000;
 /** Many variables that meet at a label with many jumps need their product in phi operands. */
 const PHI_OPERANDS = 200_000;
 
@@ -33,7 +31,7 @@ function lowerFunction(
   ast: Ast,
   declaration: FunctionDeclaration,
   contractOf: IrUnit["contractOf"],
-  oversized = ast.treeEnd(declaration.body) - declaration.body > MOST_NODES,
+  oversized = false,
 ): IrFunction {
   const root = declaration.body;
   const body = ast.lastChild(root);

@@ -19,6 +19,8 @@ test.for(seeds)("no proof fails in generated program %i", async (seed) => {
     "-fweavec-checks=verify",
     "-fno-weavec-link",
     seed % 6 === 0 ? "-O2" : "-O0",
+    // Over budget, the prover still leaves out some checks.
+    ...(seed % 6 === 5 ? ["-fweavec-budget=1"] : []),
   ];
   await folder.build(...flags, "-c", "generated.c", "-fweavec-ledger=ledger.json");
   await folder.build(...flags, "generated.o", "handler.c");

@@ -16,7 +16,7 @@ static void drop(int *p) { free(p); }
 static void keep(int *p) {}
 static void (*finish)(int *) = drop;
 int huge(int *p, int bug) {
-  int s = 0, local[4] = {0}, *block = calloc(4, sizeof *block), *in = local;
+  int s = 0, local[4] = {0}, *volatile block = calloc(4, sizeof *block), *volatile in = local;
   if (bug == 1) s += block[bug + 3];
   if (bug == 2) s += (local + 1)[bug + 1];
   if (bug == 3) s += in[bug + 1];
@@ -25,6 +25,7 @@ int huge(int *p, int bug) {
   free(block);
   if (bug == 6) s += *block;
   if (bug == 7) free(block);
+  if (bug == 8) { s += p[1]; free(p); s += p[1]; }
   finish = bug ? keep : keep;
 ${"  s += p[s & 1] + p[1];\n".repeat(6_000)}  return s;
 }
@@ -49,8 +50,17 @@ test("a function that is too large to analyse keeps its guards, and a small fram
   expect(Number(/:huge\t(\d+)/.exec(folder.text("a.su"))?.[1])).toBeLessThan(1024);
   expect(await folder.run("./a.out", ["0"])).toMatchObject({ status: 0, stderr: "" });
   const stops = [];
-  for (let bug = 1; bug <= 7; bug++)
+  for (let bug = 1; bug <= 8; bug++)
     for (const { template, line } of failedChecks((await folder.run("./a.out", [`${bug}`])).stderr))
       stops.push(`${template} ${line}`);
-  expect(stops).toEqual(["object 8", "span 9", "object 10", "span 11", "object 12", "live 14", "release 15"]);
+  expect(stops).toEqual([
+    "object 8",
+    "span 9",
+    "object 10",
+    "span 11",
+    "object 12",
+    "live 14",
+    "release 15",
+    "live 16",
+  ]);
 });

@@ -28,10 +28,20 @@ export interface Extreme {
 }
 
 export const EXTREMES: Record<string, Extreme> = {
-  "straight line": {
+  "computed indexes": {
     size: 100_000,
     optimisedSize: 5_000,
     source: (size) => program(repeat(size, (i) => `s += p[(s + ${i}) & 7];`)),
+  },
+  "fixed offsets": {
+    size: 100_000,
+    optimisedSize: 20_000,
+    source: (size) => program(repeat(size, (i) => `s += p[${i % 8}];`)),
+  },
+  arithmetic: {
+    size: 100_000,
+    optimisedSize: 20_000,
+    source: (size) => program(repeat(size, (i) => `s = s * 31 + n + ${i};`)),
   },
   branches: {
     size: 20_000,

@@ -148,7 +148,7 @@ export class Emitter {
     return kept;
   }
 
-  protected finish(body: IrFunction): ExtractedFunction {
+  protected finish(body: IrFunction, outline: boolean): ExtractedFunction {
     const { ast } = this;
     const instructions = this.needed();
     const positions = new PositionWriter();
@@ -164,7 +164,7 @@ export class Emitter {
         spot: [ast.file(node), ast.line(node), ast.column(node)],
       });
     }
-    const content = encode(instructions, { ...body, outline: body.oversized });
+    const content = encode(instructions, { ...body, outline });
     return { stored: { name: body.declaration.name, content, ...positions.finish() }, nodes };
   }
 }

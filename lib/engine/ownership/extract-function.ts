@@ -15,6 +15,7 @@ import {
   type Site,
   type Value,
 } from "../../ir/model";
+import type { FunctionDecisions } from "../decisions";
 import { Do, type Instruction, Is } from "./code";
 import { Emitter, type ExtractedFunction, pointerFlags } from "./emitter";
 import { formatArguments, pointeeOf, typedArguments } from "./extract-calls";
@@ -34,6 +35,12 @@ const SEEN_BY_CALLERS: ReadonlySet<Op> = new Set([
   Op.ToInteger,
   Op.Return,
 ]);
+
+/** Whether it makes or moves a pointer, or callers can tell that it ran. */
+function isInOutline({ op, type, a, b }: Value): boolean {
+  if (op === Op.Store) return b?.type.shape === "pointer" || rootOf(a as Value).storage?.kind !== "local";
+  return SEEN_BY_CALLERS.has(op) || (type.shape === "pointer" && op !== Op.Access);
+}
 
 function preserves(from: Type, to: Type): boolean {
   return from.signed
@@ -66,6 +73,7 @@ class Extraction extends Emitter {
     names: Names,
     private readonly body: IrFunction,
     private readonly reachable: Uint8Array,
+    private readonly outline: boolean,
   ) {
     super(ast, names);
     this.translated = new Array(body.valueCount).fill(undefined);
@@ -73,7 +81,7 @@ class Extraction extends Emitter {
     this.block = body.blocks[0];
     this.returnsMarker = mayReturnMarker(body);
     this.watchesUnset =
-      !body.oversized &&
+      !this.outline &&
       body.blocks.some(
         (block) =>
           readsUnset(block.instructions) || readsUnset(block.phis) || block.condition?.op === Op.Unset,
@@ -343,37 +351,28 @@ class Extraction extends Emitter {
     if (follows) this.at(end, exitNode, undefined, spell(this.ast, exitNode));
   }
 
-  /** Whether an outline needs the instruction: it makes or moves a pointer, or callers can tell that it ran. */
-  private isInOutline({ op, type, a, b }: Value): boolean {
-    if (op === Op.Store) return b?.type.shape === "pointer" || rootOf(a as Value).storage?.kind !== "local";
-    return SEEN_BY_CALLERS.has(op) || (type.shape === "pointer" && op !== Op.Access);
+  private translateBlock(block: Block): void {
+    for (const phi of block.phis) if (phi.type.shape !== "void") this.translated[phi.id] = this.emit(Do.Phi);
+    if (!this.reachable[block.index]) this.emit(Do.Unreachable);
+    for (const value of block.instructions) this.translated[value.id] = this.translate(value);
+    this.finishBlock(block);
   }
 
-  private outline(): ExtractedFunction {
-    for (const { instructions, exit } of this.body.blocks) {
-      for (const value of instructions)
-        if (this.isInOutline(value)) this.translated[value.id] = this.translate(value);
-      if (exit === Exit.Stop) this.emit(Do.Stop);
-    }
-    for (const { phis } of this.body.blocks)
-      for (const { type, args } of phis)
-        if (type.shape === "pointer")
-          for (const argument of args) this.emit(Do.Escape, this.operand(argument));
-    this.emit(Do.Jump);
-    return this.finish(this.body);
+  private outlineBlock({ phis, instructions, exit }: Block): void {
+    for (const phi of phis) if (phi.type.shape === "pointer") this.translated[phi.id] = this.emit(Do.Phi);
+    for (const value of instructions)
+      if (isInOutline(value)) this.translated[value.id] = this.translate(value);
+    if (exit === Exit.Stop) this.emit(Do.Stop);
   }
 
   run(): ExtractedFunction {
-    const { body } = this;
-    if (body.oversized) return this.outline();
+    const { body, outline } = this;
     for (const block of body.blocks) {
       this.block = block;
-      for (const phi of block.phis)
-        if (phi.type.shape !== "void") this.translated[phi.id] = this.emit(Do.Phi);
-      if (!this.reachable[block.index]) this.emit(Do.Unreachable);
-      for (const value of block.instructions) this.translated[value.id] = this.translate(value);
-      this.finishBlock(block);
+      if (outline) this.outlineBlock(block);
+      else this.translateBlock(block);
     }
+    if (outline) this.emit(Do.Jump);
     for (const block of body.blocks)
       for (const phi of block.phis) {
         const merged = this.translated[phi.id];
@@ -384,15 +383,14 @@ class Extraction extends Emitter {
           return this.kept(argument);
         });
       }
-    return this.finish(body);
+    return this.finish(body, outline);
   }
 }
 
 export function extractFunction(
   ast: Ast,
   names: Names,
-  body: IrFunction,
-  reachable: Uint8Array,
+  { body, reachable, overBudget }: FunctionDecisions,
 ): ExtractedFunction {
-  return new Extraction(ast, names, body, reachable).run();
+  return new Extraction(ast, names, body, reachable, overBudget).run();
 }

@@ -105,8 +105,8 @@ export function extractUnit(
 ): ExtractedUnit {
   const { ast } = ir;
   const names = new Names(ast);
-  const extracted = proved.map(({ body, reachable }) =>
-    inFunction(body.declaration.name, () => extractFunction(ast, names, body, reachable)),
+  const extracted = proved.map((result) =>
+    inFunction(result.body.declaration.name, () => extractFunction(ast, names, result)),
   );
   const initialTargets = new Map<string, readonly [string, string]>();
   const initialAddresses = new Set<string>();
