@@ -6,7 +6,8 @@ import { sumFunction } from "./sample";
 test.each([
   ["", "use-after-free", "definite", "error"],
   ["", "use-after-free", "possible", "warning"],
-  ["", "null-dereference", "possible", null],
+  ["", "use-of-uninitialized", "possible", null],
+  ["", "null-dereference", "possible", "warning"],
   ["-Werror", "use-after-free", "possible", "warning"],
   ["-Werror=weavec", "use-after-free", "possible", "error"],
   ["-Werror=weavec -Wno-error=weavec-use-after-free", "use-after-free", "possible", "warning"],
