@@ -33,6 +33,8 @@ export class Ast {
   readonly flexibleArrayLevel: number;
   private readonly nodes: Int32Array;
   private readonly parents: Int32Array;
+  /** One may be a table of a megabyte that thousands of subscripts read. */
+  private readonly literals = new Map<NodeId, string>();
 
   constructor(private readonly unit: ExportedUnit) {
     ({ types: this.types, declarations: this.declarations } = linkTables(unit.tables));
@@ -111,7 +113,9 @@ export class Ast {
   }
   /** A string literal's code units, without the terminator. */
   literal(node: NodeId): string {
-    return this.unit.literal(node);
+    const known = this.literals.get(node) ?? this.unit.literal(node);
+    this.literals.set(node, known);
+    return known;
   }
   /** The text of a macro's body at the end of the unit. */
   macro(name: string): string | undefined {

@@ -68,6 +68,9 @@ export function groupedStore(store: Value, field: Field): Value | undefined {
   return neighbour(store, field, after === 0 || (before % 2 === 1 && after % 2 === 0) ? -1 : 1);
 }
 
+/** Every pair of a struct's fields is tried. */
+const MOST_FIELDS = 256;
+
 const isNull = (value: Value | undefined): boolean => value?.op === Op.Constant && value.constant === 0n;
 
 export class Invariants {
@@ -89,6 +92,7 @@ export class Invariants {
         pointer.type.shape !== "pointer" ||
         pointer.system ||
         pointer.record.union ||
+        pointer.record.members.length > MOST_FIELDS ||
         this.exposed.has(pointer)
       )
         continue;

@@ -39,6 +39,8 @@ export class Builder {
   unsafe = false;
   scope: NodeId = NO_NODE;
   live: Live | undefined = undefined;
+  /** Each jump ends every scope that it leaves. Past this many ends in all, the function is oversized. */
+  scopeEndsLeft = 50_000;
   readonly enclosing: Enclosing[] = [];
   /** The blocks that end in the switches being lowered. */
   readonly switches: Block[] = [];

@@ -23,7 +23,7 @@ function runCleanup(builder: Builder, live: Live): void {
 function leave(builder: Builder, kept: Live | undefined, node: NodeId): void {
   for (let live = builder.live; live && live !== kept; live = live.outer) {
     runCleanup(builder, live);
-    builder.effect(Op.Leave, VOID, node, live.address);
+    if (builder.scopeEndsLeft-- > 0) builder.effect(Op.Leave, VOID, node, live.address);
   }
 }
 

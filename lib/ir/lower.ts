@@ -54,7 +54,8 @@ function lowerFunction(
   // The end of the body is a site only if control can get there.
   if (builder.sites.at(-1)?.instruction.block.index === -1) builder.sites.pop();
   const limit = survey.irregular ? undefined : PHI_OPERANDS + 8 * builder.valueCount;
-  if (!constructSsa(blocks, builder.registers, builder.sites, builder, limit))
+  const lacksScopeEnds = builder.scopeEndsLeft < 0 && !oversized;
+  if (lacksScopeEnds || !constructSsa(blocks, builder.registers, builder.sites, builder, limit))
     return lowerFunction(ast, declaration, contractOf, true);
   const { sites, locals, valueCount } = builder;
   const { returnsTwice, foreign, irregular } = survey;

@@ -222,7 +222,7 @@ export interface IrFunction {
   readonly returnsTwice: boolean;
   /** It has an OpenMP region, a block or another construct whose control flow we do not model. */
   readonly foreign: boolean;
-  /** SSA form would be far larger than the function. */
+  /** SSA form, or the ends of its scopes, would be far larger than the function. */
   readonly oversized: boolean;
   /** For one of these reasons, no variable is in SSA form and no fact about memory holds. */
   readonly irregular: boolean;

@@ -42,10 +42,19 @@ int32_t ExportedUnit::declarationId(const NamedDecl *decl) {
 // A macro's argument is placed where it was written, and its body where the macro was used.
 Position ExportedUnit::positionOf(SourceLocation location) {
   const SourceManager &sources = context.getSourceManager();
-  PresumedLoc place = sources.getPresumedLoc(sources.getFileLoc(location));
+  if (location.isInvalid())
+    return {0, 0, 0};
+  location = sources.getFileLoc(location);
+  // In a last line that has no end, Clang finds each column by scanning back to the line's start.
+  auto [file, offset] = sources.getDecomposedLoc(location);
+  auto [lastLine, isNew] = lastLines.try_emplace(file);
+  if (isNew)
+    lastLine->second = sources.getBufferDataOrNone(file).value_or("").find_last_of("\r\n") + 1;
+  int32_t skipped = offset > lastLine->second ? offset - lastLine->second : 0;
+  PresumedLoc place = sources.getPresumedLoc(location.getLocWithOffset(-skipped));
   if (place.isInvalid())
     return {0, 0, 0};
-  int32_t column = place.getColumn();
+  int32_t column = place.getColumn() + skipped;
   if (place.getLine() == 1 && column > 3 &&
       sources.getBufferData(place.getFileID()).starts_with("\xef\xbb\xbf"))
     column -= 3;

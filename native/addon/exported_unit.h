@@ -65,6 +65,8 @@ public:
 private:
   friend class NodeExporter;
   Numbering<const clang::LabelDecl *> labels;
+  // Where each file's last line starts.
+  llvm::DenseMap<clang::FileID, unsigned> lastLines;
 };
 
 // Writes every declaration and type that the unit has met, and those that they lead to.

@@ -111,6 +111,32 @@ out:;
 ${repeat(size, (i) => `free(b${i});`)}`,
       ),
   },
+  "jumps out of scopes": {
+    size: 2_000,
+    optimisedSize: 200,
+    source: (size) =>
+      program(`{\n${repeat(size, (i) => `unsigned a${i}[1] = {0}; if (a${i}[n - 1]) goto out;`)}\n}\nout:;`),
+  },
+  fields: {
+    size: 2_000,
+    optimisedSize: 500,
+    source: (size) =>
+      program(
+        `static struct s all;\n${repeat(size, (i) => `all.p${i} = malloc(n); all.n${i} = n;`)}`,
+        `struct s {${repeat(size, (i) => `char *p${i}; int n${i};`)}};`,
+      ),
+  },
+  "one line": {
+    size: 30_000,
+    optimisedSize: 5_000,
+    source: (size) =>
+      `${program("")}int last(int n) { int a[] = {${repeat(size, (i) => `n + ${i},`).replaceAll("\n", "")}}; return a[n]; }`,
+  },
+  "long literal": {
+    size: 1_000_000,
+    source: (size) =>
+      program(`const char *text = "${"x".repeat(size)}";\n${repeat(1_000, (i) => `s += text[${i}];`)}`),
+  },
   "call chain": {
     size: 10_000,
     source: (size) =>
