@@ -27,7 +27,7 @@ int huge(int *p, int bug) {
   if (bug == 7) free(block);
   if (bug == 8) { s += p[1]; free(p); s += p[1]; }
   finish = bug ? keep : keep;
-${"  s += p[s & 1] + p[1];\n".repeat(6_000)}  return s;
+${"  s += p[s & 1] + p[1] + global[s];\n".repeat(6_000)}  return s;
 }
 int main(int argc, char **argv) {
   int *p = calloc(2, sizeof *p), *neighbour = calloc(4, sizeof *p);

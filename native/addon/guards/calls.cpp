@@ -1,5 +1,6 @@
 #include "calls.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
@@ -8,7 +9,11 @@ using namespace llvm;
 namespace weavec {
 namespace {
 
+// Calls run slower, so only a function with more guards or checks than this gets them.
+constexpr unsigned MostInline = 2500;
 constexpr unsigned MostCallsInBlock = 256;
+// Marks a function whose guards or checks are calls.
+constexpr StringLiteral HasCalls = "weavec-calls";
 
 bool isCall(const Instruction &instruction) {
   return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction);
@@ -18,7 +23,8 @@ bool isCall(const Instruction &instruction) {
 void splitAfterCalls(BasicBlock &block) {
   unsigned calls = 0;
   for (Instruction *at = block.getTerminator(); at; at = at->getPrevNode())
-    if (isCall(*at) && at->getType()->isVoidTy() && ++calls % MostCallsInBlock == 0)
+    if (isCall(*at) && at->getType()->isVoidTy() && !cast<CallInst>(at)->isMustTailCall() &&
+        ++calls % MostCallsInBlock == 0)
       block.splitBasicBlock(at->getNextNode());
 }
 
@@ -77,6 +83,29 @@ private:
 
 } // namespace
 
+void keepChecksAsCalls(Function &function) {
+  SmallVector<CallBase *> checks;
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    StringRef name = call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+    // The optimiser removes most tests for null, once they are inline.
+    if (name.starts_with("__weavec_chk_") && name != "__weavec_chk_nonnull")
+      checks.push_back(call);
+  }
+  if (checks.size() <= MostInline)
+    return;
+  function.addFnAttr(HasCalls);
+  for (CallBase *check : checks)
+    check->setIsNoInline();
+}
+
+bool keepGuardsAsCalls(Function &function, size_t guardCount) {
+  bool keeps = function.hasOptNone() && guardCount > MostInline;
+  if (keeps)
+    function.addFnAttr(HasCalls);
+  return keeps;
+}
+
 void callInstead(Marker marker, std::optional<KnownObject> object) {
   if (object) {
     IRBuilder<> builder(marker.call);
@@ -94,9 +123,14 @@ void callInstead(Marker marker, std::optional<KnownObject> object) {
 }
 
 void fitAroundCalls(Function &function) {
+  if (!function.hasOptNone() || !function.hasFnAttribute(HasCalls))
+    return;
   SpillSlots slots(function);
+  // A value must still be in its slot when `setjmp` returns again.
+  bool shares = !function.callsFunctionThatReturnsTwice();
   for (BasicBlock &block : make_early_inc_range(function)) {
-    slots.share(block);
+    if (shares)
+      slots.share(block);
     splitAfterCalls(block);
   }
 }

@@ -1,6 +1,7 @@
 // Where each step runs in LLVM's pipeline.
 #include "guards.h"
 
+#include "calls.h"
 #include "dispatch.h"
 #include "effects.h"
 #include "groups.h"
@@ -80,8 +81,10 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
     if (!module.getNamedMetadata(TuningRequest))
       return PreservedAnalyses::all();
     promoteHelperVariables(module);
-    for (Function &function : module)
+    for (Function &function : module) {
       zeroLongDoublesAsBytes(function);
+      keepChecksAsCalls(function);
+    }
     if (!module.getNamedMetadata(GuardRequest))
       return PreservedAnalyses::none();
     describeMarkers(module);
@@ -159,8 +162,10 @@ struct LowerGuards : PassInfoMixin<LowerGuards> {
       return PreservedAnalyses::all();
     if (withdraw(module, GuardRequest))
       lowerModule(module, functionAnalyses(module, analyses), phase != ThinOrFullLTOPhase::None);
-    for (Function &function : module)
+    for (Function &function : module) {
       keepDispatchThreaded(function);
+      fitAroundCalls(function);
+    }
     return PreservedAnalyses::none();
   }
 

@@ -19,8 +19,6 @@ namespace weavec {
 namespace {
 
 constexpr unsigned BlocksInTightLoop = 8;
-// An unoptimised function with more guards than this has calls for them, which run slower but compile faster.
-constexpr unsigned MostUnoptimisedInline = 2500;
 
 struct FunctionPlan {
   Function *function;
@@ -79,7 +77,7 @@ FunctionPlan plan(Function &function, FunctionAnalysisManager &analyses,
   FunctionPlan plan;
   plan.function = &function;
   SmallVector<Marker> markers = markersIn(function);
-  plan.byCalls = function.hasOptNone() && markers.size() > MostUnoptimisedInline;
+  plan.byCalls = keepGuardsAsCalls(function, markers.size());
   if (!plan.byCalls)
     plan.grouping = groupGuards(function, analyses.getResult<DominatorTreeAnalysis>(function), true);
   KnownObjects known(function);
@@ -188,8 +186,6 @@ void lowerModule(Module &module, FunctionAnalysisManager &analyses, bool optimis
     if (trackLocals(*plan.function, locals))
       forgetFramesWhenUnwound(*plan.function);
     forgetFramesAtJumps(*plan.function);
-    if (plan.byCalls)
-      fitAroundCalls(*plan.function);
   }
   trackGlobals(module, globals);
   mapShadowInResolvers(module);
