@@ -33,14 +33,11 @@ export interface LinkInputs {
   diverted?: readonly string[];
 }
 
-const OTHER_LANGUAGE = /\.(cc|cp|cpp|cxx|c\+\+|C|ii|mm?|s|S|asm)$/;
-
 function isOtherLanguage({ kind, compiled, sources, records }: ObjectContents): boolean {
   const names = namesIn(sources);
   // Our link gives a library of other languages a section with no record in it.
   if (kind === "shared") return records.length > 0;
-  if (!compiled) return !names.some((name) => name.endsWith(".c"));
-  return names.length > 0 && names.every((name) => OTHER_LANGUAGE.test(name));
+  return names.length === 0 ? !compiled : !names.some((name) => /\.[ci]$/.test(name));
 }
 
 /** A record names no working folder. If the source is there, it is found from the link's or the object's. */

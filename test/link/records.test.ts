@@ -99,7 +99,7 @@ test("system libraries, unused members, C++, assembly and probes are no cause fo
     ...OVERFLOW,
     "unused.c": "int unused;",
     "other.cpp": "int other;",
-    "code.s": '.file "generated.dasc"\n.section .note.GNU-stack,"",@progbits\n',
+    "code.s": '.file "generated.dasc"\n.ident "a generator"\n.section .note.GNU-stack,"",@progbits\n',
     "conftest.c": OVERFLOW["main.c"],
   });
   await shell(folder, "$CC -c fill.c other.cpp code.s; $CLANG -c unused.c; ar rcs libf.a unused.o fill.o");
