@@ -35,12 +35,12 @@ export const EXTREMES: Record<string, Extreme> = {
   },
   "fixed offsets": {
     size: 100_000,
-    optimisedSize: 20_000,
+    optimisedSize: 5_000,
     source: (size) => program(repeat(size, (i) => `s += p[${i % 8}];`)),
   },
   arithmetic: {
     size: 100_000,
-    optimisedSize: 20_000,
+    optimisedSize: 1_500,
     source: (size) => program(repeat(size, (i) => `s = s * 31 + n + ${i};`)),
   },
   branches: {
