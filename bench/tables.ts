@@ -69,7 +69,7 @@ export function tables(results: Results): Map<string, string> {
   if (extremes) {
     const rows = Object.entries(extremes).map(([shape, { clang, weavec }]) => [
       shape,
-      seconds(clang.cpu),
+      `${clang.cpu.toFixed(2)} s`,
       (weavec.cpu / clang.cpu).toFixed(1),
       (weavec.peakMiB / clang.peakMiB).toFixed(1),
     ]);

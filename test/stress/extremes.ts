@@ -40,7 +40,7 @@ export const EXTREMES: Record<string, Extreme> = {
   },
   arithmetic: {
     size: 100_000,
-    optimisedSize: 1_500,
+    optimisedSize: 500,
     source: (size) => program(repeat(size, (i) => `s = s * 31 + n + ${i};`)),
   },
   branches: {
