@@ -1,5 +1,5 @@
 // A unit's record: all that the link step knows of it. It names no working folder and no command line.
-import { OWNERSHIP_FORMAT, type OwnershipUnit } from "../engine/ownership";
+import { OWNERSHIP_FORMAT, type OwnershipUnit } from "../engine/ownership/unit";
 import type { Definition, Place, UnitInterface } from "../infer/interface";
 import type { Finding, UnitInput } from "../ledger/input";
 import type { LedgerConfig, Position } from "../ledger/types";
