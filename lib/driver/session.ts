@@ -10,8 +10,8 @@ import type { Options } from "./options";
 import type { Statistics } from "./statistics";
 
 /** The files that Autoconf, CMake and Meson compile to learn what the compiler does. Many are wrong on purpose. */
-const FEATURE_PROBE =
-  /(^|\/)(conftest\d*\.[ci]|CMakeCCompilerId\.c|sanitycheckc\w*\.c)$|\/CMakeFiles\/(CMakeScratch|CMakeTmp)\/|\/meson-private\/tmp\w*\/testfile\.c$/;
+const PROBE_NAME = /(^|\/)(conftest\d*\.[ci]|CMakeCCompilerId\.c|sanitycheckc\w*\.c)$/;
+const PROBE_PLACE = /\/CMakeFiles\/(CMakeScratch|CMakeTmp)\/|\/meson-private\/tmp\w*\/testfile\.c$/;
 
 export interface Session {
   readonly options: Options;
@@ -37,8 +37,12 @@ export function preludeOptions({ checks, runtime }: Options): PreludeOptions {
   };
 }
 
+function isInProbePlace(source: string): boolean {
+  return PROBE_PLACE.test(source) || PROBE_PLACE.test(`${process.cwd()}/`);
+}
+
 export function isFeatureProbe({ source }: Pick<UnitJob, "source">): boolean {
-  return FEATURE_PROBE.test(source) || FEATURE_PROBE.test(`${process.cwd()}/`);
+  return PROBE_NAME.test(source) || isInProbePlace(source);
 }
 
 export function embedsRecord({ checks }: Options, job: UnitJob): boolean {
@@ -47,10 +51,10 @@ export function embedsRecord({ checks }: Options, job: UnitJob): boolean {
 
 /**
  * A check would change a probe's answer: it keeps a dead access and its undefined symbols alive, or stops an overrun.
- * A program's own file may be called conftest.c, but only a running configure script has confdefs.h.
+ * A program's own file may have a probe's name, but only a running configure script has confdefs.h.
  */
 export function insertsChecks(options: Options, job: UnitJob): boolean {
-  const thrownAway = isFeatureProbe(job) && (!job.source.includes("conftest") || existsSync("confdefs.h"));
+  const thrownAway = isInProbePlace(job.source) || (PROBE_NAME.test(job.source) && existsSync("confdefs.h"));
   return embedsRecord(options, job) && !thrownAway;
 }
 

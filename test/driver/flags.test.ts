@@ -75,9 +75,11 @@ test("a configure script's probe is not checked, but a program of the same name 
   const deadLoad = "extern char *absent[]; int main(int n) { char *unused = absent[n]; return 0; }";
   const configuring = workspace({ "conftest.c": deadLoad, "confdefs.h": "" });
   expect(await configuring.cc("-O2", "-w", "conftest.c")).toMatchObject({ status: 0, stderr: "" });
-  const program = workspace({ "conftest.c": OVERFLOW });
-  await program.build("conftest.c");
-  expect(trapped(await program.run("./a.out"))).toBe(true);
+  for (const name of ["conftest.c", "sanitycheckcrc.c", "CMakeCCompilerId.c"]) {
+    const program = workspace({ [name]: OVERFLOW });
+    await program.build(name);
+    expect(trapped(await program.run("./a.out")), name).toBe(true);
+  }
 });
 
 test("flags in a response file count, and a flag's value is not a flag", async () => {
