@@ -69,8 +69,11 @@ export function fitsContract(ast: Ast, node: NodeId, contract: Contract): boolea
 
 /** Some checks follow the call and need its result, which a wrong declaration may lose. */
 function losesResult(ast: Ast, node: NodeId, { result, header }: Contract): boolean {
-  const yieldsNumber = header !== "" && (result.kind === "int" || result.kind === "pointer");
-  return yieldsNumber && ast.isExpression(node) && valueTypeOf(ast.type(node)) === "other";
+  // A result that is always an argument, as `memcpy`'s is, tells no check anything.
+  const tells =
+    result.kind === "int" ||
+    (result.kind === "pointer" && (result.origin.kind !== "argument" || result.null !== "never"));
+  return header !== "" && tells && ast.isExpression(node) && valueTypeOf(ast.type(node)) === "other";
 }
 
 function siteKindOf(contract: Contract | undefined): SiteKind {
