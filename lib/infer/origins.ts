@@ -4,7 +4,7 @@ import type { Ast } from "../clang/ast";
 import type { Declaration } from "../clang/declarations";
 import { isEquality } from "../ir/integers";
 import { distanceEnds, type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
-import { parseFormat } from "../library";
+import { isRelease, parseFormat } from "../library";
 import { findRepresentatives, type Representatives } from "./representatives";
 
 /** An address that is printed as a number can be read back. */
@@ -102,8 +102,8 @@ export class Origins {
       !contract.parameters.some((parameter) => parameter.out || parameter.list || parameter.callback);
     call.args.forEach((arg, index) => {
       if (arg.type.shape !== "pointer") return;
-      const effect = contract?.parameters.at(index)?.effect?.kind;
-      if (effect === "release" || effect === "realloc")
+      const effect = contract?.parameters.at(index)?.effect;
+      if (isRelease(effect))
         this.releases.set(this.of(arg), [...(this.releases.get(this.of(arg)) ?? []), call]);
       else if (!keepsNothing || effect || mayPrintAddress(this.ast, call, index)) this.escape(arg);
     });

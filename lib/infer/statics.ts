@@ -6,7 +6,6 @@ import { type IrUnit, Op } from "../ir/model";
 export class Statics {
   /** The value of each constant integer variable. */
   readonly constants = new Map<Declaration, bigint>();
-  /** What the unit names other than to read it. Few units have a fault that asks. */
   private changeable: Set<Declaration> | undefined;
 
   constructor(private readonly unit: IrUnit) {
@@ -21,9 +20,8 @@ export class Statics {
         this.constants.set(a.storage.declaration, b.constant);
   }
 
-  /** Whether nothing sets the variable, as with a switch for debugging. No proof may rely on that: a debugger can. */
-  isSwitch(variable: Declaration): boolean {
-    if (variable.kind !== "variable" || variable.storage !== "static" || variable.external) return false;
+  /** Whether the unit names the variable other than to read its value. No proof may rely on a "no": a debugger can set it. */
+  mayChange(variable: Declaration): boolean {
     const { ast } = this.unit;
     if (!this.changeable) {
       this.changeable = new Set();
@@ -31,6 +29,12 @@ export class Statics {
         if (ast.kind(node) === Kind.Name && ast.kind(ast.parent(node)) !== Kind.Load)
           this.changeable.add(ast.declaration(node));
     }
-    return !variable.type.volatile && !this.constants.has(variable) && !this.changeable.has(variable);
+    return this.changeable.has(variable);
+  }
+
+  /** Whether nothing in the program sets the variable, as with a switch for debugging. */
+  isSwitch(variable: Declaration): boolean {
+    if (variable.kind !== "variable" || variable.storage !== "static" || variable.external) return false;
+    return !variable.type.volatile && !this.constants.has(variable) && !this.mayChange(variable);
   }
 }

@@ -88,6 +88,13 @@ export type ArgumentEffect =
   /** Kept by the library or handed to other code, for an unknown time. */
   | { readonly kind: "escape" };
 
+/** Whether the call may end the life of the argument's own object. */
+export function isRelease(
+  effect: ArgumentEffect | undefined,
+): effect is ArgumentEffect & { kind: "release" | "realloc" } {
+  return effect?.kind === "release" || effect?.kind === "realloc";
+}
+
 export interface Parameter {
   readonly type: ValueType;
   /** What happens to the bytes behind a pointer. */

@@ -9,6 +9,7 @@ import type {
   PointerValue,
   Result,
 } from "./contract";
+import { isRelease } from "./contract";
 import { RowReader } from "./row-reader";
 
 type Draft<T> = { -readonly [Key in keyof T]: T[Key] };
@@ -368,8 +369,6 @@ export function decodeRow(name: string, row: Row, order?: readonly number[]): Co
   contract.mayRelease =
     callsBack ||
     contract.invalidates.length > 0 ||
-    own.some(
-      ({ effect, out }) => out?.replaces || ["release", "realloc", "fini"].includes(effect?.kind ?? ""),
-    );
+    own.some(({ effect, out }) => out?.replaces || isRelease(effect) || effect?.kind === "fini");
   return contract;
 }

@@ -2,7 +2,7 @@ import type { Contract, Signature, ValueType } from "./contract";
 import { decodeRow, fortifiedOrder } from "./decode";
 import { allRows } from "./table";
 
-export type * from "./contract";
+export * from "./contract";
 export * from "./format";
 export * from "./format-length";
 export { isPlatformHeader } from "./headers";

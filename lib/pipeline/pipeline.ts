@@ -104,7 +104,7 @@ function analyseUnit(
   statistics.countProved(proved);
 
   const lifetimes = findRawSites(unit);
-  const extracted = statistics.time("extract", () => extractUnit(unit, job.strictAliasing, proved));
+  const extracted = statistics.time("extract", () => extractUnit(inference, job.strictAliasing, proved));
   if (options.checks === "verify")
     for (const { name, content } of extracted.unit.functions)
       inFunction(name, () => assertValidCode(content));

@@ -3,7 +3,7 @@ import type { Ast } from "../../clang/ast";
 import { type FunctionDeclaration, hasAnnotation, type Type } from "../../clang/declarations";
 import { Flag, Kind, NO_NODE, type NodeId } from "../../clang/nodes";
 import type { SiteKind } from "../../ledger/model/vocabulary";
-import type { Contract, Parameter } from "../../library/contract";
+import { type Contract, isRelease, type Parameter } from "../../library/contract";
 import type { Builder } from "../builder";
 import { BYTE, VOID } from "../integers";
 import { expandsToAccesses, touchesWholeObjects } from "../intrinsics";
@@ -137,9 +137,7 @@ function losesResult(ast: Ast, node: NodeId, { result, header }: Contract): bool
 
 function siteKindOf(contract: Contract | undefined): SiteKind {
   if (!contract) return "call";
-  const releases = contract.parameters.some(
-    ({ effect }) => effect?.kind === "release" || effect?.kind === "realloc",
-  );
+  const releases = contract.parameters.some(({ effect }) => isRelease(effect));
   return releases ? "release" : "lib-call";
 }
 

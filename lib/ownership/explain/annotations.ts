@@ -134,7 +134,7 @@ export function suggestionsFor(
   };
   const moves = summary.cases.some(({ releases }) => releases.some(({ end }) => end === End.Reallocated));
   const consumed = summary.complete && !moves ? routine.alwaysReleased : 0;
-  const unlent = effects.mayRelease ? ALL_ARGUMENTS : effects.keeps | effects.handsOver | effects.returns;
+  const unlent = effects.reachesRelease ? ALL_ARGUMENTS : effects.keeps | effects.handsOver | effects.returns;
   for (const [position, { name, type, promised, spot }] of declared.parameters.entries()) {
     if (!type || promised || !spot || !name) continue;
     const writes = effects.changes & bit(position);

@@ -2,6 +2,7 @@
 
 import {
   type Contract,
+  isRelease,
   type LibraryTerm,
   namesStandardStream,
   type Parameter,
@@ -28,7 +29,7 @@ import { Guessed } from "../paths/path";
 import { FORWARD, type Term } from "../paths/terms";
 import type { PointerUse } from "../paths/use";
 import { effectsAt } from "../resolve/effects";
-import { isRelease, keepsForGood } from "../resolve/side-effects";
+import { keepsForGood } from "../resolve/side-effects";
 import { checkCallback } from "./apply-summary";
 import { applyEffects, type CallSite, endOfArgument, useArgument } from "./call-site";
 import { followLives, joinThread, replaceBuffer } from "./library-lifetimes";

@@ -26,7 +26,7 @@ export function callEndsLives(call: Instruction, program: Program): boolean {
   for (const { summary, effects, known, contract, promises } of program.callees(call).targets)
     if (!known || contract) {
       if (
-        (contract ? effects.mayRelease : effects.releases !== 0) ||
+        (contract ? effects.reachesRelease : effects.releases !== 0) ||
         contract?.invalidates.length ||
         contract?.name === MAPPING
       )

@@ -8,6 +8,7 @@ import {
   type Type,
 } from "../../clang/declarations";
 import type { NodeId } from "../../clang/nodes";
+import type { Inference } from "../../infer/infer";
 import { type IrUnit, Op, rootOf, type Value } from "../../ir/model";
 import { signatureOf } from "../../ir/signatures";
 import { isPlatformHeader } from "../../library";
@@ -100,7 +101,7 @@ function privateFields({ ast }: IrUnit, names: Names): string[] {
 }
 
 export function extractUnit(
-  ir: IrUnit,
+  { unit: ir, statics }: Inference,
   strictAliasing: boolean,
   proved: readonly ProvedFunction[],
 ): ExtractedUnit {
@@ -130,6 +131,9 @@ export function extractUnit(
       .map((each) => interfaceOf(ir, names, each)),
     internalGlobals: names.internalGlobals,
     initialValues,
+    changedGlobals: ast.declarations
+      .filter((each) => each.kind === "variable" && each.storage === "static" && statics.mayChange(each))
+      .map((each) => names.holder(each)),
     initialTargets: [...initialTargets.values()],
     initialAddresses: [...initialAddresses],
     privateFields: privateFields(ir, names),

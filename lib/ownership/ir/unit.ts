@@ -79,6 +79,8 @@ export interface OwnershipUnit {
   readonly internalGlobals: readonly string[];
   /** The globals that start as a small integer or, with 0, as all zeros. */
   readonly initialValues: readonly (readonly [global: string, value: number])[];
+  /** The globals that the unit may change. An earlier release's record does not say. */
+  readonly changedGlobals?: readonly string[];
   /** The functions that static initialisers store, each with the field or global that gets it. */
   readonly initialTargets: readonly (readonly [place: string, target: string])[];
   /** The globals whose address a static initialiser takes. */

@@ -46,12 +46,12 @@ export function effectsAt(call: Instruction, program: Program): readonly SideEff
     if (callback?.when !== "sync" || !pointer || pointer.op === Opcode.Constant) return;
     const called = program.dispatchOf(pointer).targets;
     const possible = called.length > 0 ? called.map(({ effects }) => effects) : [UNKNOWN_TARGET];
-    for (const { writes, mayRelease, unknown } of possible) {
+    for (const { writes, reachesRelease, unknown } of possible) {
       const effects = new SideEffects();
       effects.writes.addAll(writes);
       effects.unknown = unknown;
       effects.keeps = effects.changes = ALL_ARGUMENTS;
-      if (mayRelease) effects.release(ANY_PLACE);
+      if (reachesRelease) effects.release(ANY_PLACE);
       all.push(effects);
     }
   });

@@ -98,13 +98,14 @@ export class Program {
   readonly defined: Routine[][] = [];
   readonly internalGlobals = new Set<string>();
   readonly initialValues = new Map<string, number>();
+  /** Those of `initialValues` that no unit changes. */
+  readonly unwrittenGlobals: Set<string>;
   /** The functions that some `WEAVEC_OWNED_BY` names. */
   readonly releasers = new Set<string>();
   /** Small enough that following more paths and calls costs nothing to speak of. */
   readonly small: boolean;
   /** By `Instruction.dispatch`. The first is for a pointer of which nothing is known. */
   private readonly dispatches: Dispatch[] = [{ targets: [], closed: false, exact: false }];
-  private unwritten: Map<string, number> | undefined;
   private readonly places = new Map<string, Place>();
   private readonly renamings: Map<string, string>[];
 
@@ -114,6 +115,11 @@ export class Program {
   ) {
     this.renamings = this.separateInternalNames();
     for (const [index, unit] of units.entries()) this.addUnit(unit, index);
+    this.unwrittenGlobals = new Set(this.initialValues.keys());
+    for (const [index, { changedGlobals }] of units.entries()) {
+      if (!changedGlobals) this.unwrittenGlobals.clear();
+      for (const name of changedGlobals ?? []) this.unwrittenGlobals.delete(this.nameIn(index, name));
+    }
     this.small =
       this.defined.flat().reduce((sum, { body }) => sum + (body as Body).instructions.length, 0) <
       LIMITS.smallProgram;
@@ -221,16 +227,6 @@ export class Program {
         places.set(symbol, instruction.place);
       }
     }
-  }
-
-  /** The globals that no function stores to, with their values. */
-  get unwrittenGlobals(): ReadonlyMap<string, number> {
-    if (this.unwritten) return this.unwritten;
-    this.unwritten = new Map(this.initialValues);
-    for (const { body } of this.defined.flat())
-      for (const { op, place } of body?.instructions ?? [])
-        if (op === Opcode.Store) this.unwritten.delete(place?.name ?? "");
-    return this.unwritten;
   }
 
   routine(name: string): Routine {

@@ -1,6 +1,6 @@
 // What a function may do on any path, callees included. These facts err towards "may", unlike a summary's.
 
-import type { ArgumentEffect, Contract } from "../../library";
+import { type Contract, isRelease } from "../../library";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { bit } from "../ir/code";
 import {
@@ -42,7 +42,11 @@ export class SideEffects {
   /** The function without a body that it may reach, or "" for a function pointer without targets. */
   unknown: string | undefined = undefined;
 
-  get mayRelease(): boolean {
+  /**
+   * Some release is known to be within reach, which is what a finding needs. A proof needs the opposite default, that
+   * unknown code releases: that is `Effect.Releases` in lib/infer.
+   */
+  get reachesRelease(): boolean {
     return this.releases !== 0 || this.released.length > 0;
   }
 
@@ -108,12 +112,6 @@ export function libraryEffects(contract: Contract): SideEffects {
     if (origin?.kind === "argument" || origin?.kind === "interior") effects.returns |= bit(origin.index);
     else if (origin && origin.kind !== "fresh") effects.returnsShared = true;
   return effects;
-}
-
-export function isRelease(
-  effect: ArgumentEffect | undefined,
-): effect is ArgumentEffect & { kind: "release" | "realloc" } {
-  return effect?.kind === "release" || effect?.kind === "realloc";
 }
 
 export function keepsForGood(contract: Contract | undefined, index: number): boolean {

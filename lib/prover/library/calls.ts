@@ -1,5 +1,11 @@
 // What the library table's contracts ask of a call's arguments.
-import { type Contract, type LibraryTerm, type Parameter, STANDARD_DESCRIPTORS } from "../../library";
+import {
+  type Contract,
+  isRelease,
+  type LibraryTerm,
+  type Parameter,
+  STANDARD_DESCRIPTORS,
+} from "../../library";
 import { isZero, lowest, plus, times } from "../domains/linear";
 import { type Amount, isNull, Nullness } from "../domains/pointers";
 import { integerTerm, productTerm, sumTerm } from "../domains/terms";
@@ -205,8 +211,7 @@ export function judgeArguments(judge: CallJudge, contract: Contract): void {
     if (parameter.stream) judgeStream(judge, argument);
     else if (parameter.access !== "none" && !(format && parameter.memberBound))
       judgeBytes(judge, parameter, argument);
-    else if (effect?.kind === "release" || effect?.kind === "realloc")
-      judgeRelease(judge, argument, effect.family);
+    else if (isRelease(effect)) judgeRelease(judge, argument, effect.family);
   };
 
   for (const argument of pointers) if (!isLate(argument)) judgeNonnull(judge, parameters[argument], argument);
