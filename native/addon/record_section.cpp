@@ -32,6 +32,10 @@ void embedRecord(Module &module, StringRef record) {
   module.appendModuleInlineAsm(text + "\"\n.popsection");
 }
 
+StringRef ownAssembly(const Module &module) {
+  return StringRef(module.getModuleInlineAsm()).split(opening()).first;
+}
+
 std::string embeddedRecords(const Module &module) {
   std::string records;
   StringRef rest = module.getModuleInlineAsm();

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
-#include <napi.h>
 
 namespace llvm {
 class Module;
 }
+namespace Napi {
+class CallbackInfo;
+class Value;
+} // namespace Napi
 
 namespace weavec {
 
@@ -19,6 +22,9 @@ void embedRecord(llvm::Module &module, llvm::StringRef record);
 
 // Every record that was embedded in the module, or in those that were merged into it.
 std::string embeddedRecords(const llvm::Module &module);
+
+// The file-scope assembly that the program itself has, without the record, which may be megabytes long.
+llvm::StringRef ownAssembly(const llvm::Module &module);
 
 // attachRecords(path, bytes): adds the records to a linked shared library, or says why it cannot.
 Napi::Value attachRecords(const Napi::CallbackInfo &call);

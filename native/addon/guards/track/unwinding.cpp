@@ -1,5 +1,6 @@
 #include "track/unwinding.h"
 
+#include "../../record_section.h"
 #include "guards/lowered.h"
 #include "markers.h"
 
@@ -61,7 +62,7 @@ bool jumpsUnseen(const CallBase &call) {
   if (!callee)
     return call.isInlineAsm();
   return callee->hasFnAttribute(Attribute::Naked) ||
-         StringRef(call.getModule()->getModuleInlineAsm()).contains((callee->getName() + ":").str());
+         ownAssembly(*call.getModule()).contains((callee->getName() + ":").str());
 }
 
 // A coroutine's marks wait in its own stack while it is suspended.
