@@ -1,4 +1,5 @@
-// Counts the probes' bugs that each tool stops or reports.
+// Counts the probes' bugs that each tool stops in a warm process, or reports.
+import { join } from "node:path";
 import { compilerNamed } from "../corpus/compilers";
 import { isStopped, PROBES, type Probe, scoreProbe } from "../test/probes/score";
 import { inFolder } from "../test/support/folder";
@@ -36,15 +37,20 @@ async function countWith(
   return count;
 }
 
-export async function countBugs(compilers: string[], withPeers: boolean): Promise<Record<string, BugCount>> {
-  const counts: Record<string, BugCount> = {};
-  for (const name of compilers) {
-    const { cc, flags } = compilerNamed(name);
-    counts[name] = await countWith(async (probe) => {
-      const score = await scoreProbe(probe, [cc, ...flags.split(" ")]);
+function countStopped(compiler: string): Promise<BugCount> {
+  const { cc, flags } = compilerNamed(compiler);
+  return inFolder(async (folder) => {
+    await folder.mustRun(cc, [...flags.split(" "), "-c", join(__dirname, "churn.c")]);
+    return countWith(async (probe) => {
+      const score = await scoreProbe(probe, [cc, ...flags.split(" "), folder.path("churn.o")]);
       return [isStopped(score), score.falseStop || score.falseWarning];
     });
-  }
+  });
+}
+
+export async function countBugs(compilers: string[], withPeers: boolean): Promise<Record<string, BugCount>> {
+  const counts: Record<string, BugCount> = {};
+  for (const name of compilers) counts[name] = await countStopped(name);
   for (const [name, { command, warning }] of withPeers ? Object.entries(ANALYSERS) : [])
     counts[name] = await countWith((probe) =>
       inFolder(async (folder) => {

@@ -1,10 +1,18 @@
 // The README's chart: bugs caught, beside what catching them costs.
 import { BUG_COUNT, type BugCount } from "./bugs";
-import { BASELINE, comparedCompilers, label, meanRatio, runTime, type WorkloadResults } from "./results";
+import {
+  BASELINE,
+  comparedCompilers,
+  label,
+  meanRatio,
+  runTime,
+  type WorkloadResults,
+  worstRatio,
+} from "./results";
 
-const PANEL_WIDTH = 420;
+const PANEL_WIDTH = 440;
 const LABEL_WIDTH = 150;
-const LONGEST_BAR = 210;
+const LONGEST_BAR = 150;
 const ROW_HEIGHT = 28;
 const TOP = 44;
 
@@ -34,15 +42,18 @@ export function chart(workloads: WorkloadResults, bugs: Record<string, BugCount>
     .map(([tool, { found }]) => ({ tool, value: found, text: `${found}` }))
     .sort((a, b) => b.value - a.value);
   const times = [BASELINE, ...comparedCompilers(workloads)]
-    .map((tool) => ({ tool, value: meanRatio(workloads, tool, runTime) }))
-    .map((bar) => ({ ...bar, text: `${bar.value.toFixed(2)}×` }))
+    .map((tool) => {
+      const value = meanRatio(workloads, tool, runTime);
+      const worst = tool === BASELINE ? "" : `, worst ${worstRatio(workloads, tool, runTime).toFixed(2)}×`;
+      return { tool, value, text: `${value.toFixed(2)}×${worst}` };
+    })
     .sort((a, b) => a.value - b.value);
   const height = TOP + ROW_HEIGHT * Math.max(caught.length, times.length) + 8;
   return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${2 * PANEL_WIDTH} ${height}" font-family="sans-serif" font-size="13" fill="#1f2328">
 <title>Bugs caught and run time, by tool</title>
 <rect width="100%" height="100%" rx="6" fill="#fff"/>
 ${panel(0, `Bugs caught, of ${BUG_COUNT} (more is better)`, caught, BUG_COUNT)}
-${panel(1, "Run time against clang -O2 (less is better)", times, times[times.length - 1].value)}
+${panel(1, "Mean run time against clang -O2 (less is better)", times, times[times.length - 1].value)}
 </svg>
 `;
 }

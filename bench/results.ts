@@ -1,9 +1,12 @@
 // What a benchmark run gives, and the ratios that are drawn from it.
+import { selectProjects } from "../corpus/projects";
 import type { AllocatorCosts } from "./allocator";
 import type { BugCount } from "./bugs";
 import type { CostsByTool } from "./compiling";
 import type { FuzzingRates } from "./fuzzing";
 import type { JumpCounts } from "./jumps";
+import type { LibraryResult } from "./library";
+import type { ServerResults } from "./server";
 import type { StringCosts } from "./strings";
 import type { WorkloadResult } from "./workloads";
 
@@ -13,6 +16,9 @@ export type WorkloadResults = Record<string, Record<string, WorkloadResult>>;
 export interface Results {
   machine?: string;
   workloads?: WorkloadResults;
+  server?: ServerResults;
+  library?: Record<string, LibraryResult>;
+  edit?: CostsByTool;
   emptyFile?: CostsByTool;
   configure?: CostsByTool;
   analysers?: CostsByTool;
@@ -43,12 +49,26 @@ export function label(tool: string): string {
 export type Metric = (result: WorkloadResult) => number;
 
 export const runTime: Metric = (result) => result.run.cpu;
+export const runMemory: Metric = (result) => result.run.peakMiB;
+export const buildTime: Metric = (result) => result.build?.cpu ?? NaN;
+
+function only(workloads: WorkloadResults, keeps: (name: string) => unknown): WorkloadResults {
+  return Object.fromEntries(Object.entries(workloads).filter(([name]) => keeps(name)));
+}
+
+export function untuned(workloads: WorkloadResults): WorkloadResults {
+  return only(workloads, (name) => !selectProjects([name])[0].bench?.tuned);
+}
+
+export function withBuildTimes(workloads: WorkloadResults): WorkloadResults {
+  return only(workloads, (name) => workloads[name][BASELINE].build);
+}
 
 export function ratio(byCompiler: Record<string, WorkloadResult>, compiler: string, metric: Metric): number {
   return metric(byCompiler[compiler]) / metric(byCompiler[BASELINE]);
 }
 
-export function ratios(workloads: WorkloadResults, compiler: string, metric: Metric): number[] {
+function ratios(workloads: WorkloadResults, compiler: string, metric: Metric): number[] {
   return Object.values(workloads).map((byCompiler) => ratio(byCompiler, compiler, metric));
 }
 
@@ -56,6 +76,10 @@ export function ratios(workloads: WorkloadResults, compiler: string, metric: Met
 export function meanRatio(workloads: WorkloadResults, compiler: string, metric: Metric): number {
   const logs = ratios(workloads, compiler, metric).map((each) => Math.log(Math.max(each, 1)));
   return Math.exp(logs.reduce((sum, value) => sum + value) / logs.length);
+}
+
+export function worstRatio(workloads: WorkloadResults, compiler: string, metric: Metric): number {
+  return Math.max(...ratios(workloads, compiler, metric));
 }
 
 /** The compilers that every workload was measured with, less the baseline. */

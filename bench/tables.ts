@@ -3,42 +3,79 @@ import type { AllocatorCosts } from "./allocator";
 import { BUG_COUNT } from "./bugs";
 import { type CostsByTool, EMPTY_FILE_COMPILES } from "./compiling";
 import { JUMP_TRIALS } from "./jumps";
+import type { LibraryResult } from "./library";
+import { table } from "./markdown";
 import {
   BASELINE,
+  buildTime,
   comparedCompilers,
   label,
   type Metric,
   meanRatio,
   type Results,
   ratio,
-  ratios,
+  runMemory,
   runTime,
+  untuned,
   type WorkloadResults,
+  withBuildTimes,
+  worstRatio,
 } from "./results";
-
-function table(header: string[], rows: string[][]): string {
-  const widths = header.map((_, column) =>
-    Math.max(4, ...[header, ...rows].map((row) => row[column].length)),
-  );
-  const line = (row: string[]): string =>
-    `| ${row.map((cell, column) => (column ? cell.padStart(widths[column]) : cell.padEnd(widths[0]))).join(" | ")} |`;
-  const rule = widths.map((width, column) => "-".repeat(width - 1) + (column ? ":" : "-"));
-  return [header, rule, ...rows].map(line).join("\n");
-}
+import type { ServerResults } from "./server";
 
 function workloadTable(title: string, workloads: WorkloadResults, metric: Metric, unit: string): string {
   const compilers = comparedCompilers(workloads);
-  const rows = Object.entries(workloads).map(([name, byCompiler]) => [
+  const row = (name: string, baseline: string, figure: (compiler: string) => number): string[] => [
     name,
-    `${metric(byCompiler[BASELINE]).toFixed(unit === "s" ? 2 : 0)} ${unit}`,
-    ...compilers.map((compiler) => ratio(byCompiler, compiler, metric).toFixed(2)),
-  ]);
-  const means = compilers.map((compiler) => meanRatio(workloads, compiler, metric).toFixed(2));
-  const worst = compilers.map((compiler) => Math.max(...ratios(workloads, compiler, metric)).toFixed(2));
+    baseline,
+    ...compilers.map((compiler) => figure(compiler).toFixed(2)),
+  ];
+  const summary = (suffix: string, some: WorkloadResults): string[][] =>
+    Object.keys(some).length === 0
+      ? []
+      : [
+          row(`mean${suffix}`, "", (compiler) => meanRatio(some, compiler, metric)),
+          row(`worst${suffix}`, "", (compiler) => worstRatio(some, compiler, metric)),
+        ];
+  const heldOut = untuned(workloads);
+  const rows = Object.entries(workloads).map(([name, byCompiler]) =>
+    row(
+      name in heldOut ? `${name} †` : name,
+      `${metric(byCompiler[BASELINE]).toFixed(unit === "s" ? 2 : 0)} ${unit}`,
+      (compiler) => ratio(byCompiler, compiler, metric),
+    ),
+  );
   return table(
     [title, label(BASELINE), ...compilers.map(label)],
-    [...rows, ["geometric mean", "", ...means], ["worst", "", ...worst]],
+    [...rows, ...summary("", workloads), ...summary(" of †", heldOut)],
   );
+}
+
+function serverTable(server: ServerResults): string {
+  const rows = Object.entries(server).flatMap(([load, byCompiler]) =>
+    Object.entries(byCompiler).map(([tool, result]) => [
+      `${load}: ${label(tool)}`,
+      `${Math.round(result.requestsPerSecond / 100) * 100}`,
+      `${result.cpuMicroseconds.toFixed(2)} µs`,
+      ...[result.medianMs, result.p999Ms, result.maxMs].map((time) => `${time.toFixed(2)} ms`),
+      `${result.peakMiB.toFixed(0)} MiB`,
+    ]),
+  );
+  return table(
+    ["Redis", "Requests a second", "CPU for each", "Median", "99.9%", "Longest", "Peak memory"],
+    rows,
+  );
+}
+
+function libraryTable(library: Record<string, LibraryResult>): string {
+  const rows = Object.entries(library).map(([tool, { strippedKiB, buildMiB }]) => [
+    label(tool),
+    `${strippedKiB.toFixed(0)} KiB`,
+    (strippedKiB / library[BASELINE].strippedKiB).toFixed(2),
+    `${buildMiB.toFixed(0)} MiB`,
+    (buildMiB / library[BASELINE].buildMiB).toFixed(2),
+  ]);
+  return table(["`liblua.so`", "Stripped", "Ratio", "Memory of `make -j16`", "Ratio"], rows);
 }
 
 function costTable(title: string, costs: CostsByTool, show: (seconds: number) => string): string {
@@ -67,14 +104,24 @@ export function tables(results: Results): Map<string, string> {
   const seconds = (value: number): string => `${value.toFixed(1)} s`;
   if (machine) made.set("machine", machine);
   if (workloads) {
-    const add = (name: string, title: string, metric: Metric, unit: string): unknown =>
-      made.set(name, workloadTable(title, workloads, metric, unit));
-    add("run-time", "Run time", runTime, "s");
-    add("run-memory", "Peak memory", (result) => result.run.peakMiB, "MiB");
-    add("code-size", "Code size", (result) => result.codeBytes / 1024, "KiB");
-    add("build-time", "Build time", (result) => result.build.cpu, "s");
-    add("build-memory", "Compiler's memory", (result) => result.build.peakMiB, "MiB");
+    made.set("run-time", workloadTable("Run time", workloads, runTime, "s"));
+    made.set("run-memory", workloadTable("Peak memory", workloads, runMemory, "MiB"));
+    made.set(
+      "code-size",
+      workloadTable("Code size", workloads, (result) => result.codeBytes / 1024, "KiB"),
+    );
   }
+  const timed = withBuildTimes(workloads ?? {});
+  if (Object.keys(timed).length > 0) {
+    made.set("build-time", workloadTable("Build time", timed, buildTime, "s"));
+    made.set(
+      "build-memory",
+      workloadTable("Compiler's memory", timed, (result) => result.build?.peakMiB ?? NaN, "MiB"),
+    );
+  }
+  if (results.server) made.set("server", serverTable(results.server));
+  if (results.library) made.set("library", libraryTable(results.library));
+  if (results.edit) made.set("edit", costTable("Building SQLite", results.edit, seconds));
   const eachCompile = (value: number): string => `${((1000 * value) / EMPTY_FILE_COMPILES).toFixed(1)} ms`;
   if (emptyFile) made.set("empty-file", costTable("An empty file", emptyFile, eachCompile));
   if (configure) made.set("configure", costTable("./configure", configure, seconds));
@@ -143,11 +190,4 @@ export function tables(results: Results): Map<string, string> {
     made.set("bugs", table(["Probes", `Bugs caught, of ${BUG_COUNT}`, "False alarms"], rows));
   }
   return made;
-}
-
-/** Replaces what stands between `<!-- name -->` and `<!-- end -->` in a page. */
-export function fillPage(page: string, made: Map<string, string>): string {
-  return page.replace(/<!-- ([\w-]+) -->\n[\s\S]*?<!-- end -->/g, (old, name: string) =>
-    made.has(name) ? `<!-- ${name} -->\n${made.get(name)}\n<!-- end -->` : old,
-  );
 }

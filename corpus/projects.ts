@@ -25,11 +25,14 @@ export interface Project {
 }
 
 export interface Workload {
-  /** These replace the project's own. Only the build is timed. */
-  configure?: string;
-  build?: string;
-  /** Makes the input, with plain Clang and untimed. */
+  /** Whether WeaveC was ever profiled or tuned on it. At most half of the workloads may be. */
+  tuned: boolean;
+  /** Whether it is among the published build times. */
+  timesBuild: boolean;
+  /** Configures, and makes the input: once for all compilers, with plain Clang and untimed. */
   prepare?: string;
+  /** Replaces the project's own. */
+  build?: string;
   /** The file whose code is measured. */
   program: string;
   run: string;
@@ -46,6 +49,7 @@ const SETS: Record<string, Project[]> = {
   core: CORE,
   extended: EXTENDED,
   all: [...CORE, ...EXTENDED],
+  tuned: [...CORE, ...EXTENDED].filter(({ bench }) => bench?.tuned),
 };
 
 /** The projects meant by names of projects and of sets. */
