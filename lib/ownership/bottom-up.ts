@@ -63,6 +63,8 @@ export class BottomUp {
   private keyOf(routine: Routine, purpose: string): string {
     const { program } = this;
     if (purpose === "idle") return digest(routine.name, routine.body?.stored.content);
+    // A link reuses what its compiles found only if the key holds nothing that the result does not depend on.
+    const isRows = purpose.startsWith("rows");
     const { stored, instructions } = routine.body as Body;
     const { scope, budget, leaks, allocationFailures } = program.options;
     const dispatches = instructions.flatMap((pointer) => {
@@ -74,9 +76,9 @@ export class BottomUp {
     const { strictAliasing } = program.units[routine.unit];
     return digest(
       [
-        scope === "partial",
+        isRows && scope === "partial",
         program.small,
-        program.hasMain,
+        program.isSmallExecutable,
         budget,
         leaks,
         allocationFailures,

@@ -49,7 +49,7 @@ export class Judge {
     const tested = body.instructions.some(
       ({ op, a }) => a === lentAt && (op === Opcode.Compare || op === Opcode.Branch),
     );
-    if (!tested && !(this.state.program.small && this.state.program.hasMain)) return;
+    if (!tested && !this.state.program.isSmallExecutable) return;
     const detail = [`${lentAt.index}`];
     this.faults.add({
       problem,

@@ -31,7 +31,7 @@ function mayBeNull(call: Instruction, program: Program): boolean {
   const [{ contract, known, body }] = targets;
   if (contract) return asksOutside(contract);
   const constantKey = call.args.some(({ op }) => op === Opcode.Constant || op === Opcode.Text);
-  return program.small && program.hasMain && known && !constantKey && isSearch(body as Body);
+  return program.isSmallExecutable && known && !constantKey && isSearch(body as Body);
 }
 
 export function uncheckedResults(body: Body, program: Program): PathFault[] {

@@ -157,8 +157,8 @@ export class Program {
     });
   }
 
-  get hasMain(): boolean {
-    return this.routines.get(MAIN)?.body !== undefined;
+  get isSmallExecutable(): boolean {
+    return this.small && this.routines.get(MAIN)?.body !== undefined;
   }
 
   nameIn(unit: number, name: string): string {
