@@ -14,13 +14,13 @@ const BUNDLES: Record<string, string> = {
 };
 
 // Optimising JavaScript took more CPU time than running it. With no inlining, and only for functions four
-// times hotter than V8 asks, it pays for itself within one small project.
+// times hotter than V8 asks, small ones too, it pays for itself within one small project.
 setFlagsFromString("--no-turbo-inlining");
-setFlagsFromString(
-  Number.parseInt(process.versions.node, 10) < 21
-    ? "--interrupt-budget=270000"
-    : "--invocation-count-for-turbofan=12000",
-);
+setFlagsFromString("--no-turbo-inline-array-builtins");
+if (Number.parseInt(process.versions.node, 10) < 21) {
+  setFlagsFromString("--interrupt-budget=270000");
+  setFlagsFromString("--max-bytecode-size-for-early-opt=0");
+} else setFlagsFromString("--invocation-count-for-turbofan=12000");
 
 const bundle = join(__dirname, `${BUNDLES[process.argv[2]]}.cjs`);
 const cache = `${bundle}.cache`;

@@ -20,7 +20,7 @@ import {
 } from "../ir/summary";
 import { type Constraint, isNullTerm, isPossible, reduce, termRange } from "../paths/conditions";
 import { Guessed, type Write } from "../paths/path";
-import { addSums, constantSum, extentOf, offsetSum, termSum } from "../paths/sums";
+import { addSums, constantSum, offsetSum, termSum } from "../paths/sums";
 import { isSentinel, type Term } from "../paths/terms";
 import type { Routine } from "../resolve/program";
 import { applyEffects, type CallSite, guessReturn, returnUnknown } from "./call-site";
@@ -154,7 +154,7 @@ function checkPrecondition(
 function checkReach(machine: Machine, call: CallSite, instance: Instance, reach: Reach): void {
   const pointer = instance.term(reach.term);
   const { root } = pointer;
-  const guards = (root.inherited || extentOf(root)) && !call.chosen ? instance.open(reach.guards) : undefined;
+  const guards = !call.chosen && machine.judge.bounds.concerns(call.at, root) && instance.open(reach.guards);
   if (!guards) return;
   const [start, end] = [reach.start, reach.end].map(({ constant, parts }) =>
     parts.reduce(
@@ -163,15 +163,8 @@ function checkReach(machine: Machine, call: CallSite, instance: Instance, reach:
     ),
   );
   const inside = traceInto(call, reach.mark);
-  machine.judge.bounds.check({
-    at: call.at,
-    ...instance.source(reach.term),
-    root,
-    start,
-    end,
-    guards,
-    inside,
-  });
+  const { argument, holder } = instance.source(reach.term);
+  machine.judge.bounds.check({ at: call.at, argument, root, start, end, guards, inside, holder });
 }
 
 /** The library calls a function of the program's, with arguments that are not the call's own. */

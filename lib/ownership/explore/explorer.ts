@@ -12,7 +12,7 @@ import { openEdges } from "../paths/branches";
 import { isNullTerm } from "../paths/conditions";
 import { Guessed } from "../paths/path";
 import { pathState } from "../paths/state";
-import { addSums, constantSum, extentOf, offsetSum } from "../paths/sums";
+import { addSums, constantSum, offsetSum } from "../paths/sums";
 import type { Term } from "../paths/terms";
 import type { Body, Program, Routine } from "../resolve/program";
 import { outcomeOf, type PathOutcome, trustedResult } from "../summary/outcomes";
@@ -84,9 +84,10 @@ class Explorer {
     const place = instruction.place as Place;
     switch (op) {
       case Opcode.Load: {
-        const fixed = (): boolean =>
-          routine.isMain && a.sort === Sort.Global && program.unwrittenGlobals.has(a.name);
-        const shared = instruction.is(Is.Volatile) && a.root.sort !== Sort.Local && !fixed();
+        const shared =
+          instruction.is(Is.Volatile) &&
+          a.root.sort !== Sort.Local &&
+          !(routine.isMain && a.sort === Sort.Global && program.unwrittenGlobals.has(a.name));
         path.define(instruction, shared ? terms.opaque() : memory.load(a, n, size, place));
         break;
       }
@@ -167,7 +168,7 @@ class Explorer {
     const { values, judge } = this.machine;
     const address = at.b ? values.of(at.b) : pointer;
     const { root } = address;
-    if (!root.inherited && !extentOf(root)) return;
+    if (!judge.bounds.concerns(at, root)) return;
     const first = addSums(offsetSum(address), constantSum(at.n));
     const distance = this.loops.distanceToLastRound(at, at.b ?? (at.a as Instruction));
     for (const start of distance ? [first, addSums(first, distance)] : [first])
@@ -259,7 +260,8 @@ export function exploreFunction(
   const releases = (routine.body as Body).calls.some((each) => callEndsLives(each, program));
   const state = pathState(routine, program, releases);
   const judge = new Judge(state);
-  const explorer = new Explorer({ ...state, judge, forks: new Forks(state.path) });
+  // A spread would give each function's machine a shape of its own, and make every access to one slow.
+  const explorer = new Explorer(Object.assign(state, { judge, forks: new Forks(state.path) }));
   explorer.run();
   judge.bounds.conclude();
   const { body, coverage, values } = state;

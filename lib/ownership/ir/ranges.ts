@@ -47,7 +47,8 @@ export function intersect(a: ValueRange, b: ValueRange): ValueRange | undefined 
   if (within(a, b)) return a;
   let low = Math.max(a.low, b.low);
   let high = Math.min(a.high, b.high);
-  const except = [...new Set([...b.except, ...a.except])];
+  if (low > high) return undefined;
+  const except = b.except.concat(a.except.filter((value) => !b.except.includes(value)));
   while (except.includes(low)) low++;
   while (except.includes(high)) high--;
   if (low > high) return undefined;

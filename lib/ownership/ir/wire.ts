@@ -27,26 +27,25 @@ export function encode(
   const code = [Number(returnsTwice), outline ? Detail.Outline : irregular ? Detail.Irregular : Detail.Full];
   const symbols = new Map<string, number>();
   for (const { op, flags, index, a, b, n, size, symbol, args, targets } of instructions) {
-    const head = code.push(0) - 1;
+    const has =
+      (a ? Has.A : 0) |
+      (b ? Has.B : 0) |
+      (n !== 0 ? Has.N : 0) |
+      (size !== 0 ? Has.Size : 0) |
+      (symbol !== "" ? Has.Symbol : 0) |
+      (args.length > 0 ? Has.Args : 0) |
+      (targets.length > 0 ? Has.Targets : 0);
+    code.push(Math.min(op, LONG_CODE) | (has << 5) | (flags << 12));
     if (op >= LONG_CODE) code.push(op);
-    let has = 0;
-    const put = (field: Has, value: number): void => {
-      has |= field;
-      code.push(value);
-    };
-    if (a) put(Has.A, index - a.index);
-    if (b) put(Has.B, index - b.index);
-    if (n !== 0) put(Has.N, n);
-    if (size !== 0) put(Has.Size, size);
-    if (symbol !== "") {
-      if (!symbols.has(symbol)) symbols.set(symbol, symbols.size);
-      put(Has.Symbol, symbols.get(symbol) as number);
-    }
-    if (args.length > 0) put(Has.Args, args.length);
-    for (const argument of args) code.push(index - argument.index);
-    if (targets.length > 0) put(Has.Targets, targets.length);
-    for (const target of targets) code.push(target);
-    code[head] = Math.min(op, LONG_CODE) | (has << 5) | (flags << 12);
+    if (a) code.push(index - a.index);
+    if (b) code.push(index - b.index);
+    if (has & Has.N) code.push(n);
+    if (has & Has.Size) code.push(size);
+    if (has & Has.Symbol) code.push(symbols.get(symbol) ?? symbols.set(symbol, symbols.size).size - 1);
+    if (has & Has.Args) code.push(args.length);
+    for (let at = 0; at < args.length; at++) code.push(index - args[at].index);
+    if (has & Has.Targets) code.push(targets.length);
+    for (let at = 0; at < targets.length; at++) code.push(targets[at]);
   }
   return { code, symbols: [...symbols.keys()] };
 }

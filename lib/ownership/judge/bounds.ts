@@ -36,9 +36,15 @@ export class BoundsJudge {
     this.reaches = new Reaches(state.path);
   }
 
+  /** Whether an access to the object could be a fault here, or matter to a caller. Few are worth working out. */
+  concerns(at: Instruction, root: Term): boolean {
+    if (at.is(Is.Reported) || at.is(Is.MayBeIntended)) return false;
+    return this.reaches.accepts(root) || extentOf(root) !== undefined;
+  }
+
   check(touch: Touch): void {
     const { at, root, start, end, guards } = touch;
-    if (at.is(Is.Reported) || at.is(Is.MayBeIntended)) return;
+    if (!this.concerns(at, root)) return;
     if (root.inherited) this.reaches.note(touch);
     const extent = extentOf(root);
     if (!extent || this.state.body.irregular) return;

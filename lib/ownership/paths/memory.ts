@@ -6,7 +6,7 @@ import { ANY_BYTES, ANYWHERE, BYTES, type Place, type PlaceSet } from "../ir/pla
 import { between, NOT_NEGATIVE } from "../ir/ranges";
 import { Change, Sort } from "../ir/summary";
 import type { Clobber, Path, Write } from "./path";
-import { CARRIER, type Term, type Terms } from "./terms";
+import { CARRIER, NEVER, type Term, type Terms } from "./terms";
 
 const WHOLE_OBJECT = 2 ** 40;
 const AT_LEAST_ONE = between(1, Number.POSITIVE_INFINITY);
@@ -40,7 +40,9 @@ export class PathMemory {
   ): void {
     const { path } = this;
     if (value && place.pointer) path.expose(value);
-    const [base, time, previous] = [address.base, path.tick(), path.history.writes];
+    const { base } = address;
+    const time = path.tick();
+    const previous = path.history.writes;
     offset += address.offset;
     path.history.writes = { change, base, offset, size, place, value, clobber, at, time, previous };
   }
@@ -205,7 +207,5 @@ export class PathMemory {
 }
 
 function isUntouched({ sort, name, facts }: Term): boolean {
-  return (
-    sort === Sort.Local && name !== CARRIER && !facts.passed && facts.exposedAt === Number.POSITIVE_INFINITY
-  );
+  return sort === Sort.Local && name !== CARRIER && !facts.passed && facts.exposedAt === NEVER;
 }

@@ -8,7 +8,7 @@ import type { Place, PlaceSet } from "../ir/places";
 import { includes, intersect, isOnlyZero, type ValueRange } from "../ir/ranges";
 import { type Change, End, Sort } from "../ir/summary";
 import { type Constraint, isFreeInput, isNullTerm } from "./conditions";
-import type { LifeEnd, Term, TermFacts } from "./terms";
+import { copyOf, type LifeEnd, type Term, type TermFacts } from "./terms";
 
 export interface List<Item> {
   readonly item: Item;
@@ -114,7 +114,7 @@ export interface Checkpoint {
 }
 
 export class Path {
-  history = { ...START };
+  readonly history = { ...START };
   /** It began in the middle of the function, so it says nothing to callers. */
   midway = false;
   /** By instruction. */
@@ -144,7 +144,7 @@ export class Path {
   }
 
   restore({ history, facts, values }: Checkpoint): void {
-    this.history = { ...history };
+    Object.assign(this.history, history);
     while (this.editedTerms.length > facts)
       (this.editedTerms.pop() as Term).facts = this.oldFacts.pop() as TermFacts;
     while (this.editedValues.length > values)
@@ -159,10 +159,7 @@ export class Path {
   }
 
   edit(term: Term): TermFacts {
-    // Spelled out, since a spread is several times slower here.
-    const { range, lifeEnd, exposedAt, passed, kept, contentsKept, shares, notedAt, extent, lentAt } =
-      term.facts;
-    const facts = { range, lifeEnd, exposedAt, passed, kept, contentsKept, shares, notedAt, extent, lentAt };
+    const facts = copyOf(term.facts);
     this.editedTerms.push(term);
     this.oldFacts.push(term.facts);
     term.facts = facts;

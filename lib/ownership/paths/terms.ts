@@ -35,11 +35,14 @@ export interface LifeEnd {
   readonly offset?: number;
 }
 
+/** Later than any time on a path, and still a small integer. */
+export const NEVER = 2 ** 30 - 1;
+
 const NO_FACTS = {
   range: ANY,
   lifeEnd: undefined as LifeEnd | undefined,
   /** Since when pointers that we do not follow may point to it. */
-  exposedAt: Number.POSITIVE_INFINITY,
+  exposedAt: NEVER,
   /** Code has seen its address whose stores we do not know. */
   passed: false,
   /** Something else may release it, or what it holds. */
@@ -56,6 +59,12 @@ const NO_FACTS = {
 };
 
 export type TermFacts = typeof NO_FACTS;
+
+/** Spelled out, since a spread is several times slower here. */
+export function copyOf(facts: TermFacts, range = facts.range): TermFacts {
+  const { lifeEnd, exposedAt, passed, kept, contentsKept, shares, notedAt, extent, lentAt } = facts;
+  return { range, lifeEnd, exposedAt, passed, kept, contentsKept, shares, notedAt, extent, lentAt };
+}
 
 export class Term {
   /** The object that it points into. */
@@ -131,11 +140,11 @@ export class Terms {
     const term = new Term(this.count++, sort, a, b, n, size, name);
     term.collision = first;
     this.table.set(hash, term);
-    if (sort === Sort.Length) term.facts = { ...NO_FACTS, range: NOT_NEGATIVE };
+    if (sort === Sort.Length) term.facts = copyOf(NO_FACTS, NOT_NEGATIVE);
     const always = sort === Sort.Constant ? singleton(n) : sort === Sort.Compare ? TRUTH : undefined;
     // A weak function or variable may be null.
     const range = always ?? (sort === Sort.Local || sort === Sort.Text ? NOT_ZERO : undefined);
-    if (range) term.facts = { ...NO_FACTS, range };
+    if (range) term.facts = copyOf(NO_FACTS, range);
     return term;
   }
 

@@ -3,8 +3,9 @@
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { storedRange } from "../ir/ranges";
 import { type Constraint, termRange } from "../paths/conditions";
-import { Guessed, isFork, type Path } from "../paths/path";
+import { isFork, isHidden, type Path } from "../paths/path";
 import type { Touch } from "../paths/sums";
+import type { Term } from "../paths/terms";
 
 export class Reaches {
   private readonly found = new Map<string, Touch>();
@@ -15,18 +16,20 @@ export class Reaches {
     return [...this.found.values()];
   }
 
+  /** Any test may have chosen the offset, so a caller must be able to settle them all. */
+  accepts(root: Term): boolean {
+    const { midway, history } = this.path;
+    if (!root.inherited || root.depth > 1) return false;
+    if (midway || history.returnedOnCondition || history.rounds?.item.count) return false;
+    for (let link = history.guesses; link; link = link.rest)
+      if (isHidden(link.item) && !link.item.exported) return false;
+    return true;
+  }
+
   note(touch: Touch): void {
     const { root, start, end } = touch;
-    const { midway, history } = this.path;
-    if (
-      midway ||
-      history.returnedOnCondition ||
-      history.rounds?.item.count ||
-      root.depth > 1 ||
-      Number.isNaN(start.constant + end.constant)
-    )
-      return;
-    if ([...start.parts, ...end.parts].some(({ term }) => !term.entry)) return;
+    if (Number.isNaN(start.constant + end.constant)) return;
+    if (!start.parts.concat(end.parts).every(({ term }) => term.entry)) return;
     const guards = this.guardsOf(touch);
     if (!guards) return;
     // Of those that differ only by a constant, the one that reaches furthest is kept.
@@ -37,13 +40,12 @@ export class Reaches {
       this.found.set(key, { ...touch, guards });
   }
 
-  /** Any test may have chosen the offset, so a caller must be able to settle them all. */
   private guardsOf({ guards }: Touch): Constraint[] | undefined {
     const found = [...guards];
     for (let link = this.path.history.guesses; link; link = link.rest) {
-      const { kind, subjects, exported } = link.item;
-      if (!isFork(link.item) || (kind === Guessed.Input && !exported)) continue;
-      if (!exported || found.length > LIMITS.preconditionGuards) return undefined;
+      const { subjects, exported } = link.item;
+      if (!isFork(link.item) || !exported) continue;
+      if (found.length > LIMITS.preconditionGuards) return undefined;
       for (const subject of subjects)
         if (!found.some((guard) => guard.subject === subject))
           found.push({ subject, range: termRange(subject) });
