@@ -37,6 +37,7 @@ const LOADS: Record<string, Load> = {
 };
 
 const SOCKET = "redis.sock";
+const LOG = "redis.log";
 
 const RECIPE: Recipe = {
   project: selectProjects(["redis"])[0],
@@ -100,15 +101,11 @@ class Client {
 }
 
 async function serve(folder: Folder, program: string, client: Client): Promise<Record<string, ServerResult>> {
-  const server = spawn(
-    program,
-    ["--port", "0", "--unixsocket", SOCKET, "--save", "", "--loglevel", "warning"],
-    {
-      cwd: folder.root,
-      env: { ...process.env, ASAN_OPTIONS },
-      stdio: ["ignore", process.stderr, process.stderr],
-    },
-  );
+  const server = spawn(program, ["--port", "0", "--unixsocket", SOCKET, "--save", "", "--logfile", LOG], {
+    cwd: folder.root,
+    env: { ...process.env, ASAN_OPTIONS },
+    stdio: ["ignore", "ignore", "inherit"],
+  });
   const ended = once(server, "exit");
   try {
     while (!folder.has(SOCKET)) {
@@ -124,6 +121,9 @@ async function serve(folder: Folder, program: string, client: Client): Promise<R
     }
     await client.checkData();
     return results;
+  } catch (error) {
+    if (folder.has(LOG)) console.error(folder.text(LOG));
+    throw error;
   } finally {
     server.kill("SIGKILL");
     await ended;
