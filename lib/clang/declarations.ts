@@ -71,7 +71,7 @@ export interface Variable extends Declared {
   /** The object's bytes if this unit's definition is the one that counts, else -1. */
   readonly size: number;
   readonly cleanup: FunctionDeclaration | undefined;
-  /** Of a static variable that holds pointers or addresses, or is a constant integer. */
+  /** Of a static variable that holds pointers or addresses, or is a constant integer or a small table. */
   readonly initialiser: NodeId;
   /** What a static variable defined here starts as: a small integer, or 0 for all zeros. Otherwise null. */
   readonly initial: number | null;

@@ -25,6 +25,8 @@ const CEILINGS = {
   "assumed-unchanged": "warning",
   /** Sizes were worked out along a path, as if no arithmetic wrapped. */
   "path-arithmetic": "warning",
+  /** One simulated run of the program has the fault, with made-up input and a model of the C library. */
+  simulated: "warning",
   /** A callee releases the object under a condition that its caller cannot settle, such as a reference count. */
   "unsettled-release": "silence",
   /** A macro wrote both the fault and its test. It is written for all its uses, so this one may never take that arm. */

@@ -1,5 +1,5 @@
 // What the unit shows of the values of its static variables.
-import type { Declaration } from "../clang/declarations";
+import { type Declaration, isAggregate } from "../clang/declarations";
 import { Kind } from "../clang/nodes";
 import { type IrUnit, Op } from "../ir/model";
 
@@ -15,6 +15,7 @@ export class Statics {
         type.constant &&
         !type.volatile &&
         a?.storage?.declaration &&
+        !isAggregate(a.storage.type) &&
         b?.op === Op.Constant
       )
         this.constants.set(a.storage.declaration, b.constant);

@@ -1,6 +1,5 @@
 // Analyses each function after its callees, or takes its result from the cache.
 
-import { createHash } from "node:crypto";
 import { certaintyOf } from "../findings/doubts";
 import { inFunction } from "../support/internal-error";
 import { OWNERSHIP_LIMITS as LIMITS } from "../support/limits";
@@ -15,10 +14,7 @@ import type { RoutineGraph } from "./resolve/call-graph";
 import { declaredEffects, solveEffects } from "./resolve/effects";
 import type { Body, Program, Routine } from "./resolve/program";
 import { libraryEffects } from "./resolve/side-effects";
-
-function digest(...parts: unknown[]): string {
-  return createHash("sha1").update(JSON.stringify(parts)).digest("base64url");
-}
+import { cacheKey } from "./results";
 
 function releasesOf({ summary }: FunctionResult): number {
   return new Set(
@@ -53,8 +49,8 @@ export class BottomUp {
 
       const seen = [routine.known, effects, summary, promises, result, parameters, declared.platform];
       known = contract
-        ? digest(name, declared.library)
-        : digest(name, seen, routine.isWorker, this.program.releasers.has(name));
+        ? cacheKey(name, declared.library)
+        : cacheKey(name, seen, routine.isWorker, this.program.releasers.has(name));
       this.digests.set(routine, known);
     }
     return known;
@@ -62,7 +58,7 @@ export class BottomUp {
 
   private keyOf(routine: Routine, purpose: string): string {
     const { program } = this;
-    if (purpose === "idle") return digest(routine.name, routine.body?.stored.content);
+    if (purpose === "idle") return cacheKey(routine.name, routine.body?.stored.content);
     // A link reuses what its compiles found only if the key holds nothing that the result does not depend on.
     const isRows = purpose.startsWith("rows");
     const { stored, instructions } = routine.body as Body;
@@ -74,7 +70,7 @@ export class BottomUp {
     });
     const renamed = (name: string): string => program.nameIn(routine.unit, name);
     const { strictAliasing } = program.units[routine.unit];
-    return digest(
+    return cacheKey(
       [
         isRows && scope === "partial",
         program.small,

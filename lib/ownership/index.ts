@@ -6,6 +6,7 @@ import { BottomUp } from "./bottom-up";
 import { mismatches, suggestionsFor } from "./explain/annotations";
 import { dumpOwnership } from "./explain/dump";
 import { Reporter } from "./explain/messages";
+import { newFaults } from "./explain/repeats";
 import { rowOfFault, TemporalRows } from "./explain/rows";
 import type { FunctionResult } from "./ir/summary";
 import type { OwnershipUnit } from "./ir/unit";
@@ -20,6 +21,7 @@ import type {
   OwnershipResult,
   OwnershipRow,
 } from "./results";
+import { simulate } from "./simulate/runs";
 
 export * from "./ir/unit";
 export * from "./results";
@@ -41,6 +43,7 @@ export function analyseOwnership(
     functions: [] as FunctionRows[],
     suggestions: [] as Suggestion[],
   }));
+  const simulated = newFaults(simulate(program), reporter);
   for (const routine of program.defined.flat()) {
     const result = analysis.results.get(routine) as FunctionResult;
     const { findings, functions, suggestions } = results[routine.unit];
@@ -51,7 +54,11 @@ export function analyseOwnership(
         rows.set(`${row.site} ${row.facet}`, row);
       suggestions.push(...suggestionsFor(routine, result, program));
     }
-    for (const fault of [...result.faults, ...uncheckedResults(routine.body as Body, program)]) {
+    for (const fault of [
+      ...result.faults,
+      ...uncheckedResults(routine.body as Body, program),
+      ...(simulated.get(routine) ?? []),
+    ]) {
       const certainty = certaintyOf(fault.doubts);
       if (!certainty) continue;
       const finding = reporter.findingOf(routine, fault, certainty);

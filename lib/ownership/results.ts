@@ -1,4 +1,5 @@
 // What the ownership analysis is asked, and what it answers.
+import { createHash } from "node:crypto";
 import type { FindingInput } from "../ledger/model/input";
 import type { Note, Suggestion } from "../ledger/model/types";
 import type { Assumption, Facet, Reason } from "../ledger/model/vocabulary";
@@ -10,6 +11,10 @@ import type { Assumption, Facet, Reason } from "../ledger/model/vocabulary";
 export interface ResultCache {
   get(key: string): unknown;
   put(key: string, value: unknown): void;
+}
+
+export function cacheKey(...parts: unknown[]): string {
+  return createHash("sha1").update(JSON.stringify(parts)).digest("base64url");
 }
 
 export interface OwnershipOptions {

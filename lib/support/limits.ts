@@ -97,6 +97,14 @@ export const OWNERSHIP_LIMITS = {
   /** The accesses through its caller's pointers that a summary lists, and the size of a function that is searched for them. */
   reaches: 6,
   boundsFunction: 600,
+  /** The IR values of a unit that can be simulated, and the instructions of such a program. */
+  exactUnit: 6000,
+  simulatedProgram: 8000,
+  /** The steps of all its runs, which grow with each instruction, and a run's calls in calls and bytes of memory. */
+  simulatedStepsEach: 50,
+  simulatedSteps: 150_000,
+  simulatedDepth: 200,
+  simulatedBytes: 1 << 22,
   /** Hazards times instructions, for a function's temporal rows. */
   hazardWork: 60_000_000,
   /** What is reported for one cause, and what a finding's notes show. */

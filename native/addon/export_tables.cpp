@@ -242,8 +242,9 @@ private:
     auto *cleanup = variable->getAttr<CleanupAttr>();
     json.attribute("cleanup", cleanup ? unit.declarationId(cleanup->getFunctionDecl()) : -1);
     bool constant = settled && variable->getType().isConstQualified() && variable->getType()->isIntegerType();
+    bool smallTable = settled && !variable->getType()->isScalarType() && sizeOfVariable(variable) <= 512;
     bool exported = !automatic && variable->hasInit() &&
-                    (constant || holdsPointers(variable->getType()) || holdsAddresses(variable->getInit()));
+                    (constant || smallTable || holdsPointers(variable->getType()) || holdsAddresses(variable->getInit()));
     json.attribute("initialiser", exported ? unit.exportInitialiser(*variable) : -1);
     const APValue *value =
         settled && !automatic && variable->hasInit() && variable->getType()->isIntegerType()

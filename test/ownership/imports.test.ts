@@ -6,7 +6,9 @@ import { ROOT } from "../support";
 
 const FOLDER = join(ROOT, "lib/ownership");
 /** Each imports only from those before it. */
-const ORDER = "results ir extract resolve paths summary judge explore explain bottom-up index".split(" ");
+const ORDER = "results ir extract resolve paths summary judge explore simulate explain bottom-up index".split(
+  " ",
+);
 
 const files = readdirSync(FOLDER, { recursive: true, encoding: "utf8" })
   .filter((name) => name.endsWith(".ts"))

@@ -65,7 +65,8 @@ export class Reporter {
   }
 
   /** The calls that lead to where it happened, and that place. */
-  private steps(routine: Routine, origin: Trace): Step[] {
+  steps(routine: Routine, origin: Trace): Step[] {
+    if (origin.stack) return origin.stack.map(([name, at]) => ({ routine: this.program.routine(name), at }));
     const steps: Step[] = [];
     let [current, next] = [routine, origin];
     for (;;) {
@@ -113,7 +114,7 @@ export class Reporter {
     if (step && op === Opcode.Local)
       return this.text(step) ? `local variable '${this.text(step)}'` : "a compound literal";
     if (step) return `storage from '${this.text(step)}'`;
-    return `'${placeText(detail?.[0] ?? "")}'`;
+    return detail?.[0] ? `'${placeText(detail[0])}'` : "static storage";
   }
 
   private subject(routine: Routine, { at, argument, holder }: PathFault): string {
@@ -171,6 +172,8 @@ export class Reporter {
         return `the loop's last round uses index ${detail[0]} of ${subject}, which has ${detail[1]} elements`;
       case Problem.Unchecked:
         return `${subject} is used without a null test, but '${this.text({ routine, at: (fault.born as Trace).at })}' may return null `;
+      case Problem.Null:
+        return `${subject} may be null when it is used`;
       case Problem.NullAfterFailure:
         return `${subject} may still be null, since '${this.text({ routine, at: Number(detail[0]) })}' does not always set it`;
       case Problem.UnsetAfterFailure:
@@ -209,12 +212,14 @@ export class Reporter {
         : `${problem === Problem.ReleasedAgain ? "previously " : ""}${ENDINGS[end ?? End.Freed]} here${definite ? "" : " on some paths"}`;
     const done =
       problem === Problem.ReleasedAgain ? "freed again" : RELEASES.includes(problem) ? "released" : "used";
+    const given = fault.given?.length ? `, with ${fault.given.join(" and ")}` : "";
     return [
       ...(born ? this.trail(routine, born, made) : []),
       ...early.flatMap((turn) => this.branchNote(routine, turn)),
       ...(ended ? this.trail(routine, ended, happened) : []),
       ...late.flatMap((turn) => this.branchNote(routine, turn)),
       ...(inside ? this.trail(routine, inside, `${done} here`) : []),
+      ...(fault.reached ? this.trail(routine, fault.reached, `${done} here${given}`) : []),
     ];
   }
 

@@ -40,6 +40,8 @@ export class Emitter {
   constructor(
     protected readonly ast: Ast,
     protected readonly names: Names,
+    /** Keeps all that a simulation needs, where paths do without strings, hashes and addresses as numbers. */
+    protected readonly exact: boolean,
   ) {}
 
   protected emit(op: Opcode, a?: Instruction, b?: Instruction, n = 0, size = 0): Instruction {
@@ -101,7 +103,7 @@ export class Emitter {
     const instruction = this.emit(op, stepped ? address.a : address, value, start, size);
     instruction.symbol =
       op === Opcode.Load || op === Opcode.Store ? this.placeOf(holder, type) : blockPlace(type);
-    instruction.flags = pointerFlags(type);
+    instruction.flags = pointerFlags(type) | (this.exact && type.signed ? Is.Signed : 0);
     return instruction;
   }
 
@@ -110,7 +112,7 @@ export class Emitter {
     const loads = leaves.map((leaf) => this.access(Opcode.Load, from, leaf.offset, leaf.type, leaf.holder));
     const rest = this.access(Opcode.Havoc, to, 0, type);
     if (leaves.length < LIMITS.copiedScalars) rest.symbol = ANY_NUMBERS.key;
-    if (type.holdsPointers || (from.op === Opcode.Text && type.inner.size === 1)) rest.b = from;
+    if (from.op === Opcode.Text ? type.inner.size === 1 : type.holdsPointers || this.exact) rest.b = from;
     leaves.forEach((leaf, index) => {
       const store = this.access(Opcode.Store, to, leaf.offset, leaf.type, leaf.holder, loads[index]);
       if (store.is(Is.Pointer)) this.at(store, node, undefined, leaf.holder?.name ?? "...");

@@ -4,6 +4,8 @@ import {
   type Declaration,
   type FunctionDeclaration,
   fieldsOf,
+  hasAttribute,
+  isUnsanitized,
   parameterTypesOf,
   type Type,
 } from "../../clang/declarations";
@@ -14,8 +16,9 @@ import { signatureOf } from "../../ir/signatures";
 import { isPlatformHeader } from "../../library";
 import type { ProvedFunction } from "../../prover/judgements";
 import { inFunction } from "../../support/internal-error";
+import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import type { Annotated, FunctionInterface, Mode, OwnershipUnit, Spot } from "../ir/unit";
-import { extractFunction } from "./function";
+import { extractFunction, extractStartup } from "./function";
 import { Names } from "./spelling";
 
 export interface ExtractedUnit {
@@ -100,6 +103,19 @@ function privateFields({ ast }: IrUnit, names: Names): string[] {
   return fields.filter((field) => !sharedFields.has(field)).map((field) => names.holder(field));
 }
 
+/** It is small and keeps the rules, none of its code runs before `main`, and all threads see the same variables. */
+function isSimulable({ ast, functions, initialisers }: IrUnit): boolean {
+  return (
+    functions.reduce((sum, { valueCount }) => sum + valueCount, initialisers.length) < LIMITS.exactUnit &&
+    !ast.declarations.some(
+      (each) =>
+        hasAttribute(each, "constructor") ||
+        isUnsanitized(each) ||
+        (each.kind === "variable" && each.threadLocal),
+    )
+  );
+}
+
 export function extractUnit(
   { unit: ir, statics }: Inference,
   strictAliasing: boolean,
@@ -107,8 +123,9 @@ export function extractUnit(
 ): ExtractedUnit {
   const { ast } = ir;
   const names = new Names(ast);
+  const exact = isSimulable(ir);
   const extracted = proved.map((result) =>
-    inFunction(result.body.declaration.name, () => extractFunction(ast, names, result)),
+    inFunction(result.body.declaration.name, () => extractFunction(ast, names, result, exact)),
   );
   const initialTargets = new Map<string, readonly [string, string]>();
   const initialAddresses = new Set<string>();
@@ -129,6 +146,7 @@ export function extractUnit(
     interfaces: ast.declarations
       .filter((each) => each.kind === "function")
       .map((each) => interfaceOf(ir, names, each)),
+    startup: exact ? extractStartup(ir, names) : undefined,
     internalGlobals: names.internalGlobals,
     initialValues,
     changedGlobals: ast.declarations

@@ -11,6 +11,7 @@ import {
 } from "../../clang/declarations";
 import { Kind, NO_NODE, type NodeId, Operator } from "../../clang/nodes";
 import { certaintyOf } from "../../findings/doubts";
+import { VOID } from "../../ir/integers";
 import {
   argumentNode,
   type Block,
@@ -18,6 +19,7 @@ import {
   dominates,
   Exit,
   type IrFunction,
+  type IrUnit,
   isMacroArm,
   Op,
   rootOf,
@@ -26,8 +28,9 @@ import {
 } from "../../ir/model";
 import type { ProvedFunction } from "../../prover/judgements";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
-import { type Instruction, Is, Opcode } from "../ir/code";
+import { type Instruction, Is, Opcode, Recipe } from "../ir/code";
 import { fromExact, typeCode } from "../ir/numbers";
+import type { FunctionContent } from "../ir/unit";
 import { formatArguments, pointeeOf, typedArguments } from "./arguments";
 import { Emitter, type ExtractedFunction, pointerFlags } from "./emitter";
 import { blockPlace, type Names, spell, stripped } from "./spelling";
@@ -74,6 +77,7 @@ class Extraction extends Emitter {
   private readonly depths: Uint8Array;
   private readonly constants = new Map<number, Instruction>();
   private readonly entered = new Map<Value, Block>();
+  private readonly rebased = new Map<Value, Instruction>();
   private readonly watchesUnset: boolean;
   private readonly returnsMarker: boolean;
   private block: Block;
@@ -85,8 +89,9 @@ class Extraction extends Emitter {
     private readonly reachable: Uint8Array,
     private readonly outline: boolean,
     private readonly reported: ReadonlySet<Value>,
+    exact: boolean,
   ) {
-    super(ast, names);
+    super(ast, names, exact);
     this.translated = new Array(body.valueCount).fill(undefined);
     this.depths = new Uint8Array(body.valueCount);
     this.block = body.blocks[0];
@@ -115,15 +120,23 @@ class Extraction extends Emitter {
         ? this.early(Opcode.Opaque)
         : (this.constants.get(number) ?? this.early(Opcode.Constant, number));
     if (number !== undefined) this.constants.set(number, made);
+    else if (value.op === Op.Constant && this.exact && value.type.bits <= 64) {
+      made.n = Recipe.Constant;
+      made.targets = [Number(value.constant >> 32n), Number(BigInt.asUintN(32, value.constant))];
+    }
     this.translated[value.id] = made;
     return made;
+  }
+
+  private opaque(recipe: Recipe, size: number, a: Instruction, b?: Instruction): Instruction {
+    return this.exact ? this.emit(Opcode.Opaque, a, b, recipe, size) : this.emit(Opcode.Opaque);
   }
 
   /** A pointer that is assigned, rather than accessed on the spot. */
   private kept(value: Value, inPhi = false): Instruction {
     // A summary could not tell its callers that the result may be in another object.
     if (value.op === Op.Element && distanceEnds(value.b as Value).length > 0)
-      return inPhi ? this.early(Opcode.Opaque) : this.emit(Opcode.Opaque);
+      return this.rebased.get(value) ?? (inPhi ? this.early(Opcode.Opaque) : this.emit(Opcode.Opaque));
     const instruction = this.operand(value);
     if (instruction.op === Opcode.Index) instruction.flags |= Is.Kept;
     return instruction;
@@ -136,7 +149,10 @@ class Extraction extends Emitter {
       const text = this.ast.kind(node) === Kind.Text ? this.ast.literal(node) : "\0";
       const bytes = (text.length + 1) * type.inner.size;
       const known = !text.includes("\0") && bytes <= size;
-      return this.at(this.emit(Opcode.Text, undefined, undefined, 0, known ? bytes : 0), node, undefined);
+      const literal = this.emit(Opcode.Text, undefined, undefined, 0, known ? bytes : 0);
+      if (this.exact && this.ast.kind(node) === Kind.Text && type.inner.size === 1)
+        literal.targets = [...Buffer.from(`${text}\0`, "latin1")];
+      return this.at(literal, node, undefined);
     }
     // A parameter is declared by no statement.
     const declared = node === NO_NODE ? this.body.declaration.body : node;
@@ -149,6 +165,7 @@ class Extraction extends Emitter {
       instruction.size = size;
       instruction.flags = type.shape === "array" ? Is.Array : 0;
     }
+    if (this.exact && value.op === Op.Allocate) instruction.a = this.operand(value.a as Value);
     if (isLocal) return this.at(instruction, declared, undefined, declaration?.name ?? "");
     instruction.symbol = this.names.holder(declaration as Declaration);
     return instruction;
@@ -160,7 +177,9 @@ class Extraction extends Emitter {
     if (Math.abs(bytes) < 2 ** 40) return this.offset(base, bytes);
     const element = this.emit(Opcode.Index, base, index, Number(value.constant));
     // A difference of pointers may lead into another object, as it does after a reallocation.
-    if (distanceEnds(value.b as Value).length > 0) element.flags |= Is.Kept;
+    if (distanceEnds(value.b as Value).length === 0) return element;
+    element.flags |= Is.Kept;
+    if (this.exact) this.rebased.set(value, this.opaque(Recipe.Cast, value.type.bits, element));
     return element;
   }
 
@@ -168,7 +187,7 @@ class Extraction extends Emitter {
     this.depths[value.id] = Math.max(this.depths[a.id], b ? this.depths[b.id] : 0) + 1;
     const type = op === Opcode.Compare ? a.type : value.type;
     const detail = b ? value.operator : typeCode(a.type);
-    if (this.depths[value.id] <= LIMITS.arithmeticDepth && type.bits <= 64)
+    if ((this.exact || this.depths[value.id] <= LIMITS.arithmeticDepth) && type.bits <= 64)
       return this.emit(op, this.operand(a), b && this.operand(b), detail, typeCode(type));
     this.depths[value.id] = 0;
     return this.emit(Opcode.Opaque);
@@ -254,6 +273,7 @@ class Extraction extends Emitter {
     if (result && isAggregate(type)) {
       const carrier = this.emit(Opcode.Local);
       carrier.flags = Is.Result;
+      if (this.exact) carrier.size = type.size;
       this.copy(carrier, result, type, value.node);
       result = carrier;
     } else this.useUnset(value.a, value.node);
@@ -302,7 +322,10 @@ class Extraction extends Emitter {
       case Op.ToPointer:
       case Op.VaArg: {
         if (op === Op.ToInteger) this.emit(Opcode.Escape, this.operand(a));
-        const forged = this.emit(Opcode.Opaque);
+        const forged =
+          op === Op.Difference
+            ? this.opaque(Recipe.Difference, Number(value.constant), this.operand(a), this.operand(b))
+            : this.opaque(op === Op.VaArg ? Recipe.Argument : Recipe.Cast, typeCode(type), this.operand(a));
         forged.flags = Is.Forged;
         return forged;
       }
@@ -313,7 +336,7 @@ class Extraction extends Emitter {
         return load;
       }
       case Op.Store: {
-        const text = !declaration && type.size === 1 && b.op !== Op.Constant;
+        const text = !this.exact && !declaration && type.size === 1 && b.op !== Op.Constant;
         const [address, stored] = [this.operand(a), text ? undefined : this.kept(b)];
         const store = this.access(Opcode.Store, address, 0, type, declaration, stored);
         if (type.shape !== "pointer" || store.b?.op === Opcode.Constant) return undefined;
@@ -388,6 +411,33 @@ class Extraction extends Emitter {
     if (exit === Exit.Stop) this.emit(Opcode.Stop);
   }
 
+  startup(initialisers: readonly Value[]): ExtractedFunction {
+    for (const variable of this.ast.declarations) {
+      if (variable.kind !== "variable" || variable.storage !== "static" || variable.size <= 0) continue;
+      const global = this.emit(Opcode.Global, undefined, undefined, 0, variable.size);
+      global.symbol = this.names.holder(variable);
+      const known = variable.initial !== null || variable.initialiser !== NO_NODE;
+      this.access(known ? Opcode.Clear : Opcode.Havoc, global, 0, variable.type);
+      if (variable.initial)
+        this.access(
+          Opcode.Store,
+          global,
+          0,
+          variable.type,
+          variable,
+          this.early(Opcode.Constant, variable.initial),
+        );
+    }
+    for (const value of initialisers) {
+      // Each initialiser numbers its own values.
+      if (value.block !== this.block && value.block.index === 0) this.translated.length = 0;
+      this.block = value.block;
+      this.translated[value.id] = this.translate(value);
+    }
+    this.emit(Opcode.Return);
+    return this.finish(this.body, false);
+  }
+
   run(): ExtractedFunction {
     const { body, outline } = this;
     for (const block of body.blocks) {
@@ -414,9 +464,18 @@ export function extractFunction(
   ast: Ast,
   names: Names,
   { body, reachable, overBudget, faults }: ProvedFunction,
+  exact: boolean,
 ): ExtractedFunction {
   const reported = new Set(
     faults.filter(({ doubts }) => certaintyOf(doubts)).map(({ instruction }) => instruction),
   );
-  return new Extraction(ast, names, body, reachable, overBudget, reported).run();
+  return new Extraction(ast, names, body, reachable, overBudget, reported, exact).run();
+}
+
+const NO_BODY = { declaration: { type: VOID }, blocks: [], locals: [], valueCount: 0, returnsTwice: false };
+
+export function extractStartup({ ast, initialisers }: IrUnit, names: Names): FunctionContent {
+  const body = NO_BODY as unknown as IrFunction;
+  return new Extraction(ast, names, body, new Uint8Array(), false, new Set(), true).startup(initialisers)
+    .stored.content;
 }

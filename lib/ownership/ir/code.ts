@@ -9,8 +9,10 @@ export enum Opcode {
   Constant = 0,
   /** Number `n`, of the type in `symbol`. */
   Parameter = 1,
+  /** Unknown to paths. In exact code `n` may say how a simulation works it out: see `Recipe`. */
   Opaque = 2,
-  /** The address of the variable or the function `symbol`, of a literal, or of a local. `size` is 0 if it is unknown. */
+  /** The address of the variable or the function `symbol`, of a literal, or of a local. `size` is 0 if it is unknown.
+   * In exact code `targets` has a literal's bytes, and `a` is the size of a variable-length array. */
   Global = 3,
   Function = 4,
   Text = 5,
@@ -56,6 +58,17 @@ export enum Opcode {
   Stop = 29,
   /** An array of `n` elements is accessed at `a`, which a loop may count too far. */
   Subscript = 30,
+}
+
+export const enum Recipe {
+  /** The bits of `a`, in the type `size`. */
+  Cast = 1,
+  /** `(a - b) / size`. */
+  Difference = 2,
+  /** The high and the low 32 bits are in `targets`. */
+  Constant = 3,
+  /** The next argument from the list at `a`, in the type `size`. */
+  Argument = 4,
 }
 
 /** All that a pass must know of an opcode that it has no case for. */
@@ -132,6 +145,8 @@ export enum Is {
   Array = 8192,
   /** A call whose bounds need no word from us: it is in unsafe code, or the prover has found a fault at it. */
   Reported = 16384,
+  /** A load of a signed integer, in exact code. */
+  Signed = 32768,
 }
 
 const NO_INSTRUCTIONS: Instruction[] = [];

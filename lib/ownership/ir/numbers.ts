@@ -18,7 +18,7 @@ export function fromExact(value: bigint): number | undefined {
   return moved > TOP - NEAR && moved < TOP ? moved : undefined;
 }
 
-function toExact(value: number): bigint {
+export function toExact(value: number): bigint {
   return value > NEAR ? BigInt(value) + SHIFT : BigInt(value);
 }
 

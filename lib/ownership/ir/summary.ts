@@ -11,6 +11,8 @@ import type { StoredRange } from "./ranges";
 export interface Trace {
   readonly at: number;
   readonly within?: { readonly callee: string; readonly mark: number };
+  /** In a simulation, the whole way there: the calls, and then the instruction. */
+  readonly stack?: readonly (readonly [routine: string, at: number])[];
 }
 
 export function traceKey(trace: Trace | undefined): string {
@@ -185,6 +187,7 @@ export const enum Problem {
   UnsetAfterFailure,
   /** A result that may be null is never tested. */
   Unchecked,
+  Null,
 }
 
 /** The edge that a path took out of a block; none if it went round a loop. */
@@ -209,6 +212,9 @@ export interface PathFault {
   /** The choices that lead to it: before the object's life ended, and since. */
   readonly early?: readonly Turn[];
   readonly late?: readonly Turn[];
+  /** In a simulation: the calls that lead to it, and what the program was given. */
+  readonly reached?: Trace;
+  readonly given?: readonly string[];
 }
 
 /** What the flow pass says of one instruction's temporal facet. No reason means proven. */

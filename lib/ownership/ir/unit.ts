@@ -87,6 +87,8 @@ export interface OwnershipUnit {
   readonly initialAddresses: readonly string[];
   /** The fields that hold function pointers and that no other unit can name. */
   readonly privateFields: readonly string[];
+  /** The code that initialises its static variables. Only a small unit has it, and then all its code is exact. */
+  readonly startup?: FunctionContent;
 }
 
 /** The callee takes the caller's object, or its reference. */

@@ -19,6 +19,7 @@ const PROBLEMS: Record<Problem, { id: DiagnosticId; facet?: Facet; reason?: Reas
   [Problem.PastLastElement]: { id: "out-of-bounds" },
   [Problem.NullAfterFailure]: { id: "null-dereference" },
   [Problem.UnsetAfterFailure]: { id: "use-of-uninitialized" },
+  [Problem.Null]: { id: "null-dereference" },
   [Problem.Unchecked]: { id: "null-dereference" },
 };
 

@@ -213,7 +213,7 @@ export class Program {
     }
   }
 
-  private resolve({ instructions }: Code, unit: number, owner: string): void {
+  resolve({ instructions }: Code, unit: number, owner: string): void {
     const places = new Map<string, Place>();
     for (const instruction of instructions) {
       const { op, symbol } = instruction;

@@ -106,7 +106,9 @@ class CaseRun {
     }
     for (const finding of found) {
       const isMarked = bugs.some((bug) => samePlace(bug, finding) && bug.words[0] === finding.id);
-      const isAllowed = finding.severity === "warning" && testCase.words("ALLOW").includes(finding.id);
+      const isForeseen = testCase.all("TRAP", "MISS").some((marker) => samePlace(marker, finding));
+      const isAllowed =
+        finding.severity === "warning" && (isForeseen || testCase.words("ALLOW").includes(finding.id));
       if (!isMarked && !isAllowed)
         this.problems.push(
           `${showPlace(finding)}: unexpected ${finding.severity}: ${finding.message} [${finding.id}]`,

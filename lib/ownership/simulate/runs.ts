@@ -1,0 +1,120 @@
+// Runs a small program from its `main`, on concrete values. Summaries cannot say which bucket or node holds a
+// pointer, but in a run every pointer is exact, and what goes wrong there can go wrong in the program.
+
+import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
+import { type Code, Is, Opcode } from "../ir/code";
+import { globalName } from "../ir/places";
+import { End, type PathFault, Problem, type Trace } from "../ir/summary";
+import { decode } from "../ir/wire";
+import type { Body, Program } from "../resolve/program";
+import { cacheKey } from "../results";
+import { Unwinding } from "./interpreter";
+import { AddressSpace, Halt, type Moment } from "./memory";
+import { Process } from "./process";
+import { World } from "./world";
+
+type SimulatedFault = readonly [routine: string, fault: PathFault];
+
+const MAIN = globalName("main");
+const STEPS_TO_START = 200;
+const DUMPED_RUNS = 4;
+
+function traceOf(moment: Moment | undefined): Trace | undefined {
+  const stack: [string, number][] = [];
+  for (let each = moment; each?.routine; each = each.caller)
+    stack.unshift([each.routine.name, each.at.index]);
+  return stack.length > 0 ? { at: stack[0][1], stack } : undefined;
+}
+
+function faultOf(process: Process, { problem, region, detail }: Halt): SimulatedFault[] {
+  const { frame, memory, world } = process;
+  const { at, routine, values } = frame ?? {};
+  if (problem === undefined || !routine || (at.op !== Opcode.Use && at.op !== Opcode.Call)) return [];
+  // Few programs are meant to survive any input and any failure, but none is meant to use what it has freed.
+  const isSpatial = problem === Problem.Null || problem === Problem.OutOfBounds;
+  if (isSpatial && (world.disturbed || at.is(Is.Reported) || at.is(Is.Unsafe) || (region && !region.born)))
+    return [];
+  const argument = at.args.findIndex(({ index, mayPoint }) =>
+    region ? memory.regionOf(Number(values[index])) === region : mayPoint && values[index] === 0n,
+  );
+  const failure = world.failed?.routine && `a failed allocation in '${world.failed.routine.declared.name}'`;
+  const isDead = problem === Problem.Used || problem === Problem.ReleasedAgain;
+  const fault: PathFault = {
+    problem,
+    doubts: ["simulated"],
+    at: at.index,
+    argument,
+    born: traceOf(region?.born),
+    end: isDead ? region?.end : undefined,
+    ended: isDead
+      ? traceOf(
+          region?.end === End.Scope ? { ...(region.ended as Moment), caller: undefined } : region?.ended,
+        )
+      : undefined,
+    detail,
+    reached: traceOf(process.now),
+    given: failure ? [...world.given, failure] : world.given,
+  };
+  return [[routine.name, fault]];
+}
+
+function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
+  const main = program.routine(MAIN);
+  const sizes = new Map<string, number>();
+  const startups = program.units.map(({ startup }, unit): Code => {
+    const code = decode(startup as NonNullable<typeof startup>);
+    program.resolve(code, unit, "");
+    for (const { op, symbol, size } of code.instructions)
+      if (op === Opcode.Global && size > 0) sizes.set(symbol, size);
+    return code;
+  });
+  const instructions = bodies.flatMap((body) => body.instructions);
+  const [memory, world, faults] = [new AddressSpace(), new World(instructions), [] as SimulatedFault[]];
+  let left = LIMITS.simulatedSteps + instructions.length * LIMITS.simulatedStepsEach;
+  do {
+    memory.reset();
+    // A run that waits for input for ever leaves time for others.
+    const allowed = left - (left >> 2);
+    memory.steps = allowed;
+    world.begin();
+    const process = new Process(program, memory, world, sizes);
+    try {
+      for (const code of startups) process.run(code);
+      process.runMain(main, main.body as Body);
+    } catch (thrown) {
+      if (thrown instanceof Halt) faults.push(...faultOf(process, thrown));
+      else if (!(thrown instanceof Unwinding)) throw thrown;
+    }
+    left -= allowed - memory.steps + STEPS_TO_START;
+    const { routine, at } = process.frame;
+    const where = routine
+      ? `${routine.declared.name} at %${at.index} ${Opcode[at.op]} ${at.a?.symbol ?? ""}`
+      : "no function";
+    if (world.runs <= DUMPED_RUNS)
+      program.options.dump?.(`run ${world.runs} ${world.given.join(", ")} stops in ${where}\n`);
+  } while (left > 0 && world.hasMore);
+  // Of the runs that show a fault, the one with the least input explains it best.
+  faults.sort(([, a], [, b]) => `${a.given}`.length - `${b.given}`.length);
+  const sites = new Set<string>();
+  return faults.filter(([name, { at }]) => !sites.has(`${name} ${at}`) && sites.add(`${name} ${at}`));
+}
+
+export function simulate(program: Program): readonly SimulatedFault[] {
+  const { units, options } = program;
+  if (!program.routines.get(MAIN)?.body || !units.every(({ startup }) => startup)) return [];
+  const routines = program.defined.flat();
+  const bodies = routines.map(({ body }) => body as Body);
+  if (bodies.reduce((sum, { instructions }) => sum + instructions.length, 0) > LIMITS.simulatedProgram)
+    return [];
+  const seen = routines.map(({ name, known, body }) => [name, known, body?.stored.content]);
+  const key = options.cache
+    ? `${cacheKey(
+        seen,
+        units.map(({ startup, interfaces }) => [startup, interfaces.map(({ library }) => library)]),
+      )} runs`
+    : "";
+  const known = options.cache?.get(key) as SimulatedFault[] | undefined;
+  const faults = known ?? runAll(program, bodies);
+  if (!known) options.cache?.put(key, faults);
+  return faults;
+}

@@ -1,0 +1,157 @@
+// What the runs of a program are given: arguments, input and calls that fail. The first run gets none of them.
+// Input is made of the words and characters that the program tests for, and of few others, so that keys repeat.
+
+import { type Instruction, Opcode } from "../ir/code";
+import { hashText } from "../ir/places";
+import { Halt, type Moment } from "./memory";
+
+const OPERANDS = [
+  ["1", "2"],
+  ["a", "b"],
+  ["0", "1", "2", "3", "9", "40"],
+  ["a", "1", "abcdefghij".repeat(4)],
+];
+/** A call is made to fail once in each of this many chains of calls, in each of its first rounds. */
+const FAILED_CALLERS = 3;
+const FAILED_ROUNDS = 3;
+
+const RUNS_FOR_EACH = 6;
+const SHOWN_CHARACTERS = 160;
+
+function quoted(text: string): string {
+  return JSON.stringify(text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}...` : text);
+}
+
+export class World {
+  runs = 0;
+  /** What this run was given, for its note. */
+  given: string[] = [];
+  /** It has had an answer that is possible, though maybe not to be expected. */
+  disturbed = false;
+  /** The call that this run has made to fail. */
+  failed: Moment | undefined;
+  /** Some run has asked for something, or read input, so another may go differently. */
+  private asked = false;
+  private reads = false;
+  private seed = 1;
+  private tried = 0;
+  private operands = OPERANDS[0];
+  private guessed: [at: Instruction, edge: number] | undefined;
+  private readonly words: string[] = [];
+  private readonly numbers: number[];
+  private readonly failures = new Set<number>();
+  private readonly rounds = new Map<number, number>();
+
+  constructor(instructions: readonly Instruction[]) {
+    const tested = instructions.flatMap((each) => {
+      if (each.op === Opcode.Switch) return each.labels.map(({ low }) => low);
+      return each.op === Opcode.Compare && each.b?.op === Opcode.Constant ? [each.b.n] : [];
+    });
+    this.numbers = [...new Set([0, 1, ...tested])].filter((number) => number >= 0 && number < 2 ** 30);
+  }
+
+  /** Whether another run is worth its time. */
+  get hasMore(): boolean {
+    const wanted = this.asked
+      ? RUNS_FOR_EACH * (this.words.length + this.numbers.length + this.failures.size)
+      : 2;
+    return this.runs < wanted || this.reads || this.failed !== undefined;
+  }
+
+  begin(): void {
+    this.runs++;
+    this.given = [];
+    this.disturbed = false;
+    this.failed = this.guessed = undefined;
+    this.rounds.clear();
+    this.operands = OPERANDS[(this.runs >> 1) % OPERANDS.length];
+  }
+
+  /** A number below `count`. It is 0 in the first run. */
+  pick(count: number): number {
+    this.asked = true;
+    return this.runs === 1 ? 0 : this.random(count);
+  }
+
+  random(count: number): number {
+    this.asked = this.disturbed = true;
+    this.seed = (this.seed * 48271) % 0x7fffffff;
+    return this.seed % count;
+  }
+
+  number(): number {
+    return this.numbers[this.pick(this.numbers.length)] + this.pick(2);
+  }
+
+  /** The program has compared a string with this literal, or scanned by this format. */
+  learn(word: string): void {
+    if (word !== "" && !this.words.includes(word)) this.words.push(word);
+  }
+
+  private operand = (): string => this.operands[this.pick(this.operands.length)];
+
+  word(index = this.pick(this.words.length + 1)): string {
+    const word = this.words[index] ?? (this.pick(3) ? this.operand() : this.piece());
+    return word.replace(/%[^a-z[]*(?:\[.+?\]|[hlz]*[a-z])/g, this.operand);
+  }
+
+  /** Each word that is learnt is soon the first argument. */
+  arguments(): string[] {
+    const isNew = this.runs % 2 === 0 && this.tried < this.words.length;
+    const count = this.runs === 2 ? 1 : this.pick(this.pick(3) ? 3 : 7);
+    const words = Array.from({ length: count }, () => this.word());
+    if (isNew) words[0] = this.word(this.tried++);
+    if (words.length > 0) this.given.push(`the arguments ${words.map(quoted).join(" ")}`);
+    return words;
+  }
+
+  private piece(): string {
+    const signs = this.numbers.filter((number) => number >= 32 && number < 127);
+    if (signs.length > 0 && this.pick(3)) return String.fromCharCode(signs[this.pick(signs.length)]);
+    return this.pick(4) ? this.operand() : `${this.number()}`;
+  }
+
+  /** Lines that are commands with their operands, or else run-on pieces. */
+  input(): string {
+    const isCommands = this.words.length > 1 ? this.pick(6) > 0 : this.pick(2) > 0;
+    // Each run does without some words, so that one such as "quit" does not spoil them all.
+    const kept = this.words.flatMap((_, index) => (this.pick(3) ? index : []));
+    this.reads = true;
+    const some = (most: number, make: () => string): string[] =>
+      Array.from({ length: this.pick(most + 1) }, make);
+    const line = (): string[] =>
+      isCommands
+        ? [
+            [this.word(kept[this.pick(kept.length + 1)]).trimEnd(), this.operand(), this.operand()]
+              .slice(0, 3 - (this.pick(5) >> 1))
+              .join(" "),
+          ]
+        : some(8, () => (this.pick(4) ? this.piece() : this.word()));
+    const text = some(this.pick(2) ? 8 : 32, () => `${line().join("")}\n`).join("");
+    if (text) this.given.push(`the input ${quoted(text)}`);
+    return text;
+  }
+
+  /** Whether this call fails. Every other run has one failure, which no run has had before. */
+  fails(call: Moment): boolean {
+    let site = 0;
+    for (let each: Moment | undefined = call, left = FAILED_CALLERS; each && left-- > 0; each = each.caller)
+      site = (site * 31 + hashText(each.routine?.name ?? "") + each.at.index * FAILED_ROUNDS) | 0;
+    const round = this.rounds.get(site) ?? 0;
+    this.rounds.set(site, Math.min(round + 1, FAILED_ROUNDS - 1));
+    const mayFail = this.runs > 1 && !this.failed && !(this.asked && this.runs % 2 === 0);
+    if (!mayFail || this.failures.has(site + round)) return false;
+    this.failures.add(site + round);
+    this.failed = call;
+    this.disturbed = true;
+    return true;
+  }
+
+  /** The edge out of a test of an unknown value. Two such tests may be tied, so a run has only one, with one answer. */
+  guess(at: Instruction, edges: number): number {
+    this.guessed ??= [at, this.pick(edges)];
+    this.disturbed = true;
+    if (this.guessed[0] !== at) throw new Halt();
+    return this.guessed[1];
+  }
+}
