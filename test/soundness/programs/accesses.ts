@@ -128,7 +128,6 @@ function library(b: Builder): Statement {
 /** An index that lands exactly on another live object. */
 function jump(b: Builder): Statement {
   const [view, other] = [b.view(), b.pick(b.scope.views)];
-  if (!b.jumps) return single(b);
   const index: Value = {
     c: `distance(${view.c}, ${other.c === view.c ? "neighbour" : other.c}) / ${view.type.size}`,
     of(m) {

@@ -1,4 +1,4 @@
-// Tries a range of seeds: npm run generate -- FIRST LAST [--jumps] [--known-misses] [--with clang|asan]
+// Tries a range of seeds: npm run generate -- FIRST LAST [--known-misses] [--with clang|asan]
 import { Command, InvalidArgumentError, Option } from "commander";
 import { Folder } from "../../support/folder";
 import { checkProgram, PEERS, weavec } from "./check";
@@ -42,11 +42,6 @@ async function main(first: number, last: number, options: Expectations & { with?
 void new Command("generate")
   .argument("<first>", "the first seed", parseSeed)
   .argument("<last>", "the last seed", parseSeed)
-  .option(
-    "--jumps",
-    "also expect a stop for indexes that jump into another object",
-    DEFAULT_EXPECTATIONS.jumps,
-  )
   .option(
     "--known-misses",
     "also make the runs that WeaveC is known to miss",

@@ -80,12 +80,7 @@ function stackBlock(b: Builder): Statement {
 /** A global, which the other unit may define. Returns the statement that the oracle needs before a use. */
 function declareGlobal(b: Builder, view: View): Statement {
   const declaration = `${view.type.c} ${view.c}[${view.length.c}];`;
-  const storage = b.pick([
-    "static ",
-    "",
-    "extern ",
-    ...(b.jumps ? ["_Thread_local ", "_Alignas(128) "] : []),
-  ]);
+  const storage = b.pick(["static ", "", "extern ", "_Thread_local ", "_Alignas(128) "]);
   if (storage === "extern ") b.define(declaration, 1 - b.unit);
   b.define(storage + declaration);
   return {

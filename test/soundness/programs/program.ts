@@ -17,13 +17,11 @@ import {
 } from "./syntax";
 
 export interface Expectations {
-  /** An index that skips the gap beside its object is stopped. */
-  jumps: boolean;
-  /** So are the bad accesses that `isKnownMiss` lists, and a rebased pointer needs no barrier. */
+  /** The bad accesses that `isKnownMiss` lists are stopped, and a rebased pointer needs no barrier. */
   knownMisses: boolean;
 }
 
-export const DEFAULT_EXPECTATIONS: Expectations = { jumps: true, knownMisses: false };
+export const DEFAULT_EXPECTATIONS: Expectations = { knownMisses: false };
 
 /** What WeaveC should stop and does not. `source` holds the entry function and its helpers. */
 function isKnownMiss({ faults: [first] }: Run, source: string): boolean {
@@ -69,7 +67,7 @@ function addEntry(b: Builder, name: string): Statement {
 function chooseRuns(b: Builder, entry: number, body: Statement): Run[] {
   const correct: Run[] = [];
   const bad = new Map<unknown, Run>();
-  const errors = [1, 1, -1, -1, 2, -2, ...(b.jumps ? [5, -5, 16, -16, 70, -70, 3000, -3000] : [])];
+  const errors = [1, 1, -1, -1, 2, -2, 5, -5, 16, -16, 70, -70, 3000, -3000];
   for (let tried = 0; tried < TRIES; tried++) {
     const inputs = Object.fromEntries(INPUTS.map((name) => [name, 0]));
     inputs.n = 1 + b.below(b.pick([6, 24, 70]));
@@ -81,14 +79,13 @@ function chooseRuns(b: Builder, entry: number, body: Statement): Run[] {
     if (!prediction) continue;
     const [first] = prediction.faults;
     if (!first) correct.push({ ...prediction, args });
-    else if (b.jumps || first.kind !== "jump")
-      bad.set(first.kind === "jump" ? first.line.text : first.line, { ...prediction, args });
+    else bad.set(first.kind === "jump" ? first.line.text : first.line, { ...prediction, args });
   }
   return [...correct.slice(0, MAX_CORRECT_RUNS), ...[...bad.values()].slice(-MAX_BAD_RUNS)];
 }
 
-export function generateProgram(seed: number, { jumps, knownMisses } = DEFAULT_EXPECTATIONS): Program {
-  const b = new Builder(seed, jumps, {
+export function generateProgram(seed: number, { knownMisses } = DEFAULT_EXPECTATIONS): Program {
+  const b = new Builder(seed, {
     flat: ACCESSES,
     nested: [...CONTROL, ...CONTROL, countedLoop, ...OBJECTS],
   });

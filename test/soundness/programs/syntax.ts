@@ -121,7 +121,6 @@ export class Builder extends Random {
 
   constructor(
     seed: number,
-    readonly jumps: boolean,
     private readonly shapes: { flat: Shape[]; nested: Shape[] },
   ) {
     super(seed);
