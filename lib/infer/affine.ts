@@ -1,6 +1,6 @@
-// Integers as they are written: a multiple of one value, plus a constant. Wrapping is only noted.
+// Integers as they are written: a multiple of one value, plus a constant.
+import type { Type } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
-import { INT } from "../ir/integers";
 import { Op, type Value } from "../ir/model";
 
 export interface Affine {
@@ -8,16 +8,21 @@ export interface Affine {
   readonly variable: Value | undefined;
   readonly scale: bigint;
   readonly constant: bigint;
-  /** A huge unsigned variable may stand for a small negative one, as in `npos + 1`. */
-  readonly wraps?: boolean;
+  /** For a larger variable the arithmetic wraps, as `npos + 1` does, and may come to less than this says. */
+  readonly most?: bigint;
 }
 
 /** Generated code steps one variable thousands of times. Nothing is followed further back than this. */
 export const LONGEST_CHAIN = 64;
 
-export function scaled({ variable, scale, constant, wraps }: Affine, factor: bigint, extra = 0n): Affine {
-  return { variable, scale: scale * factor, constant: constant * factor + extra, wraps };
+export function scaled({ variable, scale, constant, most }: Affine, factor: bigint, extra = 0n): Affine {
+  return { variable, scale: scale * factor, constant: constant * factor + extra, most };
 }
+
+const lesser = (a: bigint | undefined, b: bigint | undefined): bigint | undefined =>
+  a === undefined || (b !== undefined && b < a) ? b : a;
+
+const largestOf = ({ bits, signed }: Type): bigint => (1n << BigInt(bits - Number(signed))) - 1n;
 
 export function sum(a: Affine, b: Affine): Affine | undefined {
   if (a.variable && b.variable && a.variable !== b.variable) return undefined;
@@ -25,7 +30,7 @@ export function sum(a: Affine, b: Affine): Affine | undefined {
     variable: a.variable ?? b.variable,
     scale: a.scale + b.scale,
     constant: a.constant + b.constant,
-    wraps: a.wraps || b.wraps,
+    most: lesser(a.most, b.most),
   };
 }
 
@@ -33,8 +38,14 @@ export function constantAffine(constant: bigint): Affine {
   return { variable: undefined, scale: 0n, constant };
 }
 
-export function wrappingIf(wraps: boolean | undefined, term: Affine): Affine {
-  return wraps && term.variable ? { ...term, wraps } : term;
+/** The term, for those values of its variable that keep it at or below `largest`. There may be none. */
+export function upTo(term: Affine, largest: bigint | undefined): Affine | undefined {
+  const { variable, scale, constant } = term;
+  if (largest === undefined) return term;
+  if (constant > largest) return undefined;
+  if (!variable || scale <= 0n) return term;
+  const most = (largest - constant) / scale;
+  return most < largestOf(variable.type) ? { ...term, most: lesser(term.most, most) } : term;
 }
 
 /** It stops at the first value that `isVariable` accepts, or that it cannot take apart. */
@@ -43,22 +54,17 @@ export function affineOf(value: Value, isVariable?: (value: Value) => boolean, d
   if (value.op === Op.Constant) return constantAffine(value.constant);
   if (depth === LONGEST_CHAIN || isVariable?.(value)) return whole;
   const [a, b] = [value.a as Value, value.b as Value];
-  const { bits, signed } = value.type;
-  if (value.op === Op.Convert) {
-    const turnsSigned = signed && !a.type.signed && bits === a.type.bits;
-    // Half of all bytes are negative as a `signed char`, and none of them is huge.
-    if (bits < a.type.bits || (turnsSigned && bits < INT.bits)) return whole;
-    return wrappingIf(turnsSigned, affineOf(a, isVariable, depth + 1));
-  }
+  const { bits } = value.type;
+  const linear = (operand: Value, factor: bigint, extra: bigint): Affine =>
+    upTo(scaled(affineOf(operand, isVariable, depth + 1), factor, extra), largestOf(value.type)) ?? whole;
+  if (value.op === Op.Convert) return bits < a.type.bits ? whole : linear(a, 1n, 0n);
   if (value.op !== Op.Arithmetic || (a.op !== Op.Constant && b.op !== Op.Constant)) return whole;
   const [written, other] = b.op === Op.Constant ? [b.constant, a] : [a.constant, b];
   // In an unsigned type too, `n + -1` is one less than `n`.
   const known = BigInt.asIntN(bits, written);
-  const linear = (factor: bigint, extra: bigint): Affine =>
-    wrappingIf(!signed && extra > 0n, scaled(affineOf(other, isVariable, depth + 1), factor, extra));
-  if (value.operator === Operator.Add) return linear(1n, known);
-  if (value.operator === Operator.Multiply) return linear(known, 0n);
-  return value.operator === Operator.Subtract && other === a ? linear(1n, -known) : whole;
+  if (value.operator === Operator.Add) return linear(other, 1n, known);
+  if (value.operator === Operator.Multiply && known > 0n) return linear(other, known, 0n);
+  return value.operator === Operator.Subtract && other === a ? linear(other, 1n, -known) : whole;
 }
 
 /** A pointer as a root and a byte offset. */

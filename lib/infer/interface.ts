@@ -101,7 +101,11 @@ export interface Proofs {
 const placeOf = ({ file, line, column }: Declaration): FilePosition => [file, line, column];
 const fieldName = (field: Field): string => `${field.record.name}.${field.name}`;
 
-function amountOf({ variable, scale, constant }: Affine): AffineBytes {
+/** A record does not say where a need's arithmetic wraps, so the link decides none that comes to this much. */
+export const MAY_WRAP = 2 ** 30;
+
+function amountOf({ variable, scale, constant, most }: Affine): AffineBytes | undefined {
+  if (most !== undefined && (most + 1n) * scale + constant < MAY_WRAP) return undefined;
   return [variable ? Number(variable.constant) : -1, Number(scale), Number(constant)];
 }
 
@@ -139,7 +143,7 @@ function needsOf({ requirements }: Inference, body: IrFunction): Need[] {
     const need: Need = {
       parameter: Number(parameter.constant),
       bytes: bytes && amountOf(bytes),
-      when: end ? null : when && amountOf(when),
+      when: end ? null : when && (amountOf(when) ?? null),
       beyondSingle: !bytes || !!bytes.variable || bytes.constant > objectWidth(parameter.type.inner),
     };
     const size = need.bytes && decodeBytes(need.bytes);

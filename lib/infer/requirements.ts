@@ -13,9 +13,8 @@ import {
   type Site,
   type Value,
 } from "../ir/model";
-import { type Affine, affineOf, constantAffine, offsetOf, scaled, sum, wrappingIf } from "./affine";
+import { type Affine, affineOf, constantAffine, offsetOf, scaled, sum, upTo } from "./affine";
 import { bodyCalled, type CallGraph } from "./call-graph";
-import { elementSize } from "./declared-kinds";
 import { Effect, type Effects } from "./effects";
 
 /** Its affine terms are over the function's parameters. Each one also needs the pointer not to be null. */
@@ -154,7 +153,7 @@ export class Requirements {
         others.push(each);
       } else if ((largest.get(parameter)?.bytes?.constant ?? 0n) < bytes.constant)
         largest.set(parameter, each);
-      if (!each.partial && !bytes?.wraps) this.bySite.set(each.site, each);
+      if (!each.partial && bytes?.most === undefined) this.bySite.set(each.site, each);
     }
     return [...largest.values(), ...others];
   }
@@ -296,15 +295,17 @@ export class Requirements {
         );
       }
     });
-    const atCall = ({ variable, scale, constant, wraps }: Affine): Affine =>
-      variable
-        ? wrappingIf(wraps, scaled(affineOf(args[Number(variable.constant)]), scale, constant))
-        : constantAffine(constant);
+    const atCall = ({ variable, scale, constant, most }: Affine): Affine | undefined => {
+      if (!variable) return constantAffine(constant);
+      const given = upTo(affineOf(args[Number(variable.constant)]), most);
+      return given && scaled(given, scale, constant);
+    };
     const callee = bodyCalled(this.unit, instruction);
     for (const each of new Set([...this.of(callee), ...this.writesOf(callee)])) {
       const { parameter, bytes, string, when, witness } = each;
-      if (string) needString(args[Number(parameter.constant)], witness);
-      else need(args[Number(parameter.constant)], bytes && atCall(bytes), each, when && atCall(when));
+      const [pointer, condition] = [args[Number(parameter.constant)], when && atCall(when)];
+      if (string) needString(pointer, witness);
+      else if (condition || !when) need(pointer, bytes && atCall(bytes), each, condition);
     }
   }
 }
@@ -316,6 +317,24 @@ function guarded(need: Need, when: Affine | undefined): Need | undefined {
   return isParameterTerm(when) ? { ...need, when } : undefined;
 }
 
+/** What a loop that steps a pointer up to another needs, if each round touches `size` bytes at `offset`. */
+function walkedRange(loop: CountedLoop, offset: Affine, size: bigint): Need | undefined {
+  const { variable, start, limit, step, inclusive } = loop;
+  const reach = offset.constant + size;
+  if (offset.variable || offset.constant < 0n || reach > step) return undefined;
+  if (start.op !== Op.Parameter || limit.op !== Op.Parameter) return undefined;
+  // Alignment keeps the limit a whole number of scalars away. Other steps may end anywhere short of it.
+  const { shape, align } = variable.type.inner;
+  const even = shape !== "record" && step <= Math.max(align, 1);
+  const extra = even ? (inclusive ? reach : 0n) : reach - step + (inclusive ? 1n : 0n);
+  return {
+    parameter: start,
+    end: { parameter: limit, extra },
+    partial: loop.mayMissLimit || !even,
+    skipsStart: offset.constant > 0n,
+  };
+}
+
 function requirementFor(
   pointer: Value,
   size: Affine,
@@ -325,17 +344,7 @@ function requirementFor(
   const place = offsetOf(pointer);
   if (!place || (loop && (when || size.variable))) return undefined;
   const { root, offset } = place;
-  if (loop?.variable === root) {
-    const fits = !offset.variable && offset.constant >= 0n && offset.constant + size.constant <= loop.step;
-    // A walk down a column stops at a limit that lies well past the last element that it touches.
-    const dense = loop.step === elementSize(root.type) || offset.constant + size.constant === loop.step;
-    if (!fits || !dense || loop.start.op !== Op.Parameter || loop.limit.op !== Op.Parameter) return undefined;
-    return {
-      parameter: loop.start,
-      end: { parameter: loop.limit, extra: loop.inclusive ? size.constant : 0n },
-      partial: loop.mayMissLimit,
-    };
-  }
+  if (loop?.variable === root) return walkedRange(loop, offset, size.constant);
   if (root.op !== Op.Parameter || root.type.shape !== "pointer") return undefined;
   if (!loop) {
     const bytes = isParameterTerm(offset) ? sum(offset, size) : undefined;
@@ -343,8 +352,11 @@ function requirementFor(
       ? guarded({ parameter: root, bytes, skipsStart: !!offset.variable || offset.constant > 0n }, when)
       : undefined;
   }
-  const limit = scaled(affineOf(loop.limit), 1n, loop.inclusive ? 1n : 0n);
+  // The last round's index is one below the limit.
+  const lastLimit = offset.most === undefined ? undefined : offset.most + 1n;
+  const limit = upTo(scaled(affineOf(loop.limit), 1n, loop.inclusive ? 1n : 0n), lastLimit);
   if (
+    !limit ||
     loop.step !== 1n ||
     loop.start.op !== Op.Constant ||
     loop.start.constant < 0n ||

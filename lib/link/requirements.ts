@@ -7,6 +7,7 @@ import {
   decodeBytes,
   decodeCall,
   decodePointer,
+  MAY_WRAP,
   type Need,
 } from "../infer/interface";
 import type { FindingInput, RowInput } from "../ledger/model/input";
@@ -26,13 +27,11 @@ export interface UnitCalls {
   rows: CallRow[];
 }
 
-/** From here on an unsigned argument may stand for a negative one, as in `p[npos + 1]`. */
-const MAY_WRAP = 2 ** 31;
-
 function evaluate(bytes: AffineBytes, args: readonly Argument[]): number | undefined {
   const { parameter, scale, constant } = decodeBytes(bytes);
   const value = parameter === undefined ? 0 : args[parameter];
-  return typeof value === "number" && value < MAY_WRAP ? value * scale + constant : undefined;
+  const amount = typeof value === "number" ? value * scale + constant : MAY_WRAP;
+  return amount < MAY_WRAP ? amount : undefined;
 }
 
 function decide({ parameter, bytes, when }: Need, args: readonly Argument[]): LedgerRequirement {

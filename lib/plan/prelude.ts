@@ -29,7 +29,6 @@ const TERMS = [
   "u64 __weavec_have_sum(u64 $a, u64 $b) { return $a + $b < $a ? 0 : $a + $b; }",
   "u64 __weavec_need_product(u64 $a, u64 $b) { return __builtin_mul_overflow($a, $b, &$a) ? ~0ull : $a; }",
   "u64 __weavec_have_product(u64 $a, u64 $b) { return __builtin_mul_overflow($a, $b, &$a) ? 0 : $a; }",
-  "i64 __weavec_as_int(u64 $n) { return (int)$n; }",
   `i64 __weavec_signed_affine(i64 $n, i64 $scale, i64 $extra) {
   if (__builtin_mul_overflow($n, $scale, &$scale) || __builtin_add_overflow($scale, $extra, &$extra))
     return $n < 0 ? 0 : (i64)(~0ull >> 1);

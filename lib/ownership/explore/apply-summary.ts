@@ -1,5 +1,6 @@
 // Applies a callee's summary at a call: checks its preconditions, then goes on in each case that the path allows.
 
+import { MAY_WRAP } from "../../infer/interface";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { baseOf, bit, type Instruction, Is } from "../ir/code";
 import { allDoubts, doubtIf, isUnsettled } from "../ir/doubts";
@@ -162,6 +163,8 @@ function checkReach(machine: Machine, call: CallSite, instance: Instance, reach:
       addSums(offsetSum(pointer), constantSum(constant)),
     ),
   );
+  // A reach is worked out without wrapping, and `p[npos + 1]` is no overrun.
+  if (end.constant >= MAY_WRAP) return;
   const inside = traceInto(call, reach.mark);
   const { argument, holder } = instance.source(reach.term);
   machine.judge.bounds.check({ at: call.at, argument, root, start, end, guards, inside, holder });

@@ -7,7 +7,6 @@ export type Computation =
   | `${Side}_${"sum" | "product"}`
   | "size"
   | "signed_affine"
-  | "as_int"
   | "difference"
   | "minimum"
   | "offset"

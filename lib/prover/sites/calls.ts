@@ -1,19 +1,26 @@
 // Calls of the program's own functions: declared kinds, inferred judge, and what callees may assume.
 
-import { isInteger } from "../../clang/declarations";
 import { NO_NODE } from "../../clang/nodes";
 import { nullDereference } from "../../findings/messages";
-import { type Affine, constantAffine } from "../../infer/affine";
+import type { Affine } from "../../infer/affine";
 import { argumentsFit } from "../../infer/call-graph";
 import type { PointerKind } from "../../infer/declared-kinds";
 import type { Requirement } from "../../infer/requirements";
 import { objectWidth } from "../../infer/slots";
-import { INT, SIZE } from "../../ir/integers";
-import { calleeOf, type IrFunction, Op, type Value } from "../../ir/model";
+import { SIZE } from "../../ir/integers";
+import { calleeOf, type IrFunction, Op } from "../../ir/model";
 import { rangeOfType } from "../domains/interval";
-import { add, highest, lowest, plus, subtract, times } from "../domains/linear";
+import { highest, lowest, plus, subtract, times } from "../domains/linear";
 import { type Amount, Grade, LARGEST_OBJECT, Nullness } from "../domains/pointers";
-import { computedTerm, integerTerm, productTerm, sizeTerm, sumTerm, valueTerm } from "../domains/terms";
+import {
+  computedTerm,
+  differenceTerm,
+  integerTerm,
+  productTerm,
+  sizeTerm,
+  sumTerm,
+  valueTerm,
+} from "../domains/terms";
 import { CERTAIN, type Judgement } from "../judgements";
 import { argumentAmount, constantAmount } from "../values/amounts";
 import { pointerFacts } from "../values/arguments";
@@ -49,29 +56,17 @@ function scaledArgument(
   };
 }
 
-/** The same for an unsigned argument that the callee's arithmetic may wrap. A huge one counts as negative. */
-function wrappedArgument(judge: CallJudge, index: number, scale: bigint, extra: bigint): Amount {
-  const value = judge.term(index);
-  const signed =
-    value && judge.call.args[index].type.bits === INT.bits ? computedTerm("as_int", value) : value;
+/** Nothing is asked where the callee's arithmetic wraps. */
+function atCall(judge: CallJudge, { variable, scale, constant, most }: Affine): Amount | undefined {
+  const index = variable && Number(variable.constant);
+  const amount = scaledArgument(judge, index, scale, constant);
+  const given = index === undefined ? undefined : argumentAmount(judge.values, judge.call, index);
+  if (!amount || !given || most === undefined || highest(given.form) <= most) return amount;
+  const test = given.term && differenceTerm(given.term, integerTerm(most));
   return {
     form: judge.values.facts.unknown(rangeOfType(SIZE)),
-    term:
-      signed && sizeTerm(computedTerm("signed_affine", signed, integerTerm(scale), integerTerm(extra)), true),
+    term: test && amount.term && { kind: "choice", test, yes: integerTerm(0), no: amount.term },
   };
-}
-
-function mayOrMayNotBeHuge({ values }: CallJudge, given: Value): boolean {
-  if (!isInteger(given.type) || given.type.bits < INT.bits) return false;
-  const [form, half] = [values.integer(given), 1n << BigInt(given.type.bits - 1)];
-  return lowest(form) < half && highest(form) >= half;
-}
-
-function atCall(judge: CallJudge, { variable, scale, constant, wraps }: Affine): Amount | undefined {
-  const index = variable && Number(variable.constant);
-  return wraps && index !== undefined && mayOrMayNotBeHuge(judge, judge.call.args[index])
-    ? wrappedArgument(judge, index, scale, constant)
-    : scaledArgument(judge, index, scale, constant);
 }
 
 /** The bytes from one pointer argument up to another, and `extra` more. */
@@ -118,16 +113,10 @@ function judgeDeclared(judge: CallJudge, kind: PointerKind<number>, argument: nu
   if (bytes) judge.bytes({ argument, bytes, nullable: true });
 }
 
-/** Requirements ignore wrapping, yet a huge unsigned argument may stand for a small negative one, as in `p[npos + 1]`. */
-function wrapsIntoRange({ values, call }: CallJudge, { parameter, bytes, when }: Requirement): boolean {
-  const { variable, scale, constant } = when ?? bytes ?? constantAffine(0n);
-  const given = variable && call.args[Number(variable.constant)];
-  if (!given || !isInteger(given.type) || given.type.bits < INT.bits) return false;
-  const span = 1n << BigInt(given.type.bits);
-  if (lowest(values.integer(given)) < span / 2n) return false;
-  if (when) return constant > 0n;
-  const { offset } = values.pointer(call.args[Number(parameter.constant)]);
-  return highest(add(offset, plus(values.integer(given), -span), scale)) + constant > 0n;
+/** A huge index is a step backwards, as in `end[-length]`. */
+function stepsBack({ values, call }: CallJudge, { bytes }: Requirement): boolean {
+  const given = bytes?.variable && call.args[Number(bytes.variable.constant)];
+  return !!given && lowest(values.integer(given)) > LARGEST_OBJECT;
 }
 
 function judgeInferred(
@@ -141,12 +130,12 @@ function judgeInferred(
   const { end } = requirement;
   const { base, offset } = values.pointer(judge.call.args[argument]);
   // As for a callee that counts from 1. Its own guards, if there are any, hold it to the object.
-  if (requirement.skipsStart && highest(offset) < 0n) {
+  if (requirement.skipsStart && (highest(offset) < 0n || stepsBack(judge, requirement))) {
     judge.add({ kind: "untested", facet: "spatial", argument, reason: "unknown-extent", elsewhere: true });
     return;
   }
   const mayBeBug = base.nullness === Nullness.Null || base.extents.some(({ grade }) => grade === Grade.Exact);
-  if ((values.subject.options.runtime && !mayBeBug) || wrapsIntoRange(judge, requirement)) return;
+  if (values.subject.options.runtime && !mayBeBug) return;
   const bytes = end
     ? distance(judge, argument, Number(end.parameter.constant), end.extra)
     : requirement.bytes && atCall(judge, requirement.bytes);
