@@ -27,13 +27,25 @@ const Value *withoutCasts(const Value *value) {
   return value;
 }
 
+// How `__builtin_dynamic_object_size` ends for a `counted_by` member. A `?:` of the program's would branch.
+bool isCountedSize(const Instruction &value) {
+  using namespace PatternMatch;
+  auto notNegative = m_SpecificICmp(ICmpInst::ICMP_SGT, m_Value(), m_AllOnes());
+  return match(&value,
+               m_Select(m_CombineOr(notNegative, m_And(notNegative, notNegative)), m_Value(), m_Zero()));
+}
+
 // `__builtin_constant_p(*p)` and its relatives load a value that the optimiser only looks at.
 bool isOnlyInspected(const Instruction &value, unsigned depth = 0) {
+  if (isCountedSize(value))
+    return true;
   if (auto *call = dyn_cast<IntrinsicInst>(&value);
       call && is_contained({Intrinsic::is_constant, Intrinsic::objectsize, Intrinsic::assume},
                            call->getIntrinsicID()))
     return true;
-  return depth < 16 && !value.use_empty() && !value.mayHaveSideEffects() &&
+  // The operand of such a builtin may also be computed and dropped.
+  return depth < 16 && (!value.use_empty() || value.getType()->isPointerTy()) &&
+         !value.mayHaveSideEffects() &&
          all_of(
              value.users(),
              [&](const User *user) { return isOnlyInspected(*cast<Instruction>(user), depth + 1); });

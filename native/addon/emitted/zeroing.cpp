@@ -51,20 +51,28 @@ bool mayBeReadUnset(const AllocaInst &local, uint64_t size, const DominatorTree 
   });
 }
 
-// Stores to a `long double` leave its last bytes alone, and so does Clang's zeroing.
+// Stores to a `long double` leave its last bytes alone.
 bool hasUnstoredBytes(Type *type) {
   if (auto *complex = dyn_cast<StructType>(type); complex && complex->isLiteral())
     return any_of(complex->elements(), hasUnstoredBytes);
   return type->isFloatingPointTy() && !isPowerOf2_32(type->getScalarSizeInBits());
 }
 
-void zeroAtEachStart(AllocaInst &local, uint64_t size) {
-  for (User *user : to_vector(local.users()))
-    if (auto *marker = dyn_cast<LifetimeIntrinsic>(user);
-        marker && marker->getIntrinsicID() == Intrinsic::lifetime_start) {
-      IRBuilder<> builder(marker->getNextNode());
-      builder.CreateMemSet(&local, builder.getInt8(0), size, local.getAlign());
-    }
+// Clang zeroes such a local by storing a number, if at all. That store must go too: it makes LLVM drop the
+// last bytes of whatever the program copies through the local.
+void zeroAsBytes(AllocaInst &local, uint64_t size) {
+  for (User *user : to_vector(local.users())) {
+    auto *start = dyn_cast<LifetimeIntrinsic>(user);
+    auto *store = dyn_cast<StoreInst>(user);
+    bool zeroes = store && store->hasMetadata(LLVMContext::MD_annotation) &&
+                  store->getValueOperand() == Constant::getNullValue(local.getAllocatedType());
+    if (!zeroes && !(start && start->getIntrinsicID() == Intrinsic::lifetime_start))
+      continue;
+    IRBuilder<> builder(cast<Instruction>(user)->getNextNode());
+    builder.CreateMemSet(&local, builder.getInt8(0), size, local.getAlign());
+    if (zeroes)
+      store->eraseFromParent();
+  }
 }
 
 } // namespace
@@ -83,7 +91,7 @@ void zeroRemainingLocals(Function &function) {
     if (!size || !size->isFixed())
       continue;
     if (hasUnstoredBytes(local->getAllocatedType()))
-      zeroAtEachStart(*local, *size);
+      zeroAsBytes(*local, *size);
     if (mayBeReadUnset(*local, *size, dominators))
       unset.emplace_back(local, *size);
   }

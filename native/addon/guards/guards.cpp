@@ -62,28 +62,6 @@ void promoteHelperVariables(Module &module) {
   }
 }
 
-bool isPaddedNumber(Type *type, const DataLayout &layout) {
-  return type->isFloatingPointTy() && layout.getTypeStoreSize(type) != layout.getTypeAllocSize(type);
-}
-
-// Clang zeroes a `long double` by storing one. That makes LLVM take the local for a number, and drop the last
-// six bytes of whatever the program copies through it.
-void zeroLongDoublesAsBytes(Function &function) {
-  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    auto *store = dyn_cast<StoreInst>(&instruction);
-    Type *type = store ? store->getValueOperand()->getType() : nullptr;
-    if (!type || !isPaddedNumber(type, function.getDataLayout()) ||
-        !store->hasMetadata(LLVMContext::MD_annotation) ||
-        store->getValueOperand() != Constant::getNullValue(type))
-      continue;
-    IRBuilder<> builder(store);
-    builder.CreateMemSet(store->getPointerOperand(), builder.getInt8(0),
-                         function.getDataLayout().getTypeAllocSize(type), store->getAlign(),
-                         store->isVolatile());
-    store->eraseFromParent();
-  }
-}
-
 // Before any optimisation, so that the roots are the source's at every level.
 void findRoots(Function &function) {
   Module &module = *function.getParent();
@@ -104,10 +82,8 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
     if (!module.getNamedMetadata(TuningRequest))
       return PreservedAnalyses::all();
     promoteHelperVariables(module);
-    for (Function &function : module) {
-      zeroLongDoublesAsBytes(function);
+    for (Function &function : module)
       keepChecksAsCalls(function);
-    }
     if (!module.getNamedMetadata(GuardRequest))
       return PreservedAnalyses::none();
     markBypassedScopes(module);
