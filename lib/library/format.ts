@@ -79,8 +79,9 @@ function unitOf(letter: string, length: string, text: string): 1 | 4 {
 function printfOperand(letter: string, length: string, text: string): Operand | undefined {
   if (/[diouxXbB]/.test(letter)) return { kind: "integer", bytes: integerBytes(length) === 8 ? 8 : 4 };
   if (/[aefg]/i.test(letter)) return { kind: "real", bytes: LONGEST.has(length) ? 16 : 8 };
-  if (/[cC]/.test(letter)) return { kind: "integer", bytes: 4 };
-  if (/[sS]/.test(letter)) return { kind: "string", unit: unitOf(letter, length, text) };
+  // Programs register `%C` and `%S` for types of their own, which only the runtime can tell.
+  if (letter === "c") return { kind: "integer", bytes: 4 };
+  if (letter === "s") return { kind: "string", unit: unitOf(letter, length, text) };
   if (letter === "p") return { kind: "address" };
   if (letter === "n") return { kind: "store", bytes: integerBytes(length) };
   if (letter === "%" || letter === "m") return undefined;

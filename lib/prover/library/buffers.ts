@@ -87,7 +87,9 @@ export function judgeOutput(
   }
   if (stated) warnOfCapacity(judge, argument, capacity, range);
   const count = call.type.shape === "pointer" ? undefined : { form: ZERO, term: sizeTerm(RESULT, true) };
-  const stored = parameter.filled && amountOf(values, call, parameter.filled, "need", count)?.term;
+  // A count of elements leaves out one that is only partly stored.
+  const filled = parameter.filled?.kind === "multiply" ? undefined : parameter.filled;
+  const stored = filled && amountOf(values, call, filled, "need", count)?.term;
   judge.add({
     kind: "output",
     argument,

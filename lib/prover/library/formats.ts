@@ -43,7 +43,8 @@ function judgeDestination(judge: CallJudge, contract: Contract, format: Format):
   const overflows = !memberFits && judgeMember(judge, 0, claimed || stored, member);
   const delegated = !overflows && (range.violated !== undefined || (claimed && room) !== undefined);
   if (delegated) judge.bytes({ argument: 0, bytes: claimed || stored, writes: true, touches: true });
-  else if (stated && !range.proof) warnOfCapacity(judge, 0, stated, judgeRange(values, pointer, stated.form));
+  else if (stated && !range.proof && !measured)
+    warnOfCapacity(judge, 0, stated, judgeRange(values, pointer, stated.form));
 
   const rooms = claimed
     ? []

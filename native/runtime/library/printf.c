@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <langinfo.h>
+#include <printf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,8 +44,18 @@ struct call {
   size_t before_input;
 };
 
+// `%S` and `%C` are little known, so programs register them for types of their own.
+__attribute__((cold, noinline)) static bool is_registered(char letter) {
+  int type = -1;
+  return parse_printf_format((char[]){'%', letter, 0}, 1, &type) != 1 ||
+         type != (letter == 'S' ? PA_WSTRING : PA_WCHAR);
+}
+
 ALWAYS_INLINE enum storage storage_of(uint32_t letter, enum length length) {
   switch (letter) {
+  case 'C':
+  case 'S':
+    return is_registered(letter) ? STORAGE_UNKNOWN : STORAGE_WORD;
   case 'd':
   case 'i':
   case 'u':
@@ -54,9 +65,7 @@ ALWAYS_INLINE enum storage storage_of(uint32_t letter, enum length length) {
   case 'b':
   case 'B':
   case 'c':
-  case 'C':
   case 's':
-  case 'S':
   case 'p':
   case 'n':
     return STORAGE_WORD;
