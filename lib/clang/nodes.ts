@@ -107,6 +107,9 @@ export const enum Operator {
   Negate,
   Complement,
   Not,
+  /** The halves of a complex number. */
+  Real,
+  Imaginary,
 }
 
 export const enum Flag {

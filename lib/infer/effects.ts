@@ -1,17 +1,10 @@
 // What a call may do to memory and to control.
 import { hasAttribute } from "../clang/declarations";
-import {
-  type Block,
-  calleeOf,
-  Exit,
-  type IrFunction,
-  type IrUnit,
-  Op,
-  rootOf,
-  type Value,
-} from "../ir/model";
+import { type Block, calleeOf, Exit, type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
 import { type Contract, isPlatformHeader } from "../library";
+import { LONGEST_CHAIN } from "./affine";
 import { bodyCalled, type CallGraph } from "./call-graph";
+import { mayRebase } from "./origins";
 
 export const enum Effect {
   None = 0,
@@ -26,13 +19,24 @@ export const enum Effect {
 }
 
 export function effectOfContract(contract: Contract): Effect {
-  const releases = contract.mayRelease || contract.synchronises ? Effect.Releases : Effect.None;
+  // A program may register its own conversions, which a format then calls.
+  const callsBack = contract.format?.kind === "printf";
+  const releases = contract.mayRelease || contract.synchronises || callsBack ? Effect.Releases : Effect.None;
   const returns =
     contract.control === "returns" &&
     contract.exitsIf === undefined &&
     !contract.signals &&
     !contract.parameters.some(({ callback }) => callback);
   return (contract.pure ? Effect.None : Effect.Writes) | releases | (returns ? Effect.None : Effect.Diverges);
+}
+
+function isInFrame(address: Value): boolean {
+  let step = address;
+  for (let left = LONGEST_CHAIN; left > 0 && (step.op === Op.Field || step.op === Op.Element); left--) {
+    if (mayRebase(step)) return false;
+    step = step.a as Value;
+  }
+  return !!step.storage && step.storage.kind !== "static";
 }
 
 export class Effects {
@@ -85,9 +89,8 @@ export class Effects {
       case Op.Copy:
       case Op.Clear:
       case Op.VaArg: {
-        const kind = rootOf(value.a as Value).storage?.kind;
         if (value.type.atomic) return Effect.Writes | Effect.Releases;
-        return kind && kind !== "static" ? Effect.None : Effect.Writes;
+        return isInFrame(value.a as Value) ? Effect.None : Effect.Writes;
       }
       default:
         return Effect.None;

@@ -22,7 +22,7 @@ function mayPrintAddress(ast: Ast, { contract, args }: Value, index: number): bo
 }
 
 /** `cursor + (fresh - old)` may lie in another object, so it is an origin of its own. */
-function mayRebase(value: Value): boolean {
+export function mayRebase(value: Value): boolean {
   return value.op === Op.Element && distanceEnds(value.b as Value).length > 0;
 }
 
@@ -84,7 +84,13 @@ export class Origins {
       b.op !== Op.Constant
     )
       this.compared.add(this.of(a)).add(this.of(b));
-    if (value.op === Op.Return && a && this.of(a).storage?.kind === "static") this.escape(a);
+    // A local that is returned may be built in the caller's variable, whose address the caller may have passed.
+    if (
+      value.op === Op.Return &&
+      a &&
+      (this.of(a).storage?.kind === "static" || this.of(a).storage?.type.shape === "record")
+    )
+      this.escape(a);
     if (
       value.op !== Op.Phi ||
       (this.of(value) === value && value.type.shape !== "void" && value.type.shape !== "integer")

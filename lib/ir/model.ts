@@ -230,7 +230,7 @@ export interface IrFunction {
   readonly foreign: boolean;
   /** SSA form, or the ends of its scopes, would be far larger than the function. */
   readonly oversized: boolean;
-  /** For one of these reasons, no variable is in SSA form and no fact about memory holds. */
+  /** For one of these reasons, or a store into a local from its own initialiser, no variable is in SSA form and no fact about memory holds. */
   readonly irregular: boolean;
 }
 

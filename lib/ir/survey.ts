@@ -13,6 +13,8 @@ export interface Survey {
   readonly irregular: boolean;
 }
 
+const STORING = new Set([Kind.Assign, Kind.Update, Kind.Step, Kind.StatementValue]);
+
 function usesValueOnly(ast: Ast, name: NodeId): boolean {
   const parent = ast.parent(name);
   switch (ast.kind(parent)) {
@@ -54,6 +56,15 @@ function leavesHeader(ast: Ast, jump: NodeId): boolean {
   return false;
 }
 
+/** In `int a[2] = {a[1] = 9}`, CodeGen may zero the rest before that store or after it. */
+function mayStoreInInitialiser(ast: Ast, name: NodeId, list: NodeId | undefined): boolean {
+  if (list === undefined) return false;
+  let stores = false;
+  let node = name;
+  for (; node > list; node = ast.parent(node)) stores ||= STORING.has(ast.kind(node));
+  return stores && node === list;
+}
+
 export function surveyTree(
   ast: Ast,
   root: NodeId,
@@ -61,6 +72,8 @@ export function surveyTree(
 ): Survey {
   const addressTaken = new Set<Variable>();
   const labelNodes = new Map<number, NodeId>();
+  const lists = new Map<Variable, NodeId>();
+  let unordered = false;
   let returnsTwice = false;
   let foreign = false;
   let hasCleanups = false;
@@ -70,14 +83,18 @@ export function surveyTree(
       const named = ast.declaration<Variable | FunctionDeclaration>(node);
       if (named.kind === "function")
         returnsTwice ||= named.returnsTwice || contractOf(named)?.control === "returns-twice";
-      else if (!usesValueOnly(ast, node) && !onlyNamesLastParameter(ast, node, contractOf))
+      else if (!usesValueOnly(ast, node) && !onlyNamesLastParameter(ast, node, contractOf)) {
         addressTaken.add(named);
+        unordered ||= mayStoreInInitialiser(ast, node, lists.get(named));
+      }
     } else if (kind === Kind.Label) labelNodes.set(ast.ref(node), node);
     else if (kind === Kind.Declare) hasCleanups ||= ast.declaration<Variable>(node).cleanup !== undefined;
+    else if (kind === Kind.List && ast.kind(ast.parent(node)) === Kind.Declare)
+      lists.set(ast.declaration<Variable>(ast.parent(node)), node);
     else if (kind === Kind.Break || kind === Kind.Continue) foreign ||= leavesHeader(ast, node);
     else if (kind === Kind.Foreign) foreign = true;
   }
-  const irregular = returnsTwice || foreign;
+  const irregular = returnsTwice || foreign || unordered;
   return { addressTaken, labelNodes, hasCleanups, returnsTwice, foreign, irregular };
 }
 

@@ -21,8 +21,7 @@ function locatesVariable(contract: Contract): boolean {
 
 /** A guard from before such a call stands in for those after it, so any doubt counts against it. */
 function keepsObjects(contract: Contract): boolean {
-  // A program may register its own conversions, which a format then calls.
-  if (effectOfContract(contract) & ~Effect.Writes || contract.format) return false;
+  if (effectOfContract(contract) & ~Effect.Writes) return false;
   const origin = originOf(contract);
   if (!origin || contract.pure || "index" in origin) return true;
   // What the library manages itself, such as a message or a locale, may replace the one that it gave before.

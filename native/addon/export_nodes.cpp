@@ -266,12 +266,14 @@ private:
     node.op = kind == UO_Minus  ? Operator::Negate
               : kind == UO_Not  ? Operator::Complement
               : kind == UO_LNot ? Operator::Not
+              : kind == UO_Real ? Operator::Real
+              : kind == UO_Imag ? Operator::Imaginary
                                 : Operator::None;
-    withChildren(kind == UO_Deref            ? Kind::Deref
-                 : kind == UO_AddrOf         ? Kind::AddressOf
-                 : kind == UO_Plus           ? Kind::Cast
-                 : node.op != Operator::None ? Kind::Unary
-                                             : Kind::Part,
+    withChildren(kind == UO_Deref                                        ? Kind::Deref
+                 : kind == UO_AddrOf                                     ? Kind::AddressOf
+                 : kind == UO_Plus                                       ? Kind::Cast
+                 : kind == UO_Minus || kind == UO_Not || kind == UO_LNot ? Kind::Unary
+                                                                         : Kind::Part,
                  unary);
   }
 

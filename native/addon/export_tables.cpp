@@ -112,11 +112,12 @@ private:
 
   void writeOwnAttributes(const Decl *decl, const Decl *owner, int parameter) {
     for (const Attr *attribute : decl->attrs())
-      // `#pragma clang section` and `#pragma weak` add their attributes implicitly.
+      // Pragmas such as `clang section`, `weak` and `redefine_extname` add their attributes implicitly.
       if (isa<PragmaClangBSSSectionAttr, PragmaClangDataSectionAttr, PragmaClangRodataSectionAttr,
               PragmaClangRelroSectionAttr, SectionAttr>(attribute))
         writeAttribute("section", {}, owner, parameter);
-      else if (!attribute->isInherited() && (!attribute->isImplicit() || isa<WeakAttr>(attribute)))
+      else if (!attribute->isInherited() &&
+               (!attribute->isImplicit() || isa<WeakAttr, AliasAttr, AsmLabelAttr>(attribute)))
         writeAttribute(isa<AsmLabelAttr>(attribute) ? "asm" : attribute->getSpelling(),
                        argumentsOf(attribute, owner), owner, parameter);
   }
@@ -243,8 +244,9 @@ private:
     json.attribute("cleanup", cleanup ? unit.declarationId(cleanup->getFunctionDecl()) : -1);
     bool constant = settled && variable->getType().isConstQualified() && variable->getType()->isIntegerType();
     bool smallTable = settled && !variable->getType()->isScalarType() && sizeOfVariable(variable) <= 512;
-    bool exported = !automatic && variable->hasInit() &&
-                    (constant || smallTable || holdsPointers(variable->getType()) || holdsAddresses(variable->getInit()));
+    bool exported =
+        !automatic && variable->hasInit() &&
+        (constant || smallTable || holdsPointers(variable->getType()) || holdsAddresses(variable->getInit()));
     json.attribute("initialiser", exported ? unit.exportInitialiser(*variable) : -1);
     const APValue *value =
         settled && !automatic && variable->hasInit() && variable->getType()->isIntegerType()

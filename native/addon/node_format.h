@@ -16,7 +16,7 @@ enum class Kind : uint8_t {
 
 enum class Operator : uint8_t {
   None, Add, Subtract, Multiply, Divide, Remainder, ShiftLeft, ShiftRight, BitAnd, BitOr, BitXor,
-  Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual, Negate, Complement, Not,
+  Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual, Negate, Complement, Not, Real, Imaginary,
 };
 
 enum Flag : uint16_t {

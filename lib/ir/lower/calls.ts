@@ -54,17 +54,17 @@ function lowerThenTouch(
   operands: readonly NodeId[],
   lower: (operand: NodeId) => PendingAccess | undefined,
 ): void {
-  const pending: PendingAccess[] = [];
+  const pending: [NodeId, PendingAccess][] = [];
   let lastEffect = NO_NODE;
   for (const operand of operands) {
-    const before = builder.read(builder.memory);
+    const before = pending.length > 0 && !builder.survey.foreign && builder.read(builder.memory);
     const access = lower(operand);
-    if (access) pending.push(access);
-    if (builder.read(builder.memory) !== before && !builder.survey.foreign) lastEffect = operand;
+    if (access) pending.push([operand, access]);
+    if (before && builder.read(builder.memory) !== before) lastEffect = operand;
   }
-  for (const { place, anchor, type, use } of pending) {
+  for (const [operand, { place, anchor, type, use }] of pending) {
     const site = touch(builder, place, anchor, type, use);
-    if (site && lastEffect > anchor) site.guardedAfter = lastEffect;
+    if (site && lastEffect > operand) site.guardedAfter = lastEffect;
   }
 }
 
@@ -193,9 +193,18 @@ export function lowerCall(builder: Builder, node: NodeId): Value {
 
   const target = lowerValue(builder, ast.child(node, 0));
   const args: Value[] = [];
-  for (let argument = first; argument <= ast.lastChild(node); argument++)
+  lowerThenTouch(builder, childrenFrom(ast, node, first), (argument) => {
+    // CodeGen copies a struct argument only when it makes the call.
+    if (ast.kind(argument) === Kind.Load && ast.type(argument).shape === "record" && !callee?.builtin) {
+      const anchor = ast.child(argument, 0);
+      const place = lowerPlace(builder, anchor, Use.Read);
+      args.push(place.address);
+      return { place, anchor, type: ast.type(anchor), use: Use.Read };
+    }
     if (!onlyNamesLastParameter(ast, argument, builder.contractOf))
       args.push(lowerArgument(builder, argument, callee, contract?.parameters.at(argument - first)));
+    return undefined;
+  });
   if (contract?.intrinsic === "identity") return args[0];
   const arithmetic =
     callee?.builtin &&

@@ -30,8 +30,10 @@ export class Lvalue {
   register: Register | undefined = undefined;
   /** The field or variable that holds it, or the array that it is an element of. */
   slot: Field | Variable | undefined = undefined;
-  /** It is a lane of a vector or half of a complex number, and stands for the whole. */
+  /** It is a lane of a vector, and stands for the whole. */
   whole: Type | undefined = undefined;
+  /** The index of such a lane, if it can change memory. It runs once the whole has been found. */
+  guardedAfter: NodeId = NO_NODE;
   /** The last step that no declaration keeps in bounds, if there is one. */
   unbounded: NodeId = NO_NODE;
   indexed = false;
@@ -184,6 +186,13 @@ function lowerPart(builder: Builder, node: NodeId, use: Use): Lvalue {
   const place = arrow
     ? placeAt(builder, node, base, lowerValue(builder, base))
     : lowerPlace(builder, base, use);
+  if (ast.operator(node) !== Operator.None && ast.type(base).size === 2 * ast.type(node).size) {
+    const half = builder.constant(ast.operator(node) === Operator.Imaginary ? 1n : 0n, SIZE);
+    step(place, builder.element(place.address, half, ast.type(node), 1, node));
+    place.slot = undefined;
+    return place;
+  }
+  const before = builder.read(builder.memory);
   place.whole ??= arrow ? ast.type(base).inner : ast.type(base);
   if (ast.childCount(node) === 2) {
     const lanes = BigInt(Math.ceil(ast.type(base).size / ast.type(node).size));
@@ -191,7 +200,9 @@ function lowerPart(builder: Builder, node: NodeId, use: Use): Lvalue {
     if (ast.type(node).shape !== "bool")
       emitBound(builder, node, base, base + 1, index, builder.constant(lanes, SIZE), use);
   } else for (let child = base + 1; child <= ast.lastChild(node); child++) lowerValue(builder, child);
-  // The part's own address, as in `&__imag__ z`, is not the whole's.
+  if (builder.read(builder.memory) !== before && !builder.survey.foreign)
+    place.guardedAfter = ast.lastChild(node);
+  // The part's own address is not the whole's.
   return use === Use.Address ? new Lvalue(builder.unknownFrom(POINTER, node, [place.address])) : place;
 }
 
@@ -267,6 +278,7 @@ export function touch(
   site.writes = use >= Use.Write;
   site.alignment = place.alignment;
   site.residue = place.residue;
+  site.guardedAfter = place.guardedAfter;
   site.element = place.element;
   site.index = place.element?.b;
   site.indexNode = place.element ? place.indexNode : NO_NODE;

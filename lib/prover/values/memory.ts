@@ -166,20 +166,9 @@ export class Memory {
       return this.storeMayWrite(change, cell);
     if (this.isLocal(origin))
       return [change.a, ...change.args].some((operand) => operand && origins.of(operand) === origin);
-    if (change.op !== Op.Call) return true;
-    const { contract } = change;
-    const onlyAllocates =
-      contract &&
-      !contract.synchronises &&
-      contract.result.kind === "pointer" &&
-      contract.result.extent &&
-      contract.parameters.every(({ type }) => type === "int");
-    // It may set errno, which is an int.
-    if (onlyAllocates)
-      return (
-        !origin.storage && cell.type.size === 4 && isConstant(cell.offset) && cell.offset.constant === 0n
-      );
-    return (inference.effects.ofCall(change) & (Effect.Writes | Effect.Releases)) !== 0;
+    return (
+      change.op !== Op.Call || (inference.effects.ofCall(change) & (Effect.Writes | Effect.Releases)) !== 0
+    );
   }
 
   /** The store may lie ahead in a loop, so its address is taken apart as written. */
