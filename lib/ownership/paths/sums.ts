@@ -36,8 +36,7 @@ export function termSum(term: Term): TermSum {
   if (sort === Sort.Constant && Math.abs(n) < LARGEST) return constantSum(n);
   if (sort === Sort.Constant) return constantSum(Number.NaN);
   if (sort === Sort.Convert && Math.abs(size) >= 32) return termSum(term.a as Term);
-  // Only a `_BitInt` computes in fewer bits than an `int`, and is meant to wrap.
-  if (sort === Sort.Arithmetic && Math.abs(size) >= 32) {
+  if (sort === Sort.Arithmetic) {
     const [a, b] = [termSum(term.a as Term), termSum(term.b as Term)];
     if (n === Operator.Add || n === Operator.Subtract) return addSums(a, b, n === Operator.Add ? 1 : -1);
     if (n === Operator.Multiply && a.parts.length === 0) return addSums(NOTHING, b, a.constant);

@@ -196,6 +196,8 @@ export class Terms {
     if (a.sort === Sort.Constant && b.sort === Sort.Constant)
       return this.constant(computed(operator, a.n, b.n, type));
     if (a.depth >= LIMITS.termDepth || b.depth >= LIMITS.termDepth) return this.opaque();
+    // Only a `_BitInt` computes in fewer bits than an `int`, and is meant to wrap.
+    if (Math.abs(type) < 32) return this.opaque();
     if (operator === Operator.Add && a.sort === Sort.Constant) return this.arithmetic(operator, b, a, type);
     const adds = operator === Operator.Add || operator === Operator.Subtract;
     const amount = adds && b.sort === Sort.Constant ? asStep(b.n, type) : Number.NaN;
