@@ -166,9 +166,16 @@ export class Memory {
       return this.storeMayWrite(change, cell);
     if (this.isLocal(origin))
       return [change.a, ...change.args].some((operand) => operand && origins.of(operand) === origin);
-    return (
-      change.op !== Op.Call || (inference.effects.ofCall(change) & (Effect.Writes | Effect.Releases)) !== 0
-    );
+    if (change.op !== Op.Call) return true;
+    const { result, synchronises, parameters } = change.contract ?? {};
+    const allocates =
+      !synchronises &&
+      result?.kind === "pointer" &&
+      result.extent &&
+      parameters?.every(({ type }) => type === "int");
+    // A program's own allocator may keep counts and a log, but leaves the strings of its callers alone.
+    if (allocates && cell.type.shape === "array" && origin.storage?.kind !== "static") return false;
+    return (inference.effects.ofCall(change) & (Effect.Writes | Effect.Releases)) !== 0;
   }
 
   /** The store may lie ahead in a loop, so its address is taken apart as written. */

@@ -60,7 +60,7 @@ int boolean_enumeration(unsigned k) {
 int past_imaginary_part(void) {
   _Complex int z = 0;
   int *p = &__imag__ z;
-  return p[1]; // NOT-PROVEN: spatial
+  return p[1]; // BUG: out-of-bounds definite
 }
 typedef float lanes __attribute__((ext_vector_type(4)));
 void lane_by_arrow(lanes *p) { p->y = 1; } // CHECKED: null
