@@ -100,10 +100,10 @@ export const OWNERSHIP_LIMITS = {
   /** The IR values of a unit that can be simulated, and the instructions of such a program. */
   exactUnit: 6000,
   simulatedProgram: 8000,
-  /** The steps of all its runs, which grow with each instruction, and a run's calls in calls and bytes of memory. */
+  /** The steps of all its runs, which grow with each instruction, and a run's nested callbacks and bytes of memory. */
   simulatedStepsEach: 50,
   simulatedSteps: 150_000,
-  simulatedDepth: 200,
+  simulatedCallbacks: 16,
   simulatedBytes: 1 << 22,
   /** Hazards times instructions, for a function's temporal rows. */
   hazardWork: 60_000_000,

@@ -22,6 +22,12 @@ function steers({ flow, writers }: Known, guess: PathGuess, use: PointerUse, lif
   return base?.op !== Opcode.Load || writers.between(base.place, guess.at.block, use.at.block);
 }
 
+/** A guess at what a callee returned has chosen the pointer, which may then be another's only by a second guess. */
+export function isPicked({ path }: Known, { operand }: PointerUse): boolean {
+  const sources = operand ? sourcesOf(operand) : [];
+  return itemsOf(path.history.guesses).some((guess) => isHidden(guess) && sources.includes(guess.at));
+}
+
 export function restsOnPair(known: Known, use: PointerUse, lifeEnd: LifeEnd | undefined): boolean {
   const { flow, path, body } = known;
   const here = use.at.block;

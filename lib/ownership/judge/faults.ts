@@ -10,7 +10,7 @@ import type { PathState } from "../paths/state";
 import type { LifeEnd, Term } from "../paths/terms";
 import { openGuards, type PointerUse } from "../paths/use";
 import { mayNotReturn } from "../resolve/effects";
-import { isUndecided, restsOnPair } from "./consistency";
+import { isPicked, isUndecided, restsOnPair } from "./consistency";
 import type { Misuse } from "./misuse";
 import { classify } from "./problems";
 
@@ -166,9 +166,8 @@ export class Faults {
     tally.count(this.arrivals[at.index], doubtIf(path.history.assumedUnchanged, "assumed-unchanged", doubts));
     const consistent =
       structural ||
-      use.after !== undefined ||
       problem === Problem.Untested ||
-      !restsOnPair(this.state, use, lifeEnd);
+      !(use.after ? isPicked(this.state, use) : restsOnPair(this.state, use, lifeEnd));
     const merits = [consistent, structural, settled, problem === Problem.ReleasedAgain, exact];
     const rank = merits.reduce((sum, merit) => 2 * sum + Number(merit), 0);
     if (tally.best && rank <= tally.best.rank) return consistent;

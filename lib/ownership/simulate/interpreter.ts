@@ -4,7 +4,7 @@ import type { Type } from "../../clang/declarations";
 import { compare, evaluate } from "../../ir/integers";
 import type { Contract } from "../../library";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
-import { type Code, type CodeBlock, type Instruction, Is, Opcode, Recipe } from "../ir/code";
+import { type Code, type CodeBlock, type Instruction, Is, Opcode, Recipe, Role } from "../ir/code";
 import { toExact } from "../ir/numbers";
 import { End } from "../ir/summary";
 import type { Program, Routine } from "../resolve/program";
@@ -25,24 +25,31 @@ function inType(value: Word, type: number): Word {
 /** A call of a function as it runs. */
 export interface Activation extends Moment {
   at: Instruction;
+  next: number;
+  readonly code: Code;
+  /** Absent at the start of a thread. */
+  readonly parent: Activation | undefined;
   readonly args: readonly Word[];
   readonly values: Word[];
   readonly locals: number[];
 }
 
-/** Thrown by `longjmp`. */
-export class Unwinding {
-  constructor(
-    readonly frame: Activation,
-    readonly at: Instruction,
-    readonly value: Word,
-  ) {}
+export function activation(
+  code: Code,
+  routine?: Routine,
+  args: readonly Word[] = [],
+  parent?: Activation,
+  caller?: Moment,
+): Activation {
+  const values = new Array(code.instructions.length);
+  return { routine, at: code.instructions[0], caller, next: 0, code, parent, args, values, locals: [] };
 }
 
 export abstract class Interpreter {
   /** It stays as it is when the run halts. */
   frame = undefined as unknown as Activation;
-  private depth = 0;
+  /** How many times `finish` is running: the library's callbacks nest it. */
+  private nesting = 0;
   private readonly statics = new Map<string | Instruction, number>();
 
   constructor(
@@ -54,7 +61,11 @@ export abstract class Interpreter {
 
   protected abstract callLibrary(contract: Contract, args: readonly Word[]): Word;
 
-  protected abstract leaving(): void;
+  protected abstract endThread(result: Word): void;
+
+  get isInCallback(): boolean {
+    return this.nesting > 1;
+  }
 
   get now(): Moment {
     const { routine, at, caller } = this.frame;
@@ -78,71 +89,72 @@ export abstract class Interpreter {
     region.ended ??= this.now;
   }
 
-  call(pointer: Word | number, args: readonly Word[]): Word {
-    const callee: Routine | undefined = this.program.routine(
-      this.memory.regionOf(Number(pointer))?.name ?? "",
-    );
-    const contract = callee?.contract && args.length >= callee.contract.parameters.length && callee.contract;
-    if (contract) return this.callLibrary(contract, args);
-    const body = callee?.known ? callee.body : undefined;
+  private routineAt(pointer: Word | number): Routine | undefined {
+    return this.program.routine(this.memory.regionOf(Number(pointer))?.name ?? "");
+  }
+
+  activate(pointer: Word | number, args: readonly Word[], parent: Activation | undefined): Activation {
+    const routine = this.routineAt(pointer);
+    const body = routine?.known ? routine.body : undefined;
     if (!body || body.outline || (body.irregular && !body.returnsTwice)) throw new Halt();
-    return this.run(body, callee, args, this.now);
+    this.memory.steps -= body.instructions.length >> 5;
+    return activation(body, routine, args, parent, this.now);
   }
 
-  run(code: Code, routine?: Routine, args: readonly Word[] = [], caller?: Moment): Word {
-    const [outer, depth] = [this.frame, this.depth++];
-    if (depth > LIMITS.simulatedDepth) throw new Halt();
-    const { instructions } = code;
-    const frame: Activation = {
-      routine,
-      at: instructions[0],
-      caller,
-      args,
-      values: new Array(instructions.length),
-      locals: [],
-    };
-    this.frame = frame;
-    const leave = (): void => {
+  /** The library calls back. */
+  call(pointer: Word | number, args: readonly Word[]): Word {
+    const contract = this.routineAt(pointer)?.contract;
+    return contract
+      ? this.callLibrary(contract, args)
+      : this.finish(this.activate(pointer, args, this.frame));
+  }
+
+  /** Leaves the calls up to `outer`, or all of the thread's. */
+  unwind(outer: Activation | undefined): void {
+    for (let frame: Activation | undefined = this.frame; frame && frame !== outer; frame = frame.parent)
       for (const local of frame.locals) this.end(local, End.Scope);
-      [this.frame, this.depth] = [outer, depth];
-    };
-    for (let next = 0; ; )
-      try {
-        const result = this.follow(code, frame, next);
-        this.leaving();
-        leave();
-        return result;
-      } catch (thrown) {
-        if (!(thrown instanceof Unwinding)) throw thrown;
-        if (thrown.frame !== frame) {
-          leave();
-          throw thrown;
-        }
-        frame.values[thrown.at.index] = thrown.value;
-        next = thrown.at.index + 1;
-      }
+    this.frame = outer ?? this.frame;
   }
 
-  private follow({ instructions, blocks }: Code, frame: Activation, start: number): Word {
-    const { values } = frame;
-    for (let next = start; this.memory.steps-- > 0; ) {
-      const at = instructions[next++];
+  /** Runs until the activation returns. */
+  finish(first: Activation): Word {
+    if (++this.nesting > LIMITS.simulatedCallbacks) throw new Halt();
+    for (this.frame = first; this.memory.steps-- > 0; ) {
+      const { frame } = this;
+      const { values, code, parent } = frame;
+      const at = code.instructions[frame.next++];
       frame.at = at;
       const a = at.a && values[at.a.index];
-      if (at.op === Opcode.Return) return a;
-      const block = blocks[at.block];
-      if (at.index !== block.end) {
-        values[at.index] = this.execute(at, a, at.b && values[at.b.index]);
-        continue;
-      }
-      const edge = this.edgeOf(at, a, block);
-      const first = blocks[block.successors[edge]].start;
-      const incoming: Word[] = [];
-      for (next = first; instructions[next].op === Opcode.Phi; next++)
-        incoming.push(values[instructions[next].args[block.positions[edge]].index]);
-      for (let index = first; index < next; index++) values[index] = incoming[index - first];
+      if (at.op === Opcode.Call) {
+        const args = at.args.map(({ index }) => values[index]);
+        const contract = this.routineAt(a)?.contract;
+        if (contract) values[at.index] = this.callLibrary(contract, args);
+        else this.frame = this.activate(a, args, frame);
+      } else if (at.op === Opcode.Return) {
+        this.unwind(parent);
+        if (frame === first) {
+          this.nesting--;
+          return a;
+        }
+        if (parent) parent.values[parent.at.index] = a;
+        else this.endThread(a);
+      } else if (at.role === Role.Exit) this.cross(frame, code.blocks[at.block], a);
+      else values[at.index] = this.execute(at, a, at.b && values[at.b.index]);
     }
     throw new Halt();
+  }
+
+  private cross(frame: Activation, from: CodeBlock, condition: Word): void {
+    const {
+      values,
+      code: { instructions, blocks },
+    } = frame;
+    const edge = this.edgeOf(frame.at, condition, from);
+    const { start } = blocks[from.successors[edge]];
+    const incoming: Word[] = [];
+    for (frame.next = start; instructions[frame.next].op === Opcode.Phi; frame.next++)
+      incoming.push(values[instructions[frame.next].args[from.positions[edge]].index]);
+    for (let index = start; index < frame.next; index++) values[index] = incoming[index - start];
   }
 
   private edgeOf(at: Instruction, value: Word, { successors }: CodeBlock): number {
@@ -237,11 +249,6 @@ export abstract class Interpreter {
       case Opcode.Use:
         if (a !== undefined) this.use(at, Number(a), Number(at.b ? b : a) + n);
         break;
-      case Opcode.Call:
-        return this.call(
-          a,
-          at.args.map(({ index }) => frame.values[index]),
-        );
       case Opcode.Enter: {
         const region = memory.regionOf(Number(a));
         if (region?.ended)

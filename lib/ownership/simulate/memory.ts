@@ -79,9 +79,10 @@ export class AddressSpace {
     const region = this.live(address);
     const offset = address - region.address;
     this.steps -= size >> 8;
+    if (!(size > 0)) throw new Halt();
     if (offset >= 0 && offset + size <= region.size) return region.start + offset;
     const distance = offset < 0 ? offset : offset + size - region.size;
-    throw distance ? new Halt(Problem.OutOfBounds, region, [region.name, `${distance}`]) : new Halt();
+    throw new Halt(Problem.OutOfBounds, region, [region.name, `${distance}`]);
   }
 
   /** The bytes from here to the end of the object. */
@@ -107,7 +108,9 @@ export class AddressSpace {
     const count = Math.ceil(shift / 8 + size);
     const at = this.locate(start, count);
     const others = count === size ? 0n : this.load(start, count);
-    const known = value !== undefined && others !== undefined && count > 0 && count !== 7 && count <= 8;
+    const isWhole = typeof value === "bigint" || Number.isSafeInteger(value);
+    const known =
+      value !== undefined && isWhole && others !== undefined && count > 0 && count !== 7 && count <= 8;
     for (let index = 0; index < count; index++) this.unknown[at + index] = known ? 0 : 1;
     if (!known) return;
     const mask = ((1n << BigInt(size * 8)) - 1n) << BigInt(shift);

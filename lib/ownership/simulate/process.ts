@@ -7,22 +7,19 @@ import { globalName, namesGlobal } from "../ir/places";
 import { End, Problem } from "../ir/summary";
 import { STACK } from "../paths/terms";
 import type { Body, Routine } from "../resolve/program";
-import { type Activation, Interpreter, SLOT, Unwinding } from "./interpreter";
+import { type Activation, activation, Interpreter, SLOT } from "./interpreter";
 import { Halt, type Word } from "./memory";
 import { callFormatted, STREAM_MODELS, Stream } from "./streams";
-import { byName, type Model, STRING_MODELS } from "./strings";
+import { byName, type Model, STRING_MODELS, succeed } from "./strings";
+import { THREAD_MODELS, Threads } from "./threads";
 
-/** A thread runs from its start to its end, at a moment when no lock is held. */
-interface Thread {
-  run: (() => Word) | undefined;
-  result?: Word;
-}
+const LIBRARY_STEPS = 8;
 
 function sort(run: Process, base: number, count: number, size: number, comparison: number): undefined {
   const { memory } = run;
   const copy = memory.allocate(count * size);
   memory.copy(copy, base, count * size);
-  const offsets = Array.from({ length: count }, (_, index) => index * size);
+  const offsets = Array.from({ length: size && count }, (_, index) => index * size);
   offsets.sort((a, b) => run.ask(comparison, base + a, base + b));
   for (const [index, offset] of offsets.entries()) memory.copy(base + index * size, copy + offset, size);
 }
@@ -33,16 +30,10 @@ function duplicate(run: Process, from: number, limit?: number): number {
   return address && run.memory.write(address, text);
 }
 
-function succeed(effect: (run: Process, ...args: number[]) => unknown): Model<Process> {
-  return (run, ...args) => {
-    effect(run, ...args);
-    return 0;
-  };
-}
-
 const MODELS = new Map<string, Model<Process>>([
   ...STRING_MODELS,
   ...STREAM_MODELS,
+  ...THREAD_MODELS,
   ...byName<Model<Process>>({
     "strdup strndup": duplicate,
     "strlen strnlen": ({ memory }, text, limit) => memory.text(text, limit).length,
@@ -69,33 +60,26 @@ const MODELS = new Map<string, Model<Process>>([
       memory.store(list, slots);
     }),
     __builtin_va_copy: succeed(({ memory }, to, from) => memory.copy(to, from, SLOT)),
-    "setjmp __sigsetjmp": succeed(({ jumps, frame }, buffer) => jumps.set(buffer, [frame, frame.at])),
-    longjmp: ({ jumps }, buffer, value) => {
-      const target = jumps.get(buffer);
-      throw target && value >= 0 ? new Unwinding(...target, BigInt(value || 1)) : new Halt();
+    "setjmp _setjmp __sigsetjmp": succeed(({ jumps, frame }, buffer) => jumps.set(buffer, [frame, frame.at])),
+    "longjmp _longjmp siglongjmp": (run, buffer, value) => {
+      const [frame, at] = run.jumps.get(buffer) ?? [];
+      if (!frame || !at || run.isInCallback || !Number.isInteger(value)) throw new Halt();
+      run.unwind(frame);
+      frame.values[at.index] = BigInt(value || 1);
+      frame.next = at.index + 1;
+      return undefined;
     },
-    pthread_create: succeed((run, handle, _, start) => {
-      const argument = run.frame.values[run.frame.at.args[3]?.index];
-      run.memory.store(handle, run.threads.push({ run: () => run.call(start, [argument]) }));
-      if (run.world.pick(2) && run.locks === 0) run.yield();
-    }),
-    pthread_join: succeed((run, handle, result) => {
-      const thread = run.threads[handle - 1];
-      run.yield([thread]);
-      if (!("result" in thread)) throw new Halt();
-      if (result) run.memory.store(result, thread.result);
-    }),
-    pthread_mutex_lock: succeed((run) => run.locks++),
-    pthread_mutex_unlock: succeed((run) => run.locks--),
-    pthread_cond_wait: succeed((run) => {
-      run.locks--;
-      if (!run.threads.some((thread) => thread.run)) throw new Halt();
-      run.yield();
-      run.locks++;
-    }),
-    "sleep usleep nanosleep sched_yield": succeed((run) => run.locks === 0 && run.yield()),
-    "pthread_detach pthread_mutex_init pthread_mutex_destroy pthread_cond_init pthread_cond_destroy pthread_cond_signal pthread_cond_broadcast pthread_attr_init pthread_attr_setdetachstate pthread_attr_destroy __builtin_va_end":
-      () => 0,
+    writev: ({ memory }, _, vectors, count) => {
+      for (let vector = vectors; vector < vectors + count * 2 * SLOT; vector += 2 * SLOT)
+        memory.locate(Number(memory.load(vector)), Number(memory.load(vector + SLOT)));
+      return undefined;
+    },
+    posix_memalign: (run, holder, _, size) => {
+      const address = run.allocate(size);
+      if (address) run.memory.store(holder, address);
+      return address ? 0 : undefined;
+    },
+    __builtin_va_end: () => 0,
   }),
 ]);
 
@@ -104,8 +88,7 @@ export class Process extends Interpreter {
   readonly opened = new Map<number, Stream>();
   readonly exitHandlers: number[] = [];
   readonly jumps = new Map<number, [Activation, Instruction]>();
-  readonly threads: Thread[] = [];
-  locks = 0;
+  readonly threads: Threads = new Threads(this);
   private input: Stream | undefined;
 
   stream(address = Number.NaN): Stream {
@@ -131,13 +114,8 @@ export class Process extends Interpreter {
     return Number(answer);
   }
 
-  yield(threads: readonly (Thread | undefined)[] = this.threads): void {
-    for (const thread of threads) {
-      if (!thread || this.locks > 0) throw new Halt();
-      const { run } = thread;
-      thread.run = undefined;
-      if (run) thread.result = run();
-    }
+  protected endThread(result: Word): void {
+    this.threads.finish(result);
   }
 
   exit(): never {
@@ -155,15 +133,7 @@ export class Process extends Interpreter {
     for (const name of ["stdin", "stdout", "stderr"])
       memory.store(this.global(globalName(name)), memory.allocate(1));
     memory.fill(this.global("errno"), 4, 0);
-    this.run(body, main, [BigInt(words.length + 1), BigInt(list)]);
-    this.frame = {
-      routine: undefined,
-      at: body.instructions[0],
-      caller: undefined,
-      args: [],
-      values: [],
-      locals: [],
-    };
+    this.finish(activation(body, main, [BigInt(words.length + 1), BigInt(list)]));
     return this.exit();
   }
 
@@ -178,15 +148,11 @@ export class Process extends Interpreter {
     if (region.address !== address) throw new Halt(Problem.Interior, region, []);
   }
 
-  /** A detached thread may run as late as this. */
-  protected leaving(): void {
-    if (this.frame.routine?.isMain && this.locks === 0) this.yield();
-  }
-
   protected callLibrary(contract: Contract, words: readonly Word[]): Word {
     const { memory } = this;
     const args = words.map(Number);
-    memory.steps -= 8;
+    memory.steps -= LIBRARY_STEPS;
+    if (memory.steps < 0 || args.length < contract.parameters.length) throw new Halt();
     contract.parameters.forEach(({ type, access, effect, stream, bytes, string }, index) => {
       if (
         type !== "pointer" ||
@@ -229,7 +195,7 @@ export class Process extends Interpreter {
     if (old) this.end(old, End.Freed);
     if (old !== undefined) return 0;
     // It may wait for a thread, run the program's code, or write where we cannot tell.
-    const mayWait = contract.synchronises && this.threads.length > 0;
+    const mayWait = contract.synchronises && this.threads.all.length > 1;
     const isWild = parameters.some(({ callback, leadsTo }) => callback?.when === "sync" || leadsTo);
     if (mayWait || isWild || contract.variadic || contract.signals || contract.control !== "returns")
       throw new Halt();

@@ -2,13 +2,13 @@
 // pointer, but in a run every pointer is exact, and what goes wrong there can go wrong in the program.
 
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
-import { type Code, Is, Opcode } from "../ir/code";
+import { type Code, type Instruction, Is, Opcode } from "../ir/code";
 import { globalName } from "../ir/places";
 import { End, type PathFault, Problem, type Trace } from "../ir/summary";
 import { decode } from "../ir/wire";
 import type { Body, Program } from "../resolve/program";
 import { cacheKey } from "../results";
-import { Unwinding } from "./interpreter";
+import { activation } from "./interpreter";
 import { AddressSpace, Halt, type Moment } from "./memory";
 import { Process } from "./process";
 import { World } from "./world";
@@ -17,11 +17,12 @@ type SimulatedFault = readonly [routine: string, fault: PathFault];
 
 const MAIN = globalName("main");
 const STEPS_TO_START = 200;
+const DEEPEST_TRACE = 32;
 const DUMPED_RUNS = 4;
 
 function traceOf(moment: Moment | undefined): Trace | undefined {
   const stack: [string, number][] = [];
-  for (let each = moment; each?.routine; each = each.caller)
+  for (let each = moment; each?.routine && stack.length < DEEPEST_TRACE; each = each.caller)
     stack.unshift([each.routine.name, each.at.index]);
   return stack.length > 0 ? { at: stack[0][1], stack } : undefined;
 }
@@ -58,6 +59,23 @@ function faultOf(process: Process, { problem, region, detail }: Halt): Simulated
   return [[routine.name, fault]];
 }
 
+interface Sighting {
+  readonly found: SimulatedFault;
+  readonly guesses: ReadonlyMap<Instruction, number>;
+}
+
+/** Two guesses may contradict each other, so a fault counts only if all but one of them make no difference to it. */
+function bestOf(sightings: Sighting[]): SimulatedFault[] {
+  const length = ({ found }: Sighting): number => `${found[1].given}`.length;
+  const [{ found, guesses }] = sightings.sort(
+    (a, b) => a.guesses.size - b.guesses.size || length(a) - length(b),
+  );
+  const needed = [...guesses].filter(([at, edge]) =>
+    sightings.every((other) => (other.guesses.get(at) ?? edge) === edge),
+  );
+  return needed.length <= 1 ? [found] : [];
+}
+
 function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
   const main = program.routine(MAIN);
   const sizes = new Map<string, number>();
@@ -69,7 +87,11 @@ function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
     return code;
   });
   const instructions = bodies.flatMap((body) => body.instructions);
-  const [memory, world, faults] = [new AddressSpace(), new World(instructions), [] as SimulatedFault[]];
+  const [memory, world, sightings] = [
+    new AddressSpace(),
+    new World(instructions),
+    new Map<string, Sighting[]>(),
+  ];
   let left = LIMITS.simulatedSteps + instructions.length * LIMITS.simulatedStepsEach;
   do {
     memory.reset();
@@ -79,11 +101,14 @@ function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
     world.begin();
     const process = new Process(program, memory, world, sizes);
     try {
-      for (const code of startups) process.run(code);
+      for (const code of startups) process.finish(activation(code));
       process.runMain(main, main.body as Body);
     } catch (thrown) {
-      if (thrown instanceof Halt) faults.push(...faultOf(process, thrown));
-      else if (!(thrown instanceof Unwinding)) throw thrown;
+      if (!(thrown instanceof Halt)) throw thrown;
+      for (const found of faultOf(process, thrown)) {
+        const site = `${found[0]} ${found[1].at}`;
+        sightings.set(site, [...(sightings.get(site) ?? []), { found, guesses: world.guesses }]);
+      }
     }
     left -= allowed - memory.steps + STEPS_TO_START;
     const { routine, at } = process.frame;
@@ -93,10 +118,7 @@ function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
     if (world.runs <= DUMPED_RUNS)
       program.options.dump?.(`run ${world.runs} ${world.given.join(", ")} stops in ${where}\n`);
   } while (left > 0 && world.hasMore);
-  // Of the runs that show a fault, the one with the least input explains it best.
-  faults.sort(([, a], [, b]) => `${a.given}`.length - `${b.given}`.length);
-  const sites = new Set<string>();
-  return faults.filter(([name, { at }]) => !sites.has(`${name} ${at}`) && sites.add(`${name} ${at}`));
+  return [...sightings.values()].flatMap(bestOf);
 }
 
 export function simulate(program: Program): readonly SimulatedFault[] {

@@ -7,6 +7,8 @@ import { type Interpreter, SLOT } from "./interpreter";
 import { Halt, type Word } from "./memory";
 import { byName, type Model, NUMBERS, REAL } from "./strings";
 
+const LARGEST_FILE = 1 << 16;
+
 export class Stream {
   position = 0;
   atEnd = false;
@@ -27,6 +29,7 @@ export class Stream {
   }
 
   put(text: string): number {
+    if (this.position > LARGEST_FILE) throw new Halt();
     this.file.text = this.file.text.slice(0, this.position) + text + this.rest.slice(text.length);
     this.position += text.length;
     return text.length;
@@ -48,6 +51,7 @@ function open(run: StreamUser, file: { text: string }, position = 0): number {
   return address;
 }
 
+const BASES: Record<string, number> = { d: 10, u: 10, i: 0, x: 16, X: 16 };
 /** glibc's first buffer. */
 const LINE_BYTES = 120;
 
@@ -120,6 +124,12 @@ export const STREAM_MODELS = byName<Model<StreamUser>>({
     run.opened.get(stream)?.put(bytes ?? "");
     return count;
   },
+  read: (run, descriptor, buffer, size) => {
+    if (descriptor !== 0) throw new Halt();
+    const bytes = run.stream().take(size);
+    run.memory.write(buffer, bytes);
+    return bytes.length;
+  },
   "fflush ferror perror setvbuf remove unlink": () => 0,
 });
 
@@ -140,61 +150,78 @@ function printed(run: StreamUser, conversion: Conversion, args: readonly Word[],
   else if (operand?.kind === "integer" && value !== undefined && !/[+ #]/.test(flags) && precision < 0) {
     const number = (/[di]/.test(letter) ? BigInt.asIntN : BigInt.asUintN)(8 * operand.bytes, value);
     text = number.toString(/x/i.test(letter) ? 16 : letter === "o" ? 8 : 10);
+    if (letter === "X") text = text.toUpperCase();
   }
   run.world.disturbed ||= text === undefined && matters;
   text ??= "0";
-  return flags.includes("-") || width < 0
-    ? text.padEnd(Math.abs(width))
-    : text.padStart(width, flags.includes("0") ? "0" : " ");
+  if (flags.includes("-") || width < 0) return text.padEnd(Math.abs(width));
+  const sign = text[0] === "-" ? "-" : "";
+  return flags.includes("0")
+    ? sign + text.slice(sign.length).padStart(width - sign.length, "0")
+    : text.padStart(width);
+}
+
+/** What a conversion of `scanf` matches at the start of the text. */
+function scanned({ letter, width, text }: Conversion, rest: string): string | undefined {
+  const blanks = /[cn[]/.test(letter) ? "" : (/^\s*/.exec(rest)?.[0] ?? "");
+  const field = rest.slice(
+    blanks.length,
+    blanks.length + Number(width ?? (letter === "c" ? 1 : rest.length)),
+  );
+  const [, negated, set = ""] = /\[(\^?)(.+)\]$/s.exec(text) ?? [];
+  const isMember = (each: string): boolean =>
+    [...set.matchAll(/(.)(?:-(.))?/gs)].some(([, low, high = low]) => low <= each && each <= high) !==
+    !!negated;
+  const patterns: Record<string, RegExp> = {
+    s: /^\S+/,
+    c: /^.+/s,
+    n: /^/,
+    "%": /^%/,
+    f: REAL,
+    e: REAL,
+    g: REAL,
+  };
+  const pattern = patterns[letter] ?? NUMBERS[BASES[letter]];
+  if ((!pattern && !set) || /^%\d*m|l[sc[]/.test(text)) throw new Halt();
+  const length = [...field, ""].findIndex((each) => each === "" || !isMember(each));
+  const match = set ? field.slice(0, length) || undefined : pattern.exec(field)?.[0];
+  return match === undefined ? match : blanks + match;
 }
 
 function scan(
-  run: StreamUser,
+  { memory }: StreamUser,
   stream: Stream,
   parts: (string | Conversion)[],
   args: readonly Word[],
 ): number {
   let count = 0;
-  for (const part of parts) {
+  for (const part of parts.flatMap((each): (string | Conversion)[] =>
+    typeof each === "string" ? [...each] : [each],
+  )) {
     const { rest } = stream;
-    const { letter = "", width, text = "", operand, argument = -1 } = typeof part === "string" ? {} : part;
-    const literal = (each: string): string =>
-      /\s/.test(each) ? "\\s*" : `\\u{${each.charCodeAt(0).toString(16)}}`;
-    const set =
-      letter === "["
-        ? text.slice(text.indexOf("[") + 1, -1).replace(/[\\\]]/g, "\\$&")
-        : letter === "c"
-          ? "^"
-          : "^\\s";
-    const pattern =
-      typeof part === "string"
-        ? new RegExp(`^${[...part].map(literal).join("")}`, "u")
-        : /[sc[]/.test(letter)
-          ? new RegExp(`^${letter === "s" ? "\\s*" : ""}[${set}]{1,${width ?? (letter === "c" ? 1 : "")}}`)
-          : letter === "n"
-            ? /^/
-            : /[efg]/.test(letter)
-              ? REAL
-              : width
-                ? undefined
-                : NUMBERS[{ d: 10, u: 10, i: 0, x: 16 }[letter] ?? -1];
-    if (!pattern || /^%\d*m/.test(text)) throw new Halt();
-    const match = pattern.exec(rest)?.[0];
+    memory.steps -= rest.length >> 4;
+    const match =
+      typeof part !== "string"
+        ? scanned(part, rest)
+        : /\s/.test(part)
+          ? /^\s*/.exec(rest)?.[0]
+          : rest[0] === part
+            ? part
+            : undefined;
     if (match === undefined) return count || (rest.trim() === "" ? -1 : 0);
     stream.take(match.length);
-    if (!operand) continue;
+    if (typeof part === "string" || !part.operand) continue;
+    const { letter, operand, argument = -1 } = part;
     const target = Number(args[argument]);
-    if (operand.kind !== "store") run.memory.write(target, `${letter === "s" ? match.trim() : match}\0`);
-    else if (letter === "c") run.memory.write(target, match);
-    else {
-      const value =
-        letter === "n" ? stream.position : Number.parseInt(match, letter === "x" ? 16 : undefined);
-      run.memory.store(
+    if (operand.kind !== "store") memory.write(target, `${letter === "s" ? match.trim() : match}\0`);
+    else if (letter === "c") memory.write(target, match);
+    else if (letter === "n") memory.store(target, stream.position, operand.bytes);
+    else
+      memory.store(
         target,
-        pattern === REAL || !Number.isSafeInteger(value) ? undefined : value,
+        letter in BASES ? Number.parseInt(match, BASES[letter]) : undefined,
         operand.bytes,
       );
-    }
     count += Number(letter !== "n");
   }
   return count;
@@ -231,6 +258,7 @@ export function callFormatted(run: StreamUser, contract: Contract, all: readonly
   const text = parts
     .map((part) => (typeof part === "string" ? part : printed(run, part, args, matters)))
     .join("");
+  memory.steps -= text.length >> 4;
   const capacity = bytes?.kind === "argument" ? Number(all[bytes.index]) : text.length + 1;
   if (out) memory.store(target, memory.newText(text, "free", run.now), SLOT);
   else if (access === "write" && capacity !== 0) memory.write(target, `${text.slice(0, capacity - 1)}\0`);

@@ -14,6 +14,13 @@ export function byName<Each>(models: Record<string, Each>): [string, Each][] {
   );
 }
 
+export function succeed<Run>(effect: (run: Run, ...args: number[]) => unknown): Model<Run> {
+  return (run, ...args) => {
+    effect(run, ...args);
+    return 0;
+  };
+}
+
 /** A string that is searched or compared. If it is a literal, later runs have it in their input. */
 function operand({ memory, world }: Interpreter, address: number, limit?: number): string {
   const [text, { born, name }] = [

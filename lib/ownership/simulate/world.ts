@@ -3,7 +3,7 @@
 
 import { type Instruction, Opcode } from "../ir/code";
 import { hashText } from "../ir/places";
-import { Halt, type Moment } from "./memory";
+import type { Moment } from "./memory";
 
 const OPERANDS = [
   ["1", "2"],
@@ -33,10 +33,11 @@ export class World {
   /** Some run has asked for something, or read input, so another may go differently. */
   private asked = false;
   private reads = false;
+  guesses = new Map<Instruction, number>();
   private seed = 1;
   private tried = 0;
   private operands = OPERANDS[0];
-  private guessed: [at: Instruction, edge: number] | undefined;
+  private mostGuesses = 0;
   private readonly words: string[] = [];
   private readonly numbers: number[];
   private readonly failures = new Set<number>();
@@ -53,7 +54,7 @@ export class World {
   /** Whether another run is worth its time. */
   get hasMore(): boolean {
     const wanted = this.asked
-      ? RUNS_FOR_EACH * (this.words.length + this.numbers.length + this.failures.size)
+      ? RUNS_FOR_EACH * (this.words.length + this.numbers.length + this.failures.size + this.mostGuesses)
       : 2;
     return this.runs < wanted || this.reads || this.failed !== undefined;
   }
@@ -62,7 +63,8 @@ export class World {
     this.runs++;
     this.given = [];
     this.disturbed = false;
-    this.failed = this.guessed = undefined;
+    this.failed = undefined;
+    this.guesses = new Map();
     this.rounds.clear();
     this.operands = OPERANDS[(this.runs >> 1) % OPERANDS.length];
   }
@@ -147,11 +149,12 @@ export class World {
     return true;
   }
 
-  /** The edge out of a test of an unknown value. Two such tests may be tied, so a run has only one, with one answer. */
+  /** The edge out of a test of an unknown value, which has one answer in a run. */
   guess(at: Instruction, edges: number): number {
-    this.guessed ??= [at, this.pick(edges)];
+    const edge = this.guesses.get(at) ?? this.pick(edges);
+    this.guesses.set(at, edge);
     this.disturbed = true;
-    if (this.guessed[0] !== at) throw new Halt();
-    return this.guessed[1];
+    this.mostGuesses = Math.max(this.mostGuesses, this.guesses.size);
+    return edge;
   }
 }
