@@ -87,8 +87,12 @@ type EachMaybe<Parameters> = { readonly [Index in keyof Parameters]: CheckTerm |
 /** One term for each of the check's parameters. */
 export type OperandsOf<Kind extends CheckKind> = EachMaybe<(typeof CHECKS)[Kind]["parameters"]>;
 
+export function isGuard(kind: CheckKind): boolean {
+  return (CHECKS[kind] as CheckDefinition).fails === undefined;
+}
+
 export function symbolOf(kind: CheckKind): string {
-  return "fails" in CHECKS[kind] ? `__weavec_chk_${kind}` : `__weavec_${kind}`;
+  return isGuard(kind) ? `__weavec_${kind}` : `__weavec_chk_${kind}`;
 }
 
 export interface PlannedCheck {

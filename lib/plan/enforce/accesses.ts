@@ -43,9 +43,7 @@ export function enforceIndex(enforcer: Enforcer, judgement: JudgementOf<"index">
   const wanted = proof ? within.verify && site.index?.op !== Op.Constant : isError(fault) || !site.unsafe;
   const options = { at: site.indexNode, writes: site.writes, proven: proof !== undefined };
   const check = wanted && enforcer.place("index", [valueTerm(site.indexNode), count], options);
-  const verdict = enforcer.verdict("spatial", judgement, { check });
-  const missing = (): string => unprovenIndex(within.ast, site);
-  enforcer.record("spatial", verdict.outcome === "checked" ? { ...verdict, missing } : verdict);
+  enforcer.settle("spatial", judgement, { check, missing: () => unprovenIndex(within.ast, site) });
 }
 
 /** How many elements of `stride` bytes have their first `reach` bytes within the bounds. */
@@ -61,11 +59,11 @@ function countTerm({ bytes, count, unit }: Bounds, stride: bigint, reach: bigint
 /** An index check where the subscript starts at the extent's start, else a span check. */
 function compare(
   enforcer: Enforcer,
-  { element, object }: AccessJudgement,
+  { element, object, range }: AccessJudgement,
   bounds: Bounds,
-  proven: boolean,
 ): Template | false {
   const { site } = enforcer;
+  const proven = !range?.open;
   const { anchor, indexNode, writes } = site;
   const start = enforcer.describes && object;
   if (element) {
@@ -86,15 +84,9 @@ function enforceRange(enforcer: Enforcer, access: AccessJudgement, range: RangeC
   // An assumption is worth nothing where no guard can stand behind it.
   if (!checkable && !isError(fault) && !isCertain(proof)) return void enforcer.settle("spatial", {}, {});
   const wanted = against?.bounds && (open || (within.verify && checkable));
-  const check = !!wanted && compare(enforcer, access, against.bounds, !open);
-  const verdict = enforcer.verdict("spatial", range, {
-    check,
-    partial: !sufficient,
-    guard: within.guards && "object",
-  });
-  const { startsInside } = access;
-  const missing = (): string => unprovenRange(within.ast, site, startsInside);
-  enforcer.record("spatial", verdict.outcome === "checked" ? { ...verdict, missing } : verdict);
+  const check = !!wanted && compare(enforcer, access, against.bounds);
+  const missing = check ? () => unprovenRange(within.ast, site, access.startsInside) : undefined;
+  enforcer.settle("spatial", range, { check, partial: !sufficient, guard: within.guards, missing });
 }
 
 export function enforceAccess(enforcer: Enforcer, access: AccessJudgement): void {
@@ -102,9 +94,8 @@ export function enforceAccess(enforcer: Enforcer, access: AccessJudgement): void
   const { range, live, safe } = access;
   const { anchor, guardedAfter, writes } = site;
   if (range) enforceRange(enforcer, access, range);
-  const guards = within.guards && enforcer.checkable;
-  if (site.pointer || !live) enforcer.settleLife(live, guards);
-  if (!guards || (safe && !within.verify)) return;
+  if (site.pointer || !live) enforcer.settleLife(live, enforcer.guardable);
+  if (!enforcer.guardable || (safe && !within.verify)) return;
   const at = guardedAfter === NO_NODE ? anchor : guardedAfter;
   enforcer.place("guard", [addressTerm(enforcer), integerTerm(site.size)], { at, writes, proven: safe });
 }

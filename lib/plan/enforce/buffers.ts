@@ -1,3 +1,4 @@
+import type { Template } from "../../ledger/model/vocabulary";
 import {
   type CheckTerm,
   computedTerm,
@@ -26,25 +27,15 @@ export function enforceBytes(enforcer: Enforcer, judgement: BytesJudgement): voi
       ? enforcer.place("len_in", [bytes, room, object], options)
       : enforcer.place("len", [bytes, room], options));
   // Where the callee is ours, its own guards stand behind the requirement.
-  let guarded = guards;
+  let guard: Template | boolean = guards;
   if (touched) {
     const address = enforcer.argument(argument as number);
-    const conclusive = !!check && range.conclusive === true;
-    const safe = touched.live && (conclusive || isCertain(range.proof));
-    guarded &&=
-      testable &&
-      (!safe || verify) &&
-      !!enforcer.place("guard", [address, bytes], { when, writes, proven: safe });
+    const proven = touched.live && ((!!check && range.conclusive) || isCertain(range.proof));
+    guard =
+      testable && (!proven || verify) && enforcer.place("guard", [address, bytes], { when, writes, proven });
   }
-  enforcer.settle(
-    "spatial",
-    range,
-    { check, partial: !range.sufficient, guard: guarded && "object" },
-    argument,
-    bytes,
-    room,
-  );
-  if (touched) enforcer.settleLife(touched.live, guarded, argument);
+  enforcer.settle("spatial", range, { check, partial: !range.sufficient, guard }, argument, bytes, room);
+  if (touched) enforcer.settleLife(touched.live, guard, argument);
 }
 
 export function enforceMember(enforcer: Enforcer, judgement: JudgementOf<"member">): void {
@@ -58,28 +49,23 @@ export function enforceMember(enforcer: Enforcer, judgement: JudgementOf<"member
 
 export function enforceDisjoint(enforcer: Enforcer, judgement: JudgementOf<"disjoint">): void {
   const { argument, first, second, bytes } = judgement;
-  enforcer.settle(
-    "spatial",
-    judgement,
-    { check: enforcer.place("disjoint", [first, second, bytes]) },
-    argument,
-    bytes,
-  );
+  const check = enforcer.place("disjoint", [first, second, bytes]);
+  enforcer.settle("spatial", judgement, { check }, argument, bytes);
 }
 
 /**
- * Passes the call what `begin` makes of an argument, and has `end` look at that afterwards. `end` yields what it is
- * given as `passed`, so that one call can have several stand-ins.
+ * Passes the call what the runtime's `begin` makes of an argument and its capacity. `end` looks at that afterwards, and
+ * yields what it is given as `passed`, so that one call can have several stand-ins.
  */
 function divert(
   enforcer: Enforcer,
-  argument: number,
-  begin: (given: CheckTerm) => CheckTerm,
+  { argument, capacity }: JudgementOf<"output" | "kernel">,
+  [begin, ...more]: [string, ...CheckTerm[]],
   end: (given: CheckTerm, standIn: CheckTerm, passed: CheckTerm, result: CheckTerm) => CheckTerm,
 ): boolean {
   const given = enforcer.argument(argument);
-  if (!given || !enforcer.within.guards || !enforcer.replaceable) return false;
-  const standIn = sharedTerm(enforcer.resolve(begin(given)), "pointer");
+  if (!given || !capacity || !enforcer.within.guards || !enforcer.replaceable) return false;
+  const standIn = sharedTerm(enforcer.resolve(locatedTerm(begin, given, capacity, ...more)), "pointer");
   const substitutes = enforcer.diverted?.substitutes ?? new Map<number, CheckTerm>();
   const result = enforcer.diverted?.result ?? sharedTerm({ kind: "original", substitutes });
   enforcer.diverted = { substitutes: substitutes.set(argument, standIn), result };
@@ -89,37 +75,24 @@ function divert(
 
 /** The call stores into a stand-in when its capacity exceeds the buffer. */
 export function enforceOutput(enforcer: Enforcer, output: JudgementOf<"output">): void {
-  const { argument, range, capacity, stored, room } = output;
+  const { capacity, stored, room } = output;
   const isPointer = integerTerm(Number(enforcer.call.type.shape === "pointer"));
-  const guarded =
-    capacity !== undefined &&
-    divert(
-      enforcer,
-      argument,
-      (given) =>
-        locatedTerm("begin_output", given, capacity, room ?? NO_LIMIT, integerTerm(Number(!!stored))),
-      (given, standIn, passed, result) => {
-        const count = stored ? substituted(enforcer.resolve(stored), RESULT, result) : NO_LIMIT;
-        return locatedTerm("end_output", given, standIn, count, passed, isPointer);
-      },
-    );
-  const tests = { check: guarded && !!room && "len", guard: guarded && "object" } as const;
-  enforcer.settle("spatial", range, tests, argument, capacity, room);
-  enforcer.settleLife(output.live, guarded, argument);
+  const isCounted = integerTerm(Number(!!stored));
+  const guard = divert(
+    enforcer,
+    output,
+    ["begin_output", room ?? NO_LIMIT, isCounted],
+    (given, standIn, passed, result) => {
+      const count = stored ? substituted(enforcer.resolve(stored), RESULT, result) : NO_LIMIT;
+      return locatedTerm("end_output", given, standIn, count, passed, isPointer);
+    },
+  );
+  enforcer.settleMemory(output, { check: guard && !!room && "len", guard }, capacity, room);
 }
 
-export function enforceKernelAccess(
-  enforcer: Enforcer,
-  { argument, range, live, capacity }: JudgementOf<"kernel">,
-): void {
-  const guarded =
-    capacity !== undefined &&
-    divert(
-      enforcer,
-      argument,
-      (given) => locatedTerm("begin_fence", given, capacity),
-      (given, copy, passed) => locatedTerm("end_fence", given, copy, passed),
-    );
-  enforcer.settle("spatial", range, { guard: guarded && "object" }, argument, capacity);
-  enforcer.settleLife(live, guarded, argument);
+export function enforceKernelAccess(enforcer: Enforcer, access: JudgementOf<"kernel">): void {
+  const guard = divert(enforcer, access, ["begin_fence"], (given, copy, passed) =>
+    locatedTerm("end_fence", given, copy, passed),
+  );
+  enforcer.settleMemory(access, { guard }, access.capacity);
 }

@@ -26,7 +26,7 @@ const RULES: { readonly [Kind in Judgement["kind"]]: Rule<Kind> } = {
   unreachable: enforceUnreachable,
   bytes: enforceBytes,
   "handed-on": (enforcer, { pointer, when, at }) =>
-    enforcer.within.guards && enforcer.checkable && enforcer.place("within", [pointer, when], { at }),
+    enforcer.guardable && enforcer.place("within", [pointer, when], { at }),
   member: enforceMember,
   disjoint: enforceDisjoint,
   output: enforceOutput,
@@ -37,25 +37,23 @@ const RULES: { readonly [Kind in Judgement["kind"]]: Rule<Kind> } = {
   "declared-string": enforceDeclaredString,
   printf: (enforcer, printf) => enforcePrintf(enforcer, printf, enforce),
   scanf: enforceScanf,
-  "forwarded-format": (enforcer, { format, unit }) => guardPrintf(enforcer, format, unit),
+  "forwarded-format": (enforcer, forwarded) => guardPrintf(enforcer, forwarded),
   release: enforceRelease,
   stream: enforceStream,
   reached: enforceReached,
   supposed: (enforcer, supposed) => enforceSupposed(enforcer, supposed, enforce),
   allocation: (enforcer, { bytes }) => zeroAllocation(enforcer, enforcer.call, bytes),
   "standard-stream": (enforcer, { descriptor }) =>
-    enforcer.within.guards && enforcer.place("guard_standard", [integerTerm(descriptor)]),
+    enforcer.place("guard_standard", [integerTerm(descriptor)]),
   retained(enforcer, { argument }) {
-    if (enforcer.within.guards) enforcer.place("guard_retained", [enforcer.argument(argument)]);
+    enforcer.place("guard_retained", [enforcer.argument(argument)]);
     enforcer.settle("temporal", { proof: { trust: "library-spec" } }, {}, argument);
   },
-  "list-start": (enforcer, { argument }) =>
-    enforcer.within.guards && enforcer.place("guard_list", [enforcer.argument(argument)]),
-  "list-end": (enforcer, { argument }) =>
-    enforcer.within.guards && enforcer.place("guard_list_end", [enforcer.argument(argument)]),
+  "list-start": (enforcer, { argument }) => enforcer.place("guard_list", [enforcer.argument(argument)]),
+  "list-end": (enforcer, { argument }) => enforcer.place("guard_list_end", [enforcer.argument(argument)]),
   "list-use"(enforcer, { argument }) {
     const formats = enforcer.call.contract?.format?.kind === "printf";
-    enforcer.settleLife(false, enforcer.within.guards && enforcer.checkable && formats, argument);
+    enforcer.settleLife(false, enforcer.guardable && formats, argument);
   },
   "array-size"(enforcer, judgement) {
     const { proof, bytes, limit } = judgement;
@@ -66,10 +64,9 @@ const RULES: { readonly [Kind in Judgement["kind"]]: Rule<Kind> } = {
     enforcer.settle("spatial", judgement, { check });
   },
   expansion(enforcer, { argument }) {
-    const guard = enforcer.within.guards && enforcer.place("expansion", []);
+    const guard = enforcer.place("expansion", []);
     if (guard) enforcer.place("expansion_end", [], { at: enforcer.call.node });
-    enforcer.settle("spatial", { reason: "unknown-extent" }, { guard }, argument);
-    enforcer.settleLife(false, guard, argument);
+    enforcer.settleMemory({ argument, range: { reason: "unknown-extent" }, live: false }, { guard });
   },
   assertion(enforcer, judgement) {
     const { proof, condition, at } = judgement;
@@ -79,7 +76,7 @@ const RULES: { readonly [Kind in Judgement["kind"]]: Rule<Kind> } = {
   },
   doomed(enforcer, judgement) {
     const { site, within, checkable } = enforcer;
-    const guard = judgement.guarded === true && within.guards && "object";
+    const guard = judgement.guarded && within.guards;
     const at = site.instruction.op === Op.Access ? site.anchor : undefined;
     const check =
       !guard && (checkable || isError(judgement.fault)) && enforcer.place("violation", [], { at });
@@ -87,13 +84,7 @@ const RULES: { readonly [Kind in Judgement["kind"]]: Rule<Kind> } = {
   },
   untested(enforcer, judgement) {
     const { facet, elsewhere, argument, need } = judgement;
-    enforcer.settle(
-      facet,
-      judgement,
-      { guard: elsewhere && enforcer.within.guards && "object" },
-      argument,
-      need,
-    );
+    enforcer.settle(facet, judgement, { guard: elsewhere && enforcer.within.guards }, argument, need);
   },
   // The accesses that follow are what get the guards.
   opaque(enforcer, { facet, reason, cause }) {

@@ -1,13 +1,19 @@
 // The ladder from a claim to its outcome, and the means of placing checks at one site.
 import type { Ast } from "../../clang/ast";
-import type { NodeId } from "../../clang/nodes";
 import { isError } from "../../findings/faults";
 import type { Site, Value } from "../../ir/model";
 import { type Facet, OUTCOME_RANK, type Template } from "../../ledger/model/vocabulary";
-import type { CheckTerm } from "../../prover/domains/terms";
-import { CERTAIN, type Claim, isCheckable, type ProvedFunction } from "../../prover/judgements";
+import type { Contract } from "../../library";
+import { type CheckTerm, integerTerm } from "../../prover/domains/terms";
+import {
+  CERTAIN,
+  type Claim,
+  isCheckable,
+  type Judgement,
+  type ProvedFunction,
+} from "../../prover/judgements";
 import { argumentTerm } from "../../prover/values/amounts";
-import { CHECKS, type CheckKind, type OperandsOf, type PlannedCheck } from "../checks";
+import { CHECKS, type CheckKind, isGuard, type OperandsOf, type PlannedCheck } from "../checks";
 import type { Decision, RequirementVerdict, Verdict } from "../decisions";
 
 export interface EnforceOptions {
@@ -16,29 +22,43 @@ export interface EnforceOptions {
   readonly verify: boolean;
 }
 
-export interface EnforcedFunction
-  extends EnforceOptions,
-    Pick<ProvedFunction, "body" | "blindness" | "guards"> {
+interface EnforcedFunction extends EnforceOptions, Pick<ProvedFunction, "body" | "blindness" | "guards"> {
   readonly ast: Ast;
 }
 
-/** What stands behind a claim: each is the template of what was placed, if anything was. */
+/** What stands behind a claim: each is the template of what was placed, or true for an ordinary guard. */
 interface Tests {
   readonly check?: Template | false;
   /** The check can pass though the claim is false. */
   readonly partial?: boolean;
-  readonly guard?: Template | false;
+  readonly guard?: Template | boolean;
+  readonly missing?: Verdict["missing"];
 }
+
+interface Touched {
+  readonly argument: number;
+  readonly range: Claim;
+  readonly live: boolean;
+}
+
+type PlaceOptions = Partial<Omit<PlannedCheck, "kind" | "operands" | "beforeCall">>;
+
+/** Applies the rule for any judgement, for those that hold others. */
+export type Enforce = (enforcer: Enforcer, judgement: Judgement) => void;
 
 export const PROVEN: Verdict = { outcome: "proven" };
 export const TRUSTED_UNSAFE: Verdict = { outcome: "trusted", reason: "unsafe" };
-const NO_TESTS: Tests = {};
+const PLAIN: PlaceOptions = {};
 const NO_CHECKS: readonly PlannedCheck[] = [];
 const LIVE: Claim = { proof: CERTAIN };
 const MAYBE_DEAD: Claim = { reason: "unanalysed" };
 
 export function helperTerm(helper: string, ...operands: CheckTerm[]): CheckTerm {
   return { kind: "call", helper, operands };
+}
+
+export function choiceTerm(test: CheckTerm, yes: CheckTerm, no = integerTerm(0)): CheckTerm {
+  return { kind: "choice", test, yes, no };
 }
 
 /** A call of the runtime that may fail, and so names the site. */
@@ -76,6 +96,16 @@ export class Enforcer implements Decision {
     this.checkable = isCheckable(within.ast, site);
   }
 
+  /** Only for the judgements of a call into the library. */
+  get contract(): Contract {
+    return this.call.contract as Contract;
+  }
+
+  /** Whether a guard can be placed here. */
+  get guardable(): boolean {
+    return this.within.guards && this.checkable;
+  }
+
   /** Whether something else can stand in for the call, which takes a variable of our own. */
   get replaceable(): boolean {
     const { shape } = this.call.type;
@@ -94,21 +124,17 @@ export class Enforcer implements Decision {
   }
 
   /** The one ladder: a violation, a proof, a check, the user's word, a guard, or nothing. */
-  verdict(
-    facet: Facet,
-    { fault, proof, reason }: Claim,
-    { check, partial, guard }: Tests = NO_TESTS,
-  ): Verdict {
+  verdict(facet: Facet, { fault, proof, reason }: Claim, tests: Tests): Verdict {
+    const { check, partial, guard, missing } = tests;
     if (isError(fault)) return { outcome: "violation", template: check || undefined };
     if (proof?.trust) return { outcome: "trusted", reason: proof.trust };
     if (proof) return proof.assumes ? { outcome: "proven", assumes: [proof.assumes] } : PROVEN;
-    if (check && !partial) return { outcome: "checked", template: check };
+    if (check && !partial) return { outcome: "checked", template: check, missing };
     // Unsafe code vouches for its addresses. What is known of their objects' lives is still told.
     if (this.site.unsafe && facet !== "temporal") return TRUSTED_UNSAFE;
     const why = reason ? (this.within.blindness ?? reason) : "inexpressible";
-    return guard
-      ? { outcome: "guarded", reason: why, template: guard }
-      : { outcome: "unresolved", reason: why };
+    if (!guard) return { outcome: "unresolved", reason: why };
+    return { outcome: "guarded", reason: why, template: guard === true ? "object" : guard };
   }
 
   /** A facet has the worst of its verdicts. */
@@ -137,6 +163,12 @@ export class Enforcer implements Decision {
     this.settle("temporal", live ? LIVE : MAYBE_DEAD, { guard: !!guarded && template }, argument);
   }
 
+  /** Both facets of an argument through which the call touches memory. One guard stands behind the two. */
+  settleMemory({ argument, range, live }: Touched, tests: Tests, need?: CheckTerm, have?: CheckTerm): void {
+    this.settle("spatial", range, tests, argument, need, have);
+    this.settleLife(live, tests.guard, argument);
+  }
+
   /** From here on, checks get a string's length from the guard that measured it. */
   measure(length: CheckTerm, guarded: CheckTerm): void {
     this.measured ??= new Map();
@@ -151,38 +183,24 @@ export class Enforcer implements Decision {
 
   /**
    * Places a check after the node `at`, or else before the call if that can take one. Returns its template, or
-   * false if it cannot be written.
+   * false if it cannot be written, or is a guard in a function that gets none.
    */
-  place<Kind extends CheckKind>(
-    kind: Kind,
-    operands: OperandsOf<Kind>,
-    {
-      at,
+  place<Kind extends CheckKind>(kind: Kind, given: OperandsOf<Kind>, options = PLAIN): Template | false {
+    const {
+      at = this.call.node,
       template = CHECKS[kind].template,
       symbol,
       trailing,
-      when,
       writes,
       proven,
-    }: Partial<Omit<PlannedCheck, "at">> & { at?: NodeId } = {},
-  ): Template | false {
-    const terms = operands as readonly CheckTerm[];
-    const beforeCall = at === undefined;
-    if ((beforeCall && !this.checkable) || terms.some((term) => !term)) return false;
-    const resolved = this.measured ? terms.map((term) => this.resolve(term)) : terms;
-    const condition = when && this.resolve(when);
-    this.add({
-      kind,
-      symbol,
-      template,
-      at: at ?? this.call.node,
-      beforeCall,
-      operands: resolved,
-      trailing,
-      when: condition,
-      writes,
-      proven,
-    });
+    } = options;
+    const terms = given as readonly CheckTerm[];
+    const beforeCall = options.at === undefined;
+    const possible = (this.checkable || !beforeCall) && (this.within.guards || !isGuard(kind));
+    if (!possible || terms.some((term) => !term)) return false;
+    const operands = this.measured ? terms.map((term) => this.resolve(term)) : terms;
+    const when = options.when && this.resolve(options.when);
+    this.add({ kind, symbol, template, at, beforeCall, operands, trailing, when, writes, proven });
     return template;
   }
 

@@ -2,7 +2,7 @@
 
 import { isError } from "../../findings/faults";
 import { argumentNode } from "../../ir/model";
-import type { Contract, Format } from "../../library";
+import type { Format } from "../../library";
 import {
   type CheckTerm,
   differenceTerm,
@@ -17,12 +17,11 @@ import {
   type Destination,
   isCertain,
   isForwardable,
-  type Judgement,
   type PrintfJudgement,
   type ScanfJudgement,
 } from "../../prover/judgements";
 import { scanfDialect } from "../../prover/values/format-facts";
-import { type Enforcer, helperTerm, locatedTerm } from "./enforcer";
+import { type Enforce, type Enforcer, helperTerm, locatedTerm } from "./enforcer";
 import { enforceString, wideBit } from "./strings";
 
 /** As in native/runtime/library/library.h. */
@@ -33,6 +32,8 @@ const enum Source {
 }
 const FIELDS = 4;
 const DIALECTS = { c99: 0, gnu: 32, c23: 64 };
+
+type Printing = Pick<PrintfJudgement, "format" | "unit"> & { readonly destination?: Destination };
 
 const ZERO_TERM = integerTerm(0);
 const FORWARDED: Claim = { proof: { assumes: "caller-requirement" } };
@@ -57,17 +58,12 @@ function forRuntime(enforcer: Enforcer, format: Format): CheckTerm[] | undefined
   return [{ kind: "text", text: letters.join("") }, ...formatAndArguments(enforcer, format)];
 }
 
-export function guardPrintf(
-  enforcer: Enforcer,
-  format: Format,
-  unit: number,
-  destination?: Destination,
-  when?: CheckTerm,
-): boolean {
+export function guardPrintf(enforcer: Enforcer, printf: Printing, when?: CheckTerm): boolean {
+  const { format, unit, destination } = printf;
   const output = destination
     ? [enforcer.argument(0), destination.capacity, destination.room ?? NO_LIMIT]
     : [ZERO_TERM, ZERO_TERM, ZERO_TERM];
-  const rest = enforcer.within.guards && forRuntime(enforcer, format);
+  const rest = forRuntime(enforcer, format);
   if (!rest || output.includes(undefined)) return false;
   const trailing = [integerTerm(wideBit(unit)), ...(output as CheckTerm[]), ...rest];
   return !!enforcer.place(format.list ? "guard_vprintf" : "guard_printf", [], { trailing, when });
@@ -83,17 +79,13 @@ function lowerToBounded(enforcer: Enforcer, format: Format, room: CheckTerm): bo
   return !!enforcer.place("written", [enforcer.instead, have], { writes: true });
 }
 
-function enforceDestination(
-  enforcer: Enforcer,
-  format: Format,
-  destination: Destination,
-  guarded: boolean,
-): void {
+function enforceDestination(enforcer: Enforcer, { format, destination }: Printing, guarded: boolean): void {
+  if (!destination) return;
   const { range, room, roomOfObject, live } = destination;
   const checked = room !== undefined && (guarded || lowerToBounded(enforcer, format, room));
   if (destination.delegated) return;
   if (checked) enforcer.settle("spatial", {}, { check: "len" }, 0, undefined, room);
-  if (!checked || !roomOfObject) enforcer.settle("spatial", range, { guard: guarded && "object" }, 0);
+  if (!checked || !roomOfObject) enforcer.settle("spatial", range, { guard: guarded }, 0);
   enforcer.settleLife(live, guarded, 0);
 }
 
@@ -104,11 +96,7 @@ function excessOf({ capacity, room, roomOfObject, live, range }: Destination): C
 }
 
 /** `enforce` deals with what the conversions need, other than their strings. */
-export function enforcePrintf(
-  enforcer: Enforcer,
-  printf: PrintfJudgement,
-  enforce: (enforcer: Enforcer, judgement: Judgement) => void,
-): void {
+export function enforcePrintf(enforcer: Enforcer, printf: PrintfJudgement, enforce: Enforce): void {
   const { format, unit, known, destination, overlapping } = printf;
   const unsafe = destination !== undefined && (!destination.safe || enforcer.within.verify);
   const transcodes = printf.operands.some(
@@ -116,8 +104,8 @@ export function enforcePrintf(
   );
   const needsWalk = !known || overlapping.length > 0 || transcodes;
   const when = needsWalk || unit !== 1 ? undefined : destination && excessOf(destination);
-  const guarded = (needsWalk || unsafe) && guardPrintf(enforcer, format, unit, destination, when);
-  const tests = { guard: guarded && "object" } as const;
+  const guarded = (needsWalk || unsafe) && guardPrintf(enforcer, printf, when);
+  const tests = { guard: guarded };
   for (const { argument, fault } of overlapping)
     if (isError(fault)) enforcer.settle("spatial", { fault }, { check: "disjoint" }, argument);
   if (!known) enforcer.settle("spatial", printf.forwarded ? FORWARDED : UNREAD, tests, format.index);
@@ -129,14 +117,14 @@ export function enforcePrintf(
       enforcer.place("input", [enforcer.argument(0), destination?.capacity, enforcer.argument(argument)]);
     enforcer.settle("spatial", UNREAD, tests, argument);
   }
-  if (destination) enforceDestination(enforcer, format, destination, guarded);
+  enforceDestination(enforcer, printf, guarded);
 }
 
 export function enforceScanf(
   enforcer: Enforcer,
   { format, unit, known, fields, targets }: ScanfJudgement,
 ): void {
-  const { stream, parameters } = enforcer.call.contract as Contract;
+  const { stream, parameters } = enforcer.contract;
   const source = stream ? Source.StandardInput : parameters[0].string ? Source.String : Source.Stream;
   const safe =
     known && targets.every(({ range, nonnull, live }) => isCertain(range.proof) && nonnull && live);
@@ -144,20 +132,15 @@ export function enforceScanf(
     (fields || !safe) && enforcer.within.guards && enforcer.replaceable && forRuntime(enforcer, format);
   const from = stream ? ZERO_TERM : enforcer.argument(0);
   // No check can come first: it would fail for a conversion that never runs.
-  if (rest && from)
-    enforcer.instead = {
-      ...locatedTerm(format.list ? "vscanf" : "scanf"),
-      trailing: [
-        integerTerm(source | DIALECTS[scanfDialect(enforcer.call)] | wideBit(unit) | (fields ? FIELDS : 0)),
-        from,
-        ...rest,
-      ],
-    };
-  const tests = { guard: enforcer.instead !== undefined && "object" } as const;
+  if (rest && from) {
+    const how = source | DIALECTS[scanfDialect(enforcer.call)] | wideBit(unit) | (fields ? FIELDS : 0);
+    const trailing = [integerTerm(how), from, ...rest];
+    enforcer.instead = { ...locatedTerm(format.list ? "vscanf" : "scanf"), trailing };
+  }
+  const tests = { guard: enforcer.instead !== undefined };
   if (!known) enforcer.settle("spatial", UNREAD, tests, format.index);
-  for (const { argument, range, nonnull, live } of targets) {
-    enforcer.settle("null", nonnull ? { proof: CERTAIN } : UNREAD, tests, argument);
-    enforcer.settle("spatial", range, tests, argument);
-    enforcer.settleLife(live, tests.guard, argument);
+  for (const target of targets) {
+    enforcer.settle("null", target.nonnull ? { proof: CERTAIN } : UNREAD, tests, target.argument);
+    enforcer.settleMemory(target, tests);
   }
 }

@@ -3,12 +3,18 @@ import { NO_NODE } from "../../clang/nodes";
 import type { Finding } from "../../findings/finding";
 import { argumentNode, Op } from "../../ir/model";
 import { FACETS } from "../../ledger/model/vocabulary";
-import { valueTerm } from "../../prover/domains/terms";
-import type { PlannedCheck } from "../checks";
+import { type CheckTerm, valueTerm } from "../../prover/domains/terms";
+import { CHECKS, type CheckKind } from "../checks";
 import { type Enforcer, TRUSTED_UNSAFE } from "./enforcer";
 
-function placeFirst(enforcer: Enforcer, check: PlannedCheck): void {
-  enforcer.checks = [check, ...enforcer.checks];
+function placeFirst(
+  enforcer: Enforcer,
+  kind: CheckKind,
+  beforeCall: boolean,
+  ...operands: CheckTerm[]
+): void {
+  const at = beforeCall ? enforcer.site.node : enforcer.site.anchor;
+  enforcer.checks = [{ kind, template: CHECKS[kind].template, at, beforeCall, operands }, ...enforcer.checks];
 }
 
 /**
@@ -23,34 +29,21 @@ function guardFrame(enforcer: Enforcer): void {
   for (const { argument, facet, verdict } of (call.contract && enforcer.requirements) ?? []) {
     const node = argumentNode(within.ast, call, argument);
     if (facet === "temporal" && verdict.outcome === "guarded" && node !== NO_NODE)
-      placeFirst(enforcer, {
-        kind: "guard_frame",
-        template: "live",
-        at: call.node,
-        beforeCall: true,
-        operands: [valueTerm(node)],
-      });
+      placeFirst(enforcer, "guard_frame", true, valueTerm(node));
   }
 }
 
-export function enforceFinding(
-  enforcer: Enforcer,
-  { id, certainty, facet, failsWhenReached }: Finding,
-): void {
+export function enforceFinding(enforcer: Enforcer, finding: Finding): void {
+  const { id, certainty, facet, failsWhenReached } = finding;
   const { site, call, within } = enforcer;
   if (id === "lifetime-too-short" && within.runtime) guardFrame(enforcer);
-  if (
-    !facet ||
-    !(certainty === "definite" || failsWhenReached) ||
-    (id === "unsafe-operation" && !enforcer[facet])
-  )
-    return;
+  const alwaysFails = certainty === "definite" || failsWhenReached;
+  if (!facet || !alwaysFails || (id === "unsafe-operation" && !enforcer[facet])) return;
   // If the error is lowered, the site's guard stops the program. Without the runtime, a trap does.
   const beforeCall = call.op === Op.Call && within.ast.isExpression(site.node);
   const placeable = !within.body.foreign && (beforeCall || call.op === Op.Access);
   const traps = !within.runtime && placeable && facet !== "null" && id !== "unsafe-operation";
-  const at = beforeCall ? site.node : site.anchor;
-  if (traps) placeFirst(enforcer, { kind: "violation", template: "violation", at, beforeCall, operands: [] });
+  if (traps) placeFirst(enforcer, "violation", beforeCall);
   enforcer[facet] = { outcome: "violation", template: traps ? "violation" : enforcer[facet]?.template };
 }
 

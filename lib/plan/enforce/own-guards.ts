@@ -1,12 +1,12 @@
 // The functions of the runtime that rows of the library's table name.
-import { type Contract, guardTakes } from "../../library";
+import { guardTakes } from "../../library";
 import { type CheckTerm, integerTerm } from "../../prover/domains/terms";
-import type { JudgementOf } from "../../prover/judgements";
+import type { Claim, JudgementOf } from "../../prover/judgements";
 import { type Enforcer, locatedTerm } from "./enforcer";
 
 /** Nothing if the guard cannot be called here. */
 function operandsOfGuard(enforcer: Enforcer): CheckTerm[] | undefined {
-  const { guard, parameters } = enforcer.call.contract as Contract;
+  const { guard, parameters } = enforcer.contract;
   if (!guard || !enforcer.within.guards || !(guard.wraps ? enforcer.replaceable : enforcer.checkable))
     return undefined;
   const rest = enforcer.call.args.map((_, index) => enforcer.argument(index)).slice(parameters.length);
@@ -18,11 +18,11 @@ function operandsOfGuard(enforcer: Enforcer): CheckTerm[] | undefined {
 }
 
 export function hasOwnGuard(enforcer: Enforcer, argument: number): boolean {
-  return guardTakes(enforcer.call.contract as Contract, argument) && operandsOfGuard(enforcer) !== undefined;
+  return guardTakes(enforcer.contract, argument) && operandsOfGuard(enforcer) !== undefined;
 }
 
 export function placeOwnGuard(enforcer: Enforcer): void {
-  const { guard } = enforcer.call.contract as Contract;
+  const { guard } = enforcer.contract;
   const trailing = operandsOfGuard(enforcer);
   if (!guard || !trailing) return;
   if (guard.wraps) enforcer.instead = { ...locatedTerm(guard.name), trailing };
@@ -33,7 +33,6 @@ export function enforceUnmeasured(
   enforcer: Enforcer,
   { argument, proof, live }: JudgementOf<"unmeasured">,
 ): void {
-  const guarded = hasOwnGuard(enforcer, argument);
-  enforcer.settle("spatial", { proof, reason: "inexpressible" }, { guard: guarded && "object" }, argument);
-  enforcer.settleLife(live, guarded, argument);
+  const range: Claim = { proof, reason: "inexpressible" };
+  enforcer.settleMemory({ argument, range, live }, { guard: hasOwnGuard(enforcer, argument) });
 }

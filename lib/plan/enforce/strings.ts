@@ -1,6 +1,6 @@
 // The checks and guards of the strings that calls read.
 import type { Template } from "../../ledger/model/vocabulary";
-import type { Contract, EarlyStop } from "../../library";
+import type { EarlyStop } from "../../library";
 import { type CheckTerm, integerTerm, NO_LIMIT, sharedTerm } from "../../prover/domains/terms";
 import { isCertain, type JudgementOf, type StringJudgement } from "../../prover/judgements";
 import { type Enforcer, helperTerm, locatedTerm } from "./enforcer";
@@ -35,11 +35,9 @@ const SCANS: Partial<Record<EarlyStop, Scan>> = {
 export const wideBit = (unit: number): number => (unit === 1 ? 0 : Scan.Wide);
 
 /** How the call's scan ends, and the argument that tells where. */
-function scanOf(
-  enforcer: Enforcer,
-  { argument, stops, unterminated }: StringJudgement,
-): [Scan, CheckTerm | undefined] {
-  const { parameters, result } = enforcer.call.contract as Contract;
+function scanOf(enforcer: Enforcer, string: StringJudgement): [Scan, CheckTerm | undefined] {
+  const { argument, stops, unterminated } = string;
+  const { parameters, result } = enforcer.contract;
   if (stops === "number")
     return [
       result.kind === "int" ? Scan.Integer : Scan.Real,
@@ -71,11 +69,8 @@ function guardString(enforcer: Enforcer, string: StringJudgement, proven: boolea
   const [scan, unit] = [integerTerm(kind | wideBit(string.unit)), integerTerm(string.unit)];
   if (keyword !== undefined && address) {
     // Most comparisons with a literal end at the first character, which an ordinary guard covers without a call.
-    const when = helperTerm(
-      "same",
-      helperTerm("character", address, integerTerm(0), unit),
-      integerTerm(keyword),
-    );
+    const first = helperTerm("character", address, integerTerm(0), unit);
+    const when = helperTerm("same", first, integerTerm(keyword));
     enforcer.place("guard", [address, unit], { proven });
     return enforcer.place("guard_compare", [address, operand, limit, scan], { proven, when });
   }
@@ -91,12 +86,11 @@ function guardString(enforcer: Enforcer, string: StringJudgement, proven: boolea
 /** One pass over the string both guards it and gives other checks its length. */
 function guardLength(
   enforcer: Enforcer,
-  { argument, limit, unit }: StringJudgement,
-  length: CheckTerm,
+  { argument, limit, unit, length }: StringJudgement,
 ): Template | false {
   const operands = [enforcer.argument(argument), limit, integerTerm(wideBit(unit))] as CheckTerm[];
   const guarded = sharedTerm(locatedTerm("guard_length", ...operands));
-  enforcer.measure(length, guarded);
+  enforcer.measure(length as CheckTerm, guarded);
   return enforcer.place("nothing", [guarded]);
 }
 
@@ -104,18 +98,15 @@ function guardLength(
 export function enforceString(enforcer: Enforcer, string: StringJudgement, covered = string.formatted): void {
   const { argument, range, live, passed, length } = string;
   const { guards, verify } = enforcer.within;
-  if (string.stops === "unknown" && !covered && !passed) {
-    enforceUnmeasured(enforcer, { kind: "unmeasured", argument, proof: range.proof, live });
-    return;
-  }
+  if (string.stops === "unknown" && !covered && !passed)
+    return void enforceUnmeasured(enforcer, { kind: "unmeasured", argument, proof: range.proof, live });
   const check = !covered && checkString(enforcer, string);
   const safe = passed || (live && (isCertain(range.proof) || !!check));
-  let guarded = passed || covered;
-  if (guards && !safe && length) guarded = !!guardLength(enforcer, string, length) || guarded;
+  let guard = passed || covered;
+  if (guards && !safe && length) guard = !!guardLength(enforcer, string) || guard;
   else if (guards && !covered && (!safe || (verify && !check && !string.literal)))
-    guarded = !!guardString(enforcer, string, safe) || guarded;
-  enforcer.settle("spatial", range, { check, guard: guarded && "object" }, argument);
-  enforcer.settleLife(live, guarded, argument);
+    guard = !!guardString(enforcer, string, safe) || guard;
+  enforcer.settleMemory(string, { check, guard });
 }
 
 export function enforceDeclaredString(
@@ -126,7 +117,7 @@ export function enforceDeclaredString(
   enforcer.settle(
     "spatial",
     { reason: "unknown-extent" },
-    { check, guard: enforcer.within.guards && "object" },
+    { check, guard: enforcer.within.guards },
     argument,
   );
 }

@@ -1,16 +1,9 @@
 // Calls through a pointer that may be a library function. The pointer keeps its value, so that it still compares equal
 // to the function: the call is checked only when it does.
-import { type CheckTerm, integerTerm, valueTerm } from "../../prover/domains/terms";
-import type { Judgement, JudgementOf } from "../../prover/judgements";
-import { Enforcer, helperTerm } from "./enforcer";
+import { type CheckTerm, integerTerm, RESULT, valueTerm } from "../../prover/domains/terms";
+import type { JudgementOf } from "../../prover/judgements";
+import { choiceTerm, type Enforce, Enforcer, helperTerm } from "./enforcer";
 import { zeroAllocation } from "./zeroing";
-
-const onlyIf = (test: CheckTerm, yes: CheckTerm): CheckTerm => ({
-  kind: "choice",
-  test,
-  yes,
-  no: integerTerm(0),
-});
 
 /** A shared term is evaluated ahead of the check that uses it, so it needs the test too. */
 function sharingOnlyIf(test: CheckTerm): (term: CheckTerm) => CheckTerm {
@@ -18,12 +11,12 @@ function sharingOnlyIf(test: CheckTerm): (term: CheckTerm) => CheckTerm {
   const convert = (term: CheckTerm): CheckTerm => {
     switch (term.kind) {
       case "shared":
-        if (!shared.has(term)) shared.set(term, { ...term, term: onlyIf(test, convert(term.term)) });
+        if (!shared.has(term)) shared.set(term, { ...term, term: choiceTerm(test, convert(term.term)) });
         return shared.get(term) as CheckTerm;
       case "call":
         return { ...term, operands: term.operands.map(convert), trailing: term.trailing?.map(convert) };
       case "choice":
-        return { ...term, test: convert(term.test), yes: convert(term.yes), no: convert(term.no) };
+        return choiceTerm(convert(term.test), convert(term.yes), convert(term.no));
       case "original":
         return {
           ...term,
@@ -36,11 +29,8 @@ function sharingOnlyIf(test: CheckTerm): (term: CheckTerm) => CheckTerm {
   return convert;
 }
 
-export function enforceSupposed(
-  enforcer: Enforcer,
-  { callee, call, judgements }: JudgementOf<"supposed">,
-  enforce: (enforcer: Enforcer, judgement: Judgement) => void,
-): void {
+export function enforceSupposed(enforcer: Enforcer, judged: JudgementOf<"supposed">, enforce: Enforce): void {
+  const { callee, call, judgements } = judged;
   const { within, site } = enforcer;
   const isHook = typeof callee === "number";
   const address: CheckTerm = isHook
@@ -56,18 +46,13 @@ export function enforceSupposed(
   for (const { when, operands, trailing, ...check } of supposed.checks)
     enforcer.add({
       ...check,
-      when: when ? onlyIf(isIt, convert(when)) : isIt,
+      when: when ? choiceTerm(isIt, convert(when)) : isIt,
       operands: operands.map(convert),
       trailing: trailing?.map(convert),
     });
   if (supposed.instead) {
-    const [yes, no]: CheckTerm[] = [convert(supposed.instead), enforcer.instead ?? { kind: "original" }];
-    enforcer.instead = {
-      kind: "choice",
-      test: isIt,
-      yes: helperTerm("word", yes),
-      no: helperTerm("word", no),
-    };
+    const [yes, no] = [convert(supposed.instead), enforcer.instead ?? RESULT];
+    enforcer.instead = choiceTerm(isIt, helperTerm("word", yes), helperTerm("word", no));
   }
   // Nothing in the unit suggests that the pointer is a hook, so its row says nothing of one.
   for (const { argument, facet, verdict } of (!isHook && supposed.requirements) || []) {

@@ -3,7 +3,7 @@
 import type { Value } from "../../ir/model";
 import type { Contract, PointerValue } from "../../library";
 import { type CheckTerm, integerTerm, RESULT, sharedTerm } from "../../prover/domains/terms";
-import { type Enforcer, helperTerm } from "./enforcer";
+import { choiceTerm, type Enforcer, helperTerm } from "./enforcer";
 
 const NOTHING = integerTerm(0);
 
@@ -24,7 +24,7 @@ function zeroed(
   if (slot >= 0) return helperTerm("zero_slot", applies, made, first, bytes);
   if (parameters[0].effect?.kind !== "realloc")
     return helperTerm("zero", applies, made, block.zeroed ? bytes : NOTHING, bytes);
-  const kept = sharedTerm({ kind: "choice", test: applies, yes: helperTerm("usable", first), no: NOTHING });
+  const kept = sharedTerm(choiceTerm(applies, helperTerm("usable", first)));
   enforcer.place("nothing", [kept]);
   return helperTerm("zero", applies, made, kept, bytes);
 }
