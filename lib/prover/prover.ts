@@ -24,38 +24,24 @@ const SEMANTICS: Semantics = { integer: evaluateInteger, pointer: evaluatePointe
 type Proof = { readonly proved: ProvedFunction; readonly passed: SiteJudge["passed"] };
 
 /** `how` is the walk that was made, or why none could be. */
-function conclude(
-  { inference, body, guards }: Subject,
-  judge: SiteJudge,
-  how: Walk | UnresolvedReason,
-  steps: number,
-): Proof {
+function conclude(values: Values, judge: SiteJudge, how: Walk | UnresolvedReason, steps: number): Proof {
+  const { inference, body, guards } = values.subject;
   const [walk, blindness] = how instanceof Walk ? [how, undefined] : [undefined, how];
   const reachable = walk?.reachable ?? new Uint8Array(body.blocks.length).fill(1);
   const runs = (block: Block): boolean =>
     walk ? reachable[block.index] === 1 : block.index >= 0 || body.foreign;
   if (!walk) walkBlind(body, judge, runs);
   const judgements = judge.finish(runs);
-  const faults = judge.faults.close({
-    inference,
-    body,
-    blind: !walk,
-    mayTake: (from, edge) => !walk || walk.mayTake(from, edge),
-  });
+  const mayTake = (from: Block, edge: number): boolean => !walk || walk.mayTake(from, edge);
+  const faults = judge.faults.close({ inference, body, blind: !walk, mayTake });
   const overBudget = blindness === "budget";
-  return {
-    proved: { body, judgements, faults, reachable, blindness, guards, overBudget, steps },
-    passed: judge.passed,
-  };
+  const proved = { body, judgements, faults, reachable, blindness, guards, overBudget, steps };
+  return { proved, passed: judge.passed };
 }
 
 function proveBlind(subject: Subject, blindness: UnresolvedReason, steps: number): Proof {
-  return conclude(
-    subject,
-    new SiteJudge(new Values(subject, new Facts(true), SEMANTICS, undefined)),
-    blindness,
-    steps,
-  );
+  const values = new Values(subject, new Facts(true), SEMANTICS, undefined);
+  return conclude(values, new SiteJudge(values), blindness, steps);
 }
 
 function prove(subject: Subject, given: readonly ArgumentFacts[] | undefined): Proof {
@@ -70,19 +56,14 @@ function prove(subject: Subject, given: readonly ArgumentFacts[] | undefined): P
     const values = new Values(subject, new Facts(false), SEMANTICS, given);
     const judge = new SiteJudge(values);
     const before = refuted.size;
-    const walk = new Walk(
-      values,
-      judge,
-      shapes,
-      walks <= PROVER_LIMITS.walks ? refuted : undefined,
-      budget - steps,
-    );
+    const guessing = walks <= PROVER_LIMITS.walks;
+    const walk = new Walk(values, judge, shapes, guessing ? refuted : undefined, budget - steps);
     walk.run();
     steps += values.facts.steps;
     if (walk.overBudget || walk.incomplete)
       return proveBlind(subject, walk.overBudget ? "budget" : "unanalysed", steps);
     if (refuted.size > before) continue;
-    const proof = conclude(subject, judge, walk, steps);
+    const proof = conclude(values, judge, walk, steps);
     // What is wrong only for today's callers may lie in a branch that they never take, and is theirs to answer for.
     if (given && proof.proved.faults.some(({ doubts }) => certaintyOf(doubts)))
       return prove(subject, undefined);
@@ -99,11 +80,10 @@ export function proveUnit(inference: Inference, options: ProverOptions): ProvedF
     inFunction(body.declaration.name, () => {
       addStoreSites(inference.unit.ast, body, inference.kinds);
       const { passed, proved } = prove(subjectOf(unit, body), given.get(body));
-      for (const { callee, facts } of passed)
-        given.set(
-          callee,
-          facts.map((each, index) => joinArguments(given.get(callee)?.[index], each)),
-        );
+      for (const { callee, facts } of passed) {
+        const earlier = given.get(callee);
+        given.set(callee, earlier?.map((each, index) => joinArguments(each, facts[index])) ?? facts);
+      }
       results.set(body, proved);
     });
   return inference.unit.functions.map((body) => results.get(body) as ProvedFunction);

@@ -6,6 +6,7 @@ import type { Inference } from "../infer/infer";
 import type { Origins } from "../infer/origins";
 import { findRepresentatives, type Representatives } from "../infer/representatives";
 import { type IrFunction, Op, type Value } from "../ir/model";
+import type { Basis } from "./domains/pointers";
 
 export interface ProverOptions {
   /** Guards are available. */
@@ -17,7 +18,7 @@ export interface ProverOptions {
   readonly budget: number;
 }
 
-export interface UnitSubject {
+interface UnitSubject {
   readonly inference: Inference;
   readonly options: ProverOptions;
   readonly lists: ArgumentLists;
@@ -49,6 +50,11 @@ function earliestAfter({ blocks }: IrFunction): Int32Array {
         pending.push(from);
       }
   return earliest;
+}
+
+/** What stands behind a requirement: every call is in this unit, or other units are trusted to meet it. */
+export function basisInCallers({ inference, body }: Subject): Basis {
+  return inference.graph.closed.has(body) ? { assumes: "caller-requirement" } : { trust: "caller-contract" };
 }
 
 export function subjectOf(unit: UnitSubject, body: IrFunction): Subject {

@@ -12,7 +12,7 @@ import {
   operate,
   rangeOfWidth,
 } from "../../lib/prover/domains/interval";
-import { add, constantForm, formOf, type Linear, rangeOf } from "../../lib/prover/domains/linear";
+import { constantForm, formOf, type Linear } from "../../lib/prover/domains/linear";
 
 const settings = { seed: 20270102, numRuns: 400 };
 const small = fc.bigInt({ min: -40n, max: 40n });
@@ -71,7 +71,7 @@ describe("the solver", () => {
         const facts = new Facts(false);
         const atoms = [0, 1, 2].map(() => formOf(facts.newAtom({ low: -4n, high: 4n })));
         const formFor = ([factors, constant]: [bigint[], bigint]): Linear =>
-          atoms.reduce((sum, atom, index) => add(sum, atom, factors[index]), constantForm(constant));
+          atoms.reduce((sum, atom, index) => sum.add(atom, factors[index]), constantForm(constant));
         const solutions = points.filter((point) => assumed.every((each) => holds(each, point)));
         if (!assumed.every((each) => facts.assume(formFor(each)))) expect(solutions).toEqual([]);
         else if (facts.proves(formFor(goal))) {
@@ -79,7 +79,7 @@ describe("the solver", () => {
           expect(solutions.filter((point) => !holds(goal, point))).toEqual([]);
         }
         facts.rewind(0);
-        expect(atoms.map((atom) => [rangeOf(atom), atom.atoms[0].facts])).toEqual(
+        expect(atoms.map((atom) => [atom.range, atom.atoms[0].facts])).toEqual(
           atoms.map(() => [{ low: -4n, high: 4n }, []]),
         );
       }),

@@ -1,32 +1,14 @@
 // The solver: linear facts that hold where the walk now is, and a bounded search for what follows from them.
 // Facts are undone on the way back up the dominator tree, so no state is ever copied or joined.
 import { PROVER_LIMITS } from "../../support/limits";
-import { floorDivide, type Interval } from "./interval";
-import {
-  Atom,
-  absolute,
-  add,
-  commonDivisor,
-  constantForm,
-  formOf,
-  highest,
-  type Linear,
-  lowest,
-  plus,
-  subtract,
-  times,
-} from "./linear";
+import type { Interval } from "./interval";
+import { Atom, absolute, commonDivisor, constantForm, formOf, type Linear } from "./linear";
 
 /** Divides `form >= 0` by its factors' common divisor; among integers that tightens it. */
 function normalised(form: Linear): Linear {
   if (form.factors[0] === 1n || form.factors[0] === -1n) return form;
   const divisor = form.factors.reduce(commonDivisor, 0n);
-  if (divisor <= 1n) return form;
-  return {
-    constant: floorDivide(form.constant, divisor),
-    atoms: form.atoms,
-    factors: form.factors.map((factor) => factor / divisor),
-  };
+  return divisor <= 1n ? form : form.dividedBy(divisor);
 }
 
 export class Facts {
@@ -77,9 +59,9 @@ export class Facts {
   /** Learns `form >= 0`. Returns false if that cannot be. */
   assume(given: Linear): boolean {
     const form = normalised(given);
-    const slack = highest(form);
+    const slack = form.highest;
     if (slack < 0n) return false;
-    if (this.blind || lowest(form) >= 0n) return true;
+    if (this.blind || form.lowest >= 0n) return true;
     const { atoms, factors } = form;
     atoms.forEach((atom, index) => {
       const room = slack / absolute(factors[index]);
@@ -97,7 +79,7 @@ export class Facts {
   }
 
   assumeAtMost(small: Linear, large: Linear): boolean {
-    return this.assume(subtract(large, small));
+    return this.assume(large.minus(small));
   }
 
   /** Whether `form >= 0` follows. */
@@ -109,21 +91,21 @@ export class Facts {
   }
 
   provesAtMost(small: Linear, large: Linear): boolean {
-    return this.proves(subtract(large, small));
+    return this.proves(large.minus(small));
   }
 
   provesBelow(small: Linear, large: Linear): boolean {
-    return this.proves(plus(subtract(large, small), -1n));
+    return this.proves(large.minus(small).plus(-1n));
   }
 
   provesWithin(form: Linear, range: Interval): boolean {
-    return this.proves(plus(form, -range.low)) && this.proves(plus(times(form, -1n), range.high));
+    return this.proves(form.plus(-range.low)) && this.proves(form.times(-1n).plus(range.high));
   }
 
   private search(given: Linear, depth: number): boolean {
     const form = normalised(given);
-    if (lowest(form) >= 0n) return true;
-    if (depth === 0 || form.atoms.length > PROVER_LIMITS.formLength || highest(form) < 0n) return false;
+    if (form.lowest >= 0n) return true;
+    if (depth === 0 || form.atoms.length > PROVER_LIMITS.formLength || form.highest < 0n) return false;
     const { atoms, factors } = form;
     for (let index = 0; index < atoms.length; index++)
       if (atoms[index].unwrapped && this.searchUnwrapped(form, index, depth)) return true;
@@ -139,7 +121,7 @@ export class Facts {
           this.fuel--;
           this.inUse.push(fact);
           const proven = this.search(
-            add(times(form, absolute(factor)), fact, -absolute(factors[index])),
+            form.times(absolute(factor)).add(fact, -absolute(factors[index])),
             remaining,
           );
           this.inUse.pop();
@@ -157,10 +139,10 @@ export class Facts {
     this.fuel--;
     this.inUse.push(atom);
     // Wrapping from above only makes a value smaller, and from below only larger.
-    const oneSide = form.factors[index] > 0n ? plus(times(exact, -1n), range.high) : plus(exact, -range.low);
+    const oneSide = form.factors[index] > 0n ? exact.times(-1n).plus(range.high) : exact.plus(-range.low);
     const proven =
       this.search(oneSide, depth - 1) &&
-      this.search(add(form, subtract(exact, formOf(atom)), form.factors[index]), depth);
+      this.search(form.add(exact.minus(formOf(atom)), form.factors[index]), depth);
     this.inUse.pop();
     return proven;
   }

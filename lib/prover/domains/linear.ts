@@ -1,5 +1,5 @@
 // Linear forms over mathematical integers. Nothing here wraps: a result that might is an atom of its own.
-import type { Interval } from "./interval";
+import { floorDivide, type Interval } from "./interval";
 
 /** An integer that we know only by its range and by facts about it. Both narrow as the walk goes deeper. */
 export class Atom {
@@ -21,49 +21,6 @@ export class Atom {
   }
 }
 
-/** `constant + Σ factors[i] * atoms[i]`, newest atom first, with no zero factor. */
-export interface Linear {
-  readonly constant: bigint;
-  readonly atoms: readonly Atom[];
-  readonly factors: readonly bigint[];
-}
-
-const NONE: readonly never[] = [];
-
-export function constantForm(constant: bigint): Linear {
-  return { constant, atoms: NONE, factors: NONE };
-}
-
-export const ZERO: Linear = constantForm(0n);
-
-export function formOf(atom: Atom, factor = 1n, constant = 0n): Linear {
-  return { constant, atoms: [atom], factors: [factor] };
-}
-
-export function isConstant(form: Linear): boolean {
-  return form.atoms.length === 0;
-}
-
-export function isZero(form: Linear): boolean {
-  return form.atoms.length === 0 && form.constant === 0n;
-}
-
-export function plus(form: Linear, amount: bigint): Linear {
-  return amount === 0n
-    ? form
-    : { constant: form.constant + amount, atoms: form.atoms, factors: form.factors };
-}
-
-export function times(form: Linear, factor: bigint): Linear {
-  if (factor === 1n) return form;
-  if (factor === 0n) return ZERO;
-  return {
-    constant: form.constant * factor,
-    atoms: form.atoms,
-    factors: form.factors.map((each) => each * factor),
-  };
-}
-
 /** Each operation on a bigint allocates, and nearly every factor is 1 or -1. */
 function addProduct(sum: bigint, factor: bigint, value: bigint): bigint {
   if (value === 0n) return sum;
@@ -71,49 +28,119 @@ function addProduct(sum: bigint, factor: bigint, value: bigint): bigint {
   return factor === -1n ? sum - value : sum + factor * value;
 }
 
-/** `a + factor * b`. */
-export function add(a: Linear, b: Linear, factor = 1n): Linear {
-  const constant = addProduct(a.constant, factor, b.constant);
-  if (b.atoms.length === 0 || factor === 0n)
-    return constant === a.constant ? a : { constant, atoms: a.atoms, factors: a.factors };
-  const atoms: Atom[] = [];
-  const factors: bigint[] = [];
-  for (let i = 0, j = 0; i < a.atoms.length || j < b.atoms.length; ) {
-    const order = (i < a.atoms.length ? a.atoms[i].id : -1) - (j < b.atoms.length ? b.atoms[j].id : -1);
-    const atom = order >= 0 ? a.atoms[i] : b.atoms[j];
-    const sum = addProduct(order >= 0 ? a.factors[i++] : 0n, factor, order <= 0 ? b.factors[j++] : 0n);
-    if (sum === 0n) continue;
-    atoms.push(atom);
-    factors.push(sum);
+/** `constant + Σ factors[i] * atoms[i]`, newest atom first, with no zero factor. */
+export class Linear {
+  private text: string | undefined = undefined;
+
+  constructor(
+    readonly constant: bigint,
+    readonly atoms: readonly Atom[],
+    readonly factors: readonly bigint[],
+  ) {}
+
+  get isConstant(): boolean {
+    return this.atoms.length === 0;
   }
-  return { constant, atoms, factors };
+
+  get isZero(): boolean {
+    return this.atoms.length === 0 && this.constant === 0n;
+  }
+
+  plus(amount: bigint): Linear {
+    return amount === 0n ? this : new Linear(this.constant + amount, this.atoms, this.factors);
+  }
+
+  times(factor: bigint): Linear {
+    return factor === 1n ? this : ZERO.add(this, factor);
+  }
+
+  /** `this + factor * b`. */
+  add(b: Linear, factor = 1n): Linear {
+    const constant = addProduct(this.constant, factor, b.constant);
+    if (b.atoms.length === 0 || factor === 0n)
+      return constant === this.constant ? this : new Linear(constant, this.atoms, this.factors);
+    if (this.atoms.length === 0) {
+      const scaled = factor === 1n ? b.factors : b.factors.map((each) => each * factor);
+      return new Linear(constant, b.atoms, scaled);
+    }
+    const atoms: Atom[] = [];
+    const factors: bigint[] = [];
+    for (let i = 0, j = 0; i < this.atoms.length || j < b.atoms.length; ) {
+      const order =
+        (i < this.atoms.length ? this.atoms[i].id : -1) - (j < b.atoms.length ? b.atoms[j].id : -1);
+      const atom = order >= 0 ? this.atoms[i] : b.atoms[j];
+      const sum = addProduct(order >= 0 ? this.factors[i++] : 0n, factor, order <= 0 ? b.factors[j++] : 0n);
+      if (sum === 0n) continue;
+      atoms.push(atom);
+      factors.push(sum);
+    }
+    return new Linear(constant, atoms, factors);
+  }
+
+  /** Each factor must be a multiple of the divisor. The constant is rounded down. */
+  dividedBy(divisor: bigint): Linear {
+    const factors = this.factors.map((factor) => factor / divisor);
+    return new Linear(floorDivide(this.constant, divisor), this.atoms, factors);
+  }
+
+  minus(other: Linear): Linear {
+    return this.add(other, -1n);
+  }
+
+  private extreme(upwards: boolean): bigint {
+    const { atoms, factors } = this;
+    let sum = this.constant;
+    for (let index = 0; index < atoms.length; index++)
+      sum = addProduct(
+        sum,
+        factors[index],
+        factors[index] > 0n === upwards ? atoms[index].high : atoms[index].low,
+      );
+    return sum;
+  }
+
+  get lowest(): bigint {
+    return this.atoms.length === 0 ? this.constant : this.extreme(false);
+  }
+
+  get highest(): bigint {
+    return this.atoms.length === 0 ? this.constant : this.extreme(true);
+  }
+
+  get range(): Interval {
+    return { low: this.lowest, high: this.highest };
+  }
+
+  /** The one value that the form can have here. */
+  get knownValue(): bigint | undefined {
+    return this.lowest === this.highest ? this.lowest : undefined;
+  }
+
+  /** Whether the facts may say more of it than the ranges of its atoms do. */
+  get isRelational(): boolean {
+    return this.atoms.length > 1 || this.atoms[0]?.unwrapped !== undefined;
+  }
+
+  /** Equal forms have equal keys. */
+  get key(): string {
+    this.text ??= this.atoms.reduce(
+      (key, { id }, index) => `${key}+${this.factors[index]}*${id}`,
+      `${this.constant}`,
+    );
+    return this.text;
+  }
 }
 
-export function subtract(a: Linear, b: Linear): Linear {
-  return add(a, b, -1n);
+const NONE: readonly never[] = [];
+
+export function constantForm(constant: bigint): Linear {
+  return new Linear(constant, NONE, NONE);
 }
 
-export function lowest({ constant, atoms, factors }: Linear): bigint {
-  let sum = constant;
-  for (let index = 0; index < atoms.length; index++)
-    sum = addProduct(sum, factors[index], factors[index] > 0n ? atoms[index].low : atoms[index].high);
-  return sum;
-}
+export const ZERO: Linear = constantForm(0n);
 
-export function highest({ constant, atoms, factors }: Linear): bigint {
-  let sum = constant;
-  for (let index = 0; index < atoms.length; index++)
-    sum = addProduct(sum, factors[index], factors[index] > 0n ? atoms[index].high : atoms[index].low);
-  return sum;
-}
-
-export function rangeOf(form: Linear): Interval {
-  return { low: lowest(form), high: highest(form) };
-}
-
-/** The one value that the form can have here. */
-export function knownValue(form: Linear): bigint | undefined {
-  return lowest(form) === highest(form) ? lowest(form) : undefined;
+export function formOf(atom: Atom, factor = 1n, constant = 0n): Linear {
+  return new Linear(constant, [atom], [factor]);
 }
 
 export function absolute(value: bigint): bigint {
@@ -122,11 +149,4 @@ export function absolute(value: bigint): bigint {
 
 export function commonDivisor(a: bigint, b: bigint): bigint {
   return b === 0n ? absolute(a) : commonDivisor(b, a % b);
-}
-
-/** Equal forms have equal keys. */
-export function keyOf({ constant, atoms, factors }: Linear): string {
-  let key = `${constant}`;
-  for (let index = 0; index < atoms.length; index++) key += `+${factors[index]}*${atoms[index].id}`;
-  return key;
 }

@@ -2,7 +2,7 @@
 import { NO_NODE, type NodeId } from "../../clang/nodes";
 import type { Value } from "../../ir/model";
 import type { Assumption, TrustReason } from "../../ledger/model/vocabulary";
-import { isZero, type Linear, ZERO } from "./linear";
+import { type Linear, ZERO } from "./linear";
 import type { CheckTerm } from "./terms";
 
 /** No object is larger, so offsets within this cannot wrap a 64-bit address. */
@@ -92,49 +92,47 @@ export class Base {
     /** How a check gets its value. */
     readonly term: CheckTerm | undefined,
   ) {}
+
+  get start(): Pointer {
+    return new Pointer(this, ZERO, undefined);
+  }
+
+  get isLiteral(): boolean {
+    return this.givenLiteral || this.value.storage?.kind === "text";
+  }
+
+  isInScope({ id }: Value): boolean {
+    const { storage } = this.value;
+    return this.life === Life.Scope && !!storage && storage.scopeStart <= id && id < storage.scopeEnd;
+  }
 }
 
-export interface Pointer {
-  readonly base: Base;
-  /** In bytes. The address is the base's plus this, modulo the address space. */
-  readonly offset: Linear;
-  /** The declared extent of the trailing array that it is in. */
-  readonly within: Extent | undefined;
-}
+export class Pointer {
+  constructor(
+    readonly base: Base,
+    /** In bytes. The address is the base's plus this, modulo the address space. */
+    readonly offset: Linear,
+    /** The declared extent of the trailing array that it is in. */
+    readonly within: Extent | undefined,
+  ) {}
 
-export function isLiteral({ value, givenLiteral }: Base): boolean {
-  return givenLiteral || value.storage?.kind === "text";
-}
+  get isNull(): boolean {
+    return this.base.nullness === Nullness.Null && this.offset.isZero;
+  }
 
-export function isNull({ base, offset }: Pointer): boolean {
-  return base.nullness === Nullness.Null && isZero(offset);
-}
+  get extents(): readonly Extent[] {
+    return this.within ? [...this.base.extents, this.within] : this.base.extents;
+  }
 
-export function startOf(base: Base): Pointer {
-  return { base, offset: ZERO, within: undefined };
-}
+  movedTo(offset: Linear): Pointer {
+    return new Pointer(this.base, offset, this.within);
+  }
 
-export function movedTo({ base, within }: Pointer, offset: Linear): Pointer {
-  return { base, offset, within };
-}
-
-export function extentsOf({ base, within }: Pointer): readonly Extent[] {
-  return within ? [...base.extents, within] : base.extents;
-}
-
-/**
- * The address by which a failed check's report finds the object. A variable has none, since the optimiser gives up on
- * one whose address is passed on. An outer extent may start in another object.
- */
-export function reportedStart({ base }: Pointer, extent: Extent | undefined): CheckTerm | undefined {
-  return base.value.storage || extent?.grade === Grade.Outer ? undefined : extent?.bounds?.start;
-}
-
-export function isInScope({ life, value }: Base, at: Value): boolean {
-  return (
-    life === Life.Scope &&
-    !!value.storage &&
-    value.storage.scopeStart <= at.id &&
-    at.id < value.storage.scopeEnd
-  );
+  /**
+   * The address by which a failed check's report finds the object. A variable has none, since the optimiser gives up on
+   * one whose address is passed on. An outer extent may start in another object.
+   */
+  reportedStart(extent: Extent | undefined): CheckTerm | undefined {
+    return this.base.value.storage || extent?.grade === Grade.Outer ? undefined : extent?.bounds?.start;
+  }
 }

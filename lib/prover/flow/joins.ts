@@ -6,19 +6,8 @@ import { elementSize } from "../../infer/declared-kinds";
 import { type Block, dominates, Op, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { type Interval, inType, join, rangeOfType } from "../domains/interval";
-import {
-  add,
-  constantForm,
-  formOf,
-  isConstant,
-  type Linear,
-  plus,
-  rangeOf,
-  subtract,
-  times,
-  ZERO,
-} from "../domains/linear";
-import { Base, type Extent, Life, Nullness, type Pointer, startOf } from "../domains/pointers";
+import { constantForm, formOf, type Linear, ZERO } from "../domains/linear";
+import { Base, type Extent, Life, Nullness, Pointer } from "../domains/pointers";
 import { type ArgumentFacts, joinArguments, pointerFacts } from "../values/arguments";
 import { addDefaultExtent, atLeast } from "../values/extents";
 import type { Values } from "../values/values";
@@ -84,7 +73,7 @@ export class Joins {
           comparable(value),
       )
       .map((value) => this.numberOf(value))
-      .filter((form) => !isConstant(form));
+      .filter((form) => !form.isConstant);
   }
 
   private begin(block: Block): Merge[] {
@@ -130,13 +119,12 @@ export class Joins {
 
   /** The range of a form, with its sign settled by the facts where the atoms' ranges leave that open. */
   private refinedRange(form: Linear): Interval {
-    const { low, high } = rangeOf(form);
+    const { low, high } = form.range;
     const { facts } = this.values;
-    const related = form.atoms.length > 1 || form.atoms[0]?.unwrapped !== undefined;
-    if (!related || low >= 0n || high <= 0n) return { low, high };
-    const opposite = times(form, -1n);
-    if (facts.proves(form)) return { low: facts.proves(plus(form, -1n)) ? 1n : 0n, high };
-    return { low, high: !facts.proves(opposite) ? high : facts.proves(plus(opposite, -1n)) ? -1n : 0n };
+    if (!form.isRelational || low >= 0n || high <= 0n) return { low, high };
+    const opposite = form.times(-1n);
+    if (facts.proves(form)) return { low: facts.proves(form.plus(-1n)) ? 1n : 0n, high };
+    return { low, high: !facts.proves(opposite) ? high : facts.proves(opposite.plus(-1n)) ? -1n : 0n };
   }
 
   /** Takes in an edge into a block that the walk has not come to yet. */
@@ -147,7 +135,7 @@ export class Joins {
         const pointer = this.values.pointer(arg);
         merge.maybeUnset ||= pointer.base.maybeUnset;
         merge.pointer =
-          merge.pointer && merge.pointer.within !== pointer.within ? startOf(pointer.base) : pointer;
+          merge.pointer && merge.pointer.within !== pointer.within ? pointer.base.start : pointer;
         if (merge.rooted) {
           merge.facts = joinArguments(merge.facts, pointerFacts(pointer, undefined));
           continue;
@@ -159,7 +147,7 @@ export class Joins {
       merge.residue ??= modulo(form.constant, merge.stride);
       if (!this.isAligned(merge, form)) [merge.stride, merge.residue] = [1n, 0n];
       for (const distance of merge.distances)
-        distance.range = join(distance.range, this.refinedRange(subtract(form, distance.anchor)));
+        distance.range = join(distance.range, this.refinedRange(form.minus(distance.anchor)));
     }
   }
 
@@ -173,7 +161,7 @@ export class Joins {
     if (!loop && facts.sure > 0n) base.extents.push(atLeast(facts.sure, undefined));
     if (!loop && facts.assumed > facts.sure) base.extents.push(atLeast(facts.assumed, "single-default"));
     else addDefaultExtent(this.values, base, "single-default");
-    this.values.define(phi, startOf(base));
+    this.values.define(phi, base.start);
   }
 
   private define(merge: Merge, loop: boolean): Linear {
@@ -189,19 +177,19 @@ export class Joins {
     else {
       const within: Extent | undefined =
         !loop || this.allows(phi, Invariant.InArray) ? pointer.within : undefined;
-      values.define(phi, { base: pointer.base, offset: form, within });
+      values.define(phi, new Pointer(pointer.base, form, within));
       if (!loop) this.assumeWithin(form, range);
     }
     for (const { anchor, range: distance } of merge.distances)
-      this.assumeWithin(subtract(form, anchor), distance as Interval);
+      this.assumeWithin(form.minus(anchor), distance as Interval);
     return form;
   }
 
   private assumeWithin(form: Linear, { low, high }: Interval): void {
     const worthKeeping = (bound: bigint): boolean =>
       form.atoms.length === 1 || (bound > -4096n && bound < 4096n);
-    if (worthKeeping(low)) this.values.facts.assume(plus(form, -low));
-    if (worthKeeping(high)) this.values.facts.assume(plus(times(form, -1n), high));
+    if (worthKeeping(low)) this.values.facts.assume(form.plus(-low));
+    if (worthKeeping(high)) this.values.facts.assume(form.times(-1n).plus(high));
   }
 
   /** Gives the block's phis their values. `entries` edges have arrived. */
@@ -228,8 +216,8 @@ export class Joins {
   }
 
   private formOfGuess(phi: Value, { sign, rest, sibling }: Guess, operand: (phi: Value) => Value): Linear {
-    const own = add(rest, this.numberOf(operand(phi)), sign);
-    return sibling ? add(own, this.numberOf(operand(sibling.phi)), sibling.factor) : own;
+    const own = rest.add(this.numberOf(operand(phi)), sign);
+    return sibling ? own.add(this.numberOf(operand(sibling.phi)), sibling.factor) : own;
   }
 
   /** Tests the guesses on an edge into a block that the walk has already entered. */

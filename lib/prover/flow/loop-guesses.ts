@@ -6,7 +6,7 @@ import { elementSize } from "../../infer/declared-kinds";
 import { type Block, dominates, type IrFunction, Op, rootOf, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { greatest, type Interval } from "../domains/interval";
-import { add, constantForm, highest, type Linear, plus, times } from "../domains/linear";
+import { absolute, constantForm, type Linear } from "../domains/linear";
 import type { Values } from "../values/values";
 
 /** What is guessed of a phi. A guess that one walk refutes is not made in the next. */
@@ -61,6 +61,36 @@ function isStep(value: Value): boolean {
   return value.op === Op.Element || value.operator === Operator.Add || value.operator === Operator.Subtract;
 }
 
+function unitOf({ type }: Value): bigint {
+  return type.shape === "pointer" ? elementSize(type) : 1n;
+}
+
+/** Follows each edge back to the phi, through what is added to it on the way. */
+function traceSteps(phi: Value): Step {
+  const inner = new Set<Value>();
+  let left = PROVER_LIMITS.loopStepValues;
+  const trace = (value: Value, moved: boolean): Step => {
+    if (value === phi) return moved ? (0 as Step) : Step.Stay;
+    if (left-- <= 0) return Step.Reset | Step.Far | Step.Up | Step.Down;
+    if (inner.has(value)) return moved ? Step.Far : (0 as Step);
+    if (value.op === Op.Convert) return trace(value.a as Value, moved);
+    if (value.op === Op.Phi && value.block.index > phi.block.index) {
+      inner.add(value);
+      const step = value.args.reduce((all, arg) => all | trace(arg, moved), 0);
+      inner.delete(value);
+      return step;
+    }
+    if (!isStep(value)) return Step.Reset;
+    const amount = value.b as Value;
+    const sign = value.op === Op.Element ? value.constant : value.operator === Operator.Add ? 1n : -1n;
+    const distance = amount.op === Op.Constant ? amount.constant * sign : sign * 2n;
+    const far = moved || absolute(distance) !== unitOf(phi) ? Step.Far : 0;
+    return (distance > 0n ? Step.Up : Step.Down) | far | trace(value.a as Value, true);
+  };
+  const repeated = phi.args.filter((_, index) => phi.block.predecessors[index].index >= phi.block.index);
+  return repeated.reduce<Step>((all, arg) => all | trace(arg, false), 0 as Step);
+}
+
 /** How the function's phis are written. */
 export class LoopShapes {
   private readonly limits = new Map<Value, Limit[]>();
@@ -75,13 +105,12 @@ export class LoopShapes {
   }
 
   private noteLimit(side: Value, limit: Value): void {
-    let [counter, stepped] = [side, false];
-    for (
-      ;
-      counter.op === Op.Convert || (isStep(counter) && counter.b?.op === Op.Constant);
-      counter = counter.a as Value
-    )
+    let counter = side;
+    let stepped = false;
+    while (counter.op === Op.Convert || (isStep(counter) && counter.b?.op === Op.Constant)) {
       stepped ||= counter.op !== Op.Convert;
+      counter = counter.a as Value;
+    }
     if (counter.op !== Op.Phi) return;
     const known = this.limits.get(counter) ?? [];
     if (known.length < PROVER_LIMITS.loopBounds)
@@ -100,47 +129,8 @@ export class LoopShapes {
   }
 
   stepOf(phi: Value): Step {
-    let step = this.steps.get(phi);
-    if (step === undefined) {
-      const unit = phi.type.shape === "pointer" ? elementSize(phi.type) : 1n;
-      const budget = { left: PROVER_LIMITS.loopStepValues };
-      step = 0 as Step;
-      for (const [index, arg] of phi.args.entries())
-        if (phi.block.predecessors[index].index >= phi.block.index)
-          step |= this.trace(phi, arg, unit, false, new Set(), budget);
-      this.steps.set(phi, step);
-    }
-    return step;
-  }
-
-  private trace(
-    phi: Value,
-    value: Value,
-    unit: bigint,
-    moved: boolean,
-    inner: Set<Value>,
-    budget: { left: number },
-  ): Step {
-    if (value === phi) return moved ? (0 as Step) : Step.Stay;
-    if (budget.left-- <= 0) return Step.Reset | Step.Far | Step.Up | Step.Down;
-    if (inner.has(value)) return moved ? Step.Far : (0 as Step);
-    if (value.op === Op.Convert) return this.trace(phi, value.a as Value, unit, moved, inner, budget);
-    if (value.op === Op.Phi && value.block.index > phi.block.index) {
-      inner.add(value);
-      const step = value.args.reduce((all, arg) => all | this.trace(phi, arg, unit, moved, inner, budget), 0);
-      inner.delete(value);
-      return step;
-    }
-    if (!isStep(value)) return Step.Reset;
-    const amount = value.b as Value;
-    const sign = value.op === Op.Element ? value.constant : value.operator === Operator.Add ? 1n : -1n;
-    const distance = amount.op === Op.Constant ? amount.constant * sign : sign * 2n;
-    const far = moved || (distance !== unit && distance !== -unit) ? Step.Far : 0;
-    return (
-      (distance > 0n ? Step.Up : Step.Down) |
-      far |
-      this.trace(phi, value.a as Value, unit, true, inner, budget)
-    );
+    if (!this.steps.has(phi)) this.steps.set(phi, traceSteps(phi));
+    return this.steps.get(phi) as Step;
   }
 }
 
@@ -173,11 +163,11 @@ export function guessesFor(
   const start = starts.get(phi);
   const step = shapes.stepOf(phi);
   const pointer = phi.type.shape === "pointer";
-  const unit = pointer ? elementSize(phi.type) : 1n;
+  const unit = unitOf(phi);
   const guess = (guessed: Invariant, sign: bigint, bound: Linear, which?: number): void => {
-    const rest = times(bound, -sign);
+    const rest = bound.times(-sign);
     const onEntry = start ?? constantForm(sign > 0n ? entry.low : entry.high);
-    if (values.facts.proves(add(rest, onEntry, sign)))
+    if (values.facts.proves(rest.add(onEntry, sign)))
       guesses.push({ key: guessKey(phi, guessed, which), sign, rest });
   };
   if (!(step & (Step.Down | Step.Reset))) guess(Invariant.AboveStart, 1n, start ?? constantForm(entry.low));
@@ -189,11 +179,11 @@ export function guessesFor(
     if (!limit || (step & Step.Up && step & Step.Down)) return;
     const sign = step & Step.Down ? 1n : -1n;
     if (!(step & Step.Far) || stepped) guess(Invariant.UpToLimit, sign, limit, index);
-    if (stepped) guess(Invariant.ShortOfLimit, sign, plus(limit, sign * unit), index);
+    if (stepped) guess(Invariant.ShortOfLimit, sign, limit.plus(sign * unit), index);
     // A cursor that stays near its limit does not wrap, so that its tests mean something.
-    if (pointer) guess(Invariant.NearLimit, sign, plus(limit, -sign * 64n), index);
+    if (pointer) guess(Invariant.NearLimit, sign, limit.plus(-sign * 64n), index);
     if (pointer && sign < 0n)
-      guess(Invariant.NearHighest, sign, constantForm(greatest(highest(limit), entry.high) + 64n), index);
+      guess(Invariant.NearHighest, sign, constantForm(greatest(limit.highest, entry.high) + 64n), index);
   });
 
   const masked = phi.args.at(-1) as Value;
@@ -201,7 +191,7 @@ export function guessesFor(
     masked.operator === Operator.BitAnd || masked.operator === Operator.Remainder
       ? limitForm(values, phi, masked.b as Value)
       : undefined;
-  if (mask) guess(Invariant.BelowMask, -1n, masked.operator === Operator.BitAnd ? mask : plus(mask, -1n));
+  if (mask) guess(Invariant.BelowMask, -1n, masked.operator === Operator.BitAnd ? mask : mask.plus(-1n));
   const length = pointer ? values.pointer(phi).base.stringLength : undefined;
   if (length && step & Step.Up) guess(Invariant.InString, -1n, length);
   if (!pointer && step === Step.Up)
@@ -212,22 +202,17 @@ export function guessesFor(
 
   // A counter that steps in some iterations stays behind one that steps in all.
   if (!start || (step & ~Step.Stay) !== Step.Up || starts.size > PROVER_LIMITS.loopCounters) return guesses;
+  if (shapes.limitsOf(phi).length > 0 && step === Step.Up) return guesses;
   [...starts].forEach(([other, otherStart], index) => {
     const otherStep = shapes.stepOf(other);
-    if (
-      other === phi ||
-      !otherStart ||
-      (otherStep !== Step.Up && otherStep !== Step.Down) ||
-      (shapes.limitsOf(phi).length > 0 && step === Step.Up)
-    )
-      return;
-    const otherUnit = other.type.shape === "pointer" ? elementSize(other.type) : 1n;
+    if (other === phi || !otherStart || (otherStep !== Step.Up && otherStep !== Step.Down)) return;
+    const otherUnit = unitOf(other);
     const factor = ((otherStep === Step.Up ? 1n : -1n) * unit) / otherUnit;
     if (unit % otherUnit === 0n)
       guesses.push({
         key: guessKey(phi, Invariant.BehindSibling, index),
         sign: -1n,
-        rest: add(start, otherStart, -factor),
+        rest: start.add(otherStart, -factor),
         sibling: { phi: other, factor },
       });
   });

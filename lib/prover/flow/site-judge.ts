@@ -52,27 +52,28 @@ export class SiteJudge {
     const { values, faults } = this;
     return values.subject.body.sites.map((site) =>
       site.instruction.op === Op.Refuted
-        ? [judgeAssumption(values, faults, site, runs)]
+        ? [judgeAssumption({ values, faults, site }, runs)]
         : (this.judgements[site.id] ?? UNREACHABLE),
     );
   }
 
   private judge(site: Site): readonly Judgement[] | undefined {
     const { values, faults } = this;
+    const scope = { values, faults, site };
     switch (site.instruction.op) {
       case Op.Access:
-        return judgeAccess(values, faults, this.covered, site);
+        return judgeAccess(scope, this.covered);
       case Op.Bound:
-        return [judgeIndex(values, faults, site)];
+        return [judgeIndex(scope)];
       case Op.Allocate:
         return [judgeArraySize(values, site)];
       case Op.Call:
       case Op.Asm:
         return this.judgeCall(new CallJudge(values, faults, site));
       case Op.Store:
-        return judgeStore(values, faults, site);
+        return judgeStore(scope);
       case Op.Return:
-        return [...judgeReturn(values, faults, site), ...judgeReturnedElement(values, site)];
+        return judgeReturn(scope).concat(judgeReturnedElement(values, site));
       case Op.Refuted:
         return undefined;
       default:
@@ -105,14 +106,9 @@ export class SiteJudge {
     const inherits = graph.closed.has(callee) && !graph.recursive.has(callee);
     judgeOwnCall(judge, callee, inherits);
     judgeAccessedArguments(judge, callee);
-    if (inherits)
-      this.passed.push({
-        callee,
-        facts: callee.parameters.map((_, at) => ({
-          ...argumentFacts(values, call, call.args[at]),
-          member: roomPassed(judge, at),
-        })),
-      });
+    const passedAt = (_: Value, at: number): ArgumentFacts =>
+      argumentFacts(values, call, call.args[at], roomPassed(judge, at));
+    if (inherits) this.passed.push({ callee, facts: callee.parameters.map(passedAt) });
     return judge.judgements;
   }
 }

@@ -88,13 +88,10 @@ export class Walk {
   private replayOnlyPath(block: Block): void {
     const [from, edge] = this.lastArrival[block.index];
     assumeEdge(this.values, from, edge);
-    for (
-      let step = from, left = PROVER_LIMITS.replayedTests;
-      step !== block.dominator && left > 0;
-      step = step.dominator as Block, left--
-    )
-      if (step.predecessors.length === 1)
-        assumeEdge(this.values, step.predecessors[0], this.edges[step.index]);
+    for (let step = from, left = PROVER_LIMITS.replayedTests; step !== block.dominator && left > 0; left--) {
+      if (step.predecessors.length === 1) this.arrive(step);
+      step = step.dominator as Block;
+    }
   }
 
   /** Returns false if control does not get past the instruction. */

@@ -1,18 +1,8 @@
 import { argumentTooShort, overlappingCopy, writeToLiteral } from "../../findings/bounds-messages";
 import { argumentText, Op } from "../../ir/model";
 import type { LibraryTerm, Parameter } from "../../library";
-import {
-  add,
-  highest,
-  isZero,
-  knownValue,
-  type Linear,
-  plus,
-  rangeOf,
-  subtract,
-  ZERO,
-} from "../domains/linear";
-import { type Amount, Grade, isNull, Life, type Pointer } from "../domains/pointers";
+import { type Linear, ZERO } from "../domains/linear";
+import { type Amount, Grade, Life, type Pointer } from "../domains/pointers";
 import { computedTerm, RESULT, sizeTerm } from "../domains/terms";
 import { isCertain } from "../judgements";
 import { judgeRange, type OpenRange, overrunOf, roomTerm } from "../sites/bounds";
@@ -50,7 +40,7 @@ export function warnOfCapacity(
   const { values, call } = judge;
   const need = { argument, bytes, writes: true, touches: true };
   const overrun = overrunOf(judge.pointer(argument), violated);
-  const wording = argumentTooShort(values.ast, call, need, rangeOf(bytes.form), overrun);
+  const wording = argumentTooShort(values.ast, call, need, bytes.form.range, overrun);
   judge.faults.add(call, "spatial", wording, "may-be-intended");
 }
 
@@ -70,19 +60,13 @@ export function judgeOutput(
   // _FORTIFY_SOURCE, too, objects to a stated capacity that is too large.
   const stated =
     isStated(parameter.bytes as LibraryTerm) && (call.contract?.fortified || !values.subject.options.runtime);
-  const settled = isNull(pointer) || highest(capacity.form) <= 0n || isCertain(range.proof);
+  const settled = pointer.isNull || capacity.form.highest <= 0n || isCertain(range.proof);
   const named = range.against !== undefined && range.against.grade !== Grade.Outer && !range.proof;
   // The results of such a call point into its buffer, so no stand-in will do.
   const kept = parameter.effect?.kind === "escape";
   const divertible = values.subject.guards && judge.checkable && !values.subject.body.foreign;
   if (settled || kept || (stated && !divertible && (named || range.violated))) {
-    judge.bytes({
-      argument,
-      bytes: capacity,
-      writes: true,
-      touches: true,
-      nullable: parameter.null === "allowed",
-    });
+    judge.touches(argument, capacity, true, parameter.null === "allowed");
     return;
   }
   if (stated) warnOfCapacity(judge, argument, capacity, range);
@@ -114,7 +98,7 @@ export function areApart(values: Values, { base: a }: Pointer, { base: b }: Poin
     ((isObject(a) && isObject(b)) ||
       isOlder(a, b) ||
       isOlder(b, a) ||
-      values.memory.areSeparate(a.value, b.value))
+      !values.memory.mayOverlap(a.value, b.value))
   );
 }
 
@@ -129,20 +113,20 @@ export function judgeDisjoint(
   const { values, call } = judge;
   const { facts } = values;
   const [a, b] = [values.pointer(call.args[first]), values.pointer(call.args[second])];
-  const [from, to] = [skipped ? add(a.offset, skipped.form) : a.offset, b.offset];
+  const [from, to] = [skipped ? a.offset.add(skipped.form) : a.offset, b.offset];
   const apart =
     a.base === b.base
-      ? isZero(subtract(from, to)) ||
-        facts.provesAtMost(add(from, bytes.form), to) ||
-        facts.provesAtMost(add(to, bytes.form), from)
+      ? from.minus(to).isZero ||
+        facts.provesAtMost(from.add(bytes.form), to) ||
+        facts.provesAtMost(to.add(bytes.form), from)
       : areApart(values, a, b);
-  if (apart || highest(bytes.form) <= 1n) return;
+  if (apart || bytes.form.highest <= 1n) return;
   const overlap = (low: Linear, high: Linear): boolean =>
-    facts.provesBelow(low, high) && facts.provesAtMost(plus(high, 1n), add(low, bytes.form));
-  const named = isZero(a.offset) ? first : second;
+    facts.provesBelow(low, high) && facts.provesAtMost(high.plus(1n), low.add(bytes.form));
+  const named = a.offset.isZero ? first : second;
   const fault =
     a.base === b.base && (overlap(from, to) || overlap(to, from))
-      ? judge.overrun(overlappingCopy(values.ast, call, named, a.base.value, knownValue(bytes.form)))
+      ? judge.overrun(overlappingCopy(values.ast, call, named, a.base.value, bytes.form.knownValue))
       : undefined;
   const address = judge.term(first);
   const start = skipped ? address && skipped.term && computedTerm("offset", address, skipped.term) : address;

@@ -6,8 +6,7 @@ import {
   type Parameter,
   STANDARD_DESCRIPTORS,
 } from "../../library";
-import { isZero, lowest, plus, times } from "../domains/linear";
-import { type Amount, isNull, Nullness } from "../domains/pointers";
+import { type Amount, Nullness } from "../domains/pointers";
 import { integerTerm, productTerm, sumTerm } from "../domains/terms";
 import { CERTAIN } from "../judgements";
 import type { CallJudge } from "../sites/call-judge";
@@ -22,14 +21,16 @@ import { judgeString } from "./strings";
 import { judgeKernelAccess, judgeUnmeasured, judgeVariadic } from "./unmeasured";
 
 const SINGLE = { assumes: "single-default" } as const;
+const LIVE_AT_ENTRY = { assumes: "live-at-entry" } as const;
+
+function familyOf(result: Contract["result"] | undefined): string | undefined {
+  return result?.kind === "pointer" && result.origin.kind === "fresh" ? result.origin.family : undefined;
+}
 
 /** The family of the releaser that an argument needs, if it is the very result of a call that allocates. */
 function freshFamily(judge: CallJudge, argument: number): string | undefined {
   const { base, offset } = judge.pointer(argument);
-  const result = base.value.contract?.result;
-  return isZero(offset) && result?.kind === "pointer" && result.origin.kind === "fresh"
-    ? result.origin.family
-    : undefined;
+  return offset.isZero ? familyOf(base.value.contract?.result) : undefined;
 }
 
 function judgeRelease(judge: CallJudge, argument: number, family: string): void {
@@ -37,9 +38,9 @@ function judgeRelease(judge: CallJudge, argument: number, family: string): void 
   const pointer = judge.pointer(argument);
   const fresh = freshFamily(judge, argument) === family;
   const live =
-    isNull(pointer) || (fresh && judge.isLive(argument) && judge.values.subject.earliestAfter[index] > index);
-  const assumed = isZero(pointer.offset) && !pointer.base.raw ? SINGLE : undefined;
-  const proof = isNull(pointer) || fresh ? CERTAIN : assumed;
+    pointer.isNull || (fresh && judge.isLive(argument) && judge.values.subject.earliestAfter[index] > index);
+  const assumed = pointer.offset.isZero && !pointer.base.raw ? SINGLE : undefined;
+  const proof = pointer.isNull || fresh ? CERTAIN : assumed;
   judge.add({ kind: "release", argument, start: { proof, reason: "unknown-index" }, live, family });
 }
 
@@ -48,9 +49,9 @@ function mentions(term: LibraryTerm | undefined, kind: LibraryTerm["kind"], inde
   return term?.kind === kind && (index === undefined || ("index" in term && term.index === index));
 }
 
-function isStandardStream({ values, call }: CallJudge, argument: number): boolean {
-  const { base, offset } = values.pointer(call.args[argument]);
-  return isZero(offset) && base.nullness !== Nullness.Null && standardStreamOf(base.value) !== undefined;
+function isStandardStream(judge: CallJudge, argument: number): boolean {
+  const { base, offset } = judge.pointer(argument);
+  return offset.isZero && base.nullness !== Nullness.Null && standardStreamOf(base.value) !== undefined;
 }
 
 function judgeNonnull(judge: CallJudge, { null: rule, stream }: Parameter, argument: number): void {
@@ -67,47 +68,25 @@ function judgeNonnull(judge: CallJudge, { null: rule, stream }: Parameter, argum
 function judgeStream(judge: CallJudge, argument: number): void {
   const pointer = judge.pointer(argument);
   const { base, offset } = pointer;
-  if (isNull(pointer)) return;
+  if (pointer.isNull) return;
   const opened = (freshFamily(judge, argument) ?? "free") !== "free";
   const standard = isStandardStream(judge, argument);
-  const whole =
-    isZero(offset) &&
-    !base.raw &&
-    !base.value.storage &&
-    judge.call.args[argument].type.inner.shape === "record";
+  const isRecord = judge.call.args[argument].type.inner.shape === "record";
+  const whole = isRecord && offset.isZero && !base.raw && !base.value.storage;
   const proof = opened || standard ? CERTAIN : whole ? SINGLE : undefined;
-  const life =
-    opened && judge.isLive(argument)
-      ? CERTAIN
-      : standard
-        ? ({ assumes: "live-at-entry" } as const)
-        : undefined;
-  judge.add({
-    kind: "stream",
-    argument,
-    object: { proof, reason: base.raw ? "raw-cast" : "unknown-extent" },
-    life,
-  });
+  const life = opened && judge.isLive(argument) ? CERTAIN : standard ? LIVE_AT_ENTRY : undefined;
+  const reason = base.raw ? "raw-cast" : "unknown-extent";
+  judge.add({ kind: "stream", argument, object: { proof, reason }, life });
 }
 
 /** Splitting a string writes to it only where it holds a delimiter. */
-function certainlyWrites(
-  { values, call }: CallJudge,
-  parameter: Parameter,
-  argument: number,
-  bytes: Amount | undefined,
-): boolean {
-  if (
-    parameter.access === "read" ||
-    parameter.stops === "unknown" ||
-    parameter.stops === "kernel" ||
-    parameter.mayWrite
-  )
-    return false;
-  if (bytes) return lowest(bytes.form) > 0n;
-  if (!parameter.effect) return true;
-  const [text, delimiters] = [argument, argument + 1].map((index) =>
-    literalAt(values, values.pointer(call.args[index]), parameter.unit),
+function certainlyWrites(judge: CallJudge, parameter: Parameter, argument: number, bytes?: Amount): boolean {
+  const { access, stops, mayWrite, effect, unit } = parameter;
+  if (access === "read" || stops === "unknown" || stops === "kernel" || mayWrite) return false;
+  if (bytes) return bytes.form.lowest > 0n;
+  if (!effect) return true;
+  const [text, delimiters] = [0, 1].map((next) =>
+    literalAt(judge.values, judge.pointer(argument + next), unit),
   );
   const token = [...(text ?? "")].findIndex((character) => !delimiters?.includes(character));
   return (
@@ -126,22 +105,9 @@ function judgeBytes(judge: CallJudge, parameter: Parameter, argument: number): v
   if (parameter.stops === "output") judgeOutput(judge, argument, parameter, bytes);
   else if (parameter.stops === "kernel") judgeKernelAccess(judge, argument, bytes);
   else if (parameter.stops) {
-    const last = call.args.length - 1;
-    judgeString(judge, {
-      argument,
-      unit: parameter.unit,
-      limit: argumentAmount(values, call, last),
-      stops: parameter.stops,
-      unterminated: true,
-    });
-  } else
-    judge.bytes({
-      argument,
-      bytes,
-      writes: parameter.access !== "read",
-      touches: true,
-      nullable: parameter.null === "allowed",
-    });
+    const limit = argumentAmount(values, call, call.args.length - 1);
+    judgeString(judge, { argument, unit: parameter.unit, limit, stops: parameter.stops, unterminated: true });
+  } else judge.touches(argument, bytes, parameter.access !== "read", parameter.null === "allowed");
   const writesAll = parameter.access !== "read" && (parameter.stops ?? "output") === "output";
   if (writesAll && !parameter.memberBound && parameter.bytes && isStated(parameter.bytes))
     judgeBytesInMember(judge, argument, bytes);
@@ -186,7 +152,7 @@ function judgeNoOverlap(judge: CallJudge, { disjoint, parameters: [first, second
     ({ form, term }, index): Amount => {
       const [extra, unit] = [BigInt(index), BigInt(first.unit)];
       return {
-        form: times(plus(form, extra), unit),
+        form: form.plus(extra).times(unit),
         term: term && productTerm("need", sumTerm("need", term, integerTerm(extra)), integerTerm(unit)),
       };
     },
@@ -241,16 +207,7 @@ export function judgeAllocation(judge: CallJudge, { result, parameters }: Contra
   const { values, call } = judge;
   const { runtime, zeroInit } = values.subject.options;
   const block = parameters.find(({ out }) => out?.extent)?.out ?? result;
-  if (
-    runtime ||
-    !zeroInit ||
-    block.kind !== "pointer" ||
-    block.origin.kind !== "fresh" ||
-    block.origin.family !== "free"
-  )
-    return;
-  judge.add({
-    kind: "allocation",
-    bytes: block.extent && amountOf(values, call, block.extent, "need")?.term,
-  });
+  if (runtime || !zeroInit || block.kind !== "pointer" || familyOf(block) !== "free") return;
+  const bytes = block.extent && amountOf(values, call, block.extent, "need")?.term;
+  judge.add({ kind: "allocation", bytes });
 }

@@ -1,6 +1,7 @@
 // Whether a call's variadic arguments are what its literal format takes.
+import type { Ast } from "../../clang/ast";
 import type { Field, Type } from "../../clang/declarations";
-import { Kind } from "../../clang/nodes";
+import { Kind, type NodeId } from "../../clang/nodes";
 import type { Wording } from "../../findings/finding";
 import { missingArguments, wrongArgument } from "../../findings/messages";
 import type { Forwarding } from "../../infer/argument-lists";
@@ -11,7 +12,16 @@ import type { KnownFormat } from "../values/format-facts";
 
 const INT: Operand = { kind: "integer", bytes: 4 };
 
-/** "harmful" if the call would access memory wrongly. `whole` says that a pointer is to one variable or member. */
+/** Whether the argument is the address of one variable or member. */
+function isWhole(ast: Ast, node: NodeId): boolean {
+  const place = ast.child(node, 0);
+  if (ast.kind(node) !== Kind.AddressOf) return false;
+  return ast.kind(place) === Kind.Member
+    ? !ast.declaration<Field>(place).record.union
+    : ast.kind(place) === Kind.Name;
+}
+
+/** "harmful" if the call would access memory wrongly. */
 function compare(operand: Operand, given: Type, whole: boolean): "fits" | "differs" | "harmful" {
   const isWord = given.shape === "pointer" || (given.shape === "integer" && given.size === 8);
   switch (operand.kind) {
@@ -42,17 +52,12 @@ export function matchFormat(
   const { ast } = values;
   let fits = true;
   const mismatch = (wording: Wording, harmful: boolean, argument: number): void => {
+    const doubt = harmful ? "lossy-summary" : "may-be-intended";
     fits = false;
     if (harmful && wrapper?.always !== false) {
       const fault = judge.overrun(wording);
       judge.add({ kind: "doomed", facet: "spatial", argument, fault, guarded: !wrapper });
-    } else
-      judge.faults.add(
-        call,
-        "spatial",
-        { ...wording, id: "format-mismatch" },
-        harmful ? "lossy-summary" : "may-be-intended",
-      );
+    } else judge.faults.add(call, "spatial", { ...wording, id: "format-mismatch" }, doubt);
   };
 
   const passed = call.args.length - first;
@@ -67,19 +72,13 @@ export function matchFormat(
     if (argument !== undefined && operand) taken.push([argument, operand]);
     for (const [index, wanted] of taken) {
       const node = argumentNode(ast, call, first + index);
-      const named =
-        ast.kind(node) === Kind.AddressOf && [Kind.Name, Kind.Member].includes(ast.kind(ast.child(node, 0)));
-      const inUnion =
-        named &&
-        ast.kind(ast.child(node, 0)) === Kind.Member &&
-        ast.declaration<Field>(ast.child(node, 0)).record.union;
-      const verdict = compare(wanted, ast.type(node), named && !inUnion);
-      if (verdict !== "fits")
-        mismatch(
-          wrongArgument(ast, call, text, wanted, node, wrapper?.call),
-          verdict === "harmful",
-          first + index,
-        );
+      const verdict = compare(wanted, ast.type(node), isWhole(ast, node));
+      if (verdict === "fits") continue;
+      mismatch(
+        wrongArgument(ast, call, text, wanted, node, wrapper?.call),
+        verdict === "harmful",
+        first + index,
+      );
     }
   }
   return fits;

@@ -3,8 +3,8 @@
 import { overlappingCopy } from "../../findings/bounds-messages";
 import type { IrFunction, Value } from "../../ir/model";
 import type { Contract, Conversion, Format, FormatAmount } from "../../library";
-import { constantForm, highest, isZero, type Linear, lowest, plus, subtract, times } from "../domains/linear";
-import { type Amount, Grade, isNull, Nullness } from "../domains/pointers";
+import { constantForm, type Linear } from "../domains/linear";
+import { type Amount, Grade, Nullness } from "../domains/pointers";
 import { computedTerm, minimumTerm, NO_LIMIT } from "../domains/terms";
 import { type Destination, isCertain, isForwardable, type PrintfJudgement } from "../judgements";
 import { judgeRange, roomTerm } from "../sites/bounds";
@@ -18,17 +18,20 @@ import { areApart, warnOfCapacity, writesLiteral } from "./buffers";
 import { matchFormat } from "./format-arguments";
 import { judgeString } from "./strings";
 
+/** `known` is the literal format, if the arguments fit it. */
+type Formatting = Readonly<{ contract: Contract; format: Format; known?: KnownFormat; unit: number }>;
+
 function judgeDestination(judge: CallJudge, contract: Contract, format: Format): Destination | undefined {
   const { values, call } = judge;
   const { bytes, stops, unit } = contract.parameters[0];
   const pointer = values.pointer(call.args[0]);
-  const whole = times(plus(formattedAmount(values, call), 1n), BigInt(unit));
+  const whole = formattedAmount(values, call).plus(1n).times(BigInt(unit));
   const given = stops && bytes && amountOf(values, call, bytes, "need");
   // A capacity that the format can never fill plays no part.
   const stated =
-    given && unit === 1 && values.facts.provesAtMost(plus(whole, 1n), given.form) ? undefined : given;
-  if ((stated && highest(stated.form) <= 0n) || isNull(pointer)) return undefined;
-  if ((!stated || lowest(stated.form) > 0n) && writesLiteral(judge, 0)) return undefined;
+    given && unit === 1 && values.facts.provesAtMost(whole.plus(1n), given.form) ? undefined : given;
+  if ((stated && stated.form.highest <= 0n) || pointer.isNull) return undefined;
+  if ((!stated || stated.form.lowest > 0n) && writesLiteral(judge, 0)) return undefined;
 
   const stored: Amount = { form: stated ? minimum(values, stated.form, whole) : whole, term: undefined };
   const range = judgeRange(values, pointer, stored.form);
@@ -42,7 +45,7 @@ function judgeDestination(judge: CallJudge, contract: Contract, format: Format):
   const claimed = measured && !range.violated ? undefined : stated;
   const overflows = !memberFits && judgeMember(judge, 0, claimed || stored, member);
   const delegated = !overflows && (range.violated !== undefined || (claimed && room) !== undefined);
-  if (delegated) judge.bytes({ argument: 0, bytes: claimed || stored, writes: true, touches: true });
+  if (delegated) judge.touches(0, claimed || stored, true);
   else if (stated && !range.proof && !measured)
     warnOfCapacity(judge, 0, stated, judgeRange(values, pointer, stated.form));
 
@@ -68,7 +71,7 @@ function limitOf(judge: CallJudge, first: number, precision: FormatAmount | unde
   const { values, call } = judge;
   const index = first + precision.argument;
   const [given, value] = [values.integer(call.args[index]), judge.term(index)];
-  const isInt = lowest(given) >= 0n && highest(given) < 2n ** 31n;
+  const isInt = given.lowest >= 0n && given.highest < 2n ** 31n;
   return {
     form: isInt ? given : values.facts.unknown({ low: 0n, high: 2n ** 64n - 1n }),
     term: value && computedTerm("precision", value),
@@ -89,8 +92,8 @@ function overlappingInputs(
     const input = values.pointer(call.args[index]);
     if (areApart(values, buffer, input)) return [];
     const capacity = call.contract?.parameters[0].stops && argumentAmount(values, call, 1);
-    const writes = !capacity || lowest(capacity.form) > 0n;
-    const same = buffer.base === input.base && isZero(subtract(buffer.offset, input.offset));
+    const writes = !capacity || capacity.form.lowest > 0n;
+    const same = buffer.base === input.base && buffer.offset.minus(input.offset).isZero;
     const fault =
       same && precision === undefined && writes
         ? judge.overrun(overlappingCopy(values.ast, call, 0, buffer.base.value))
@@ -123,13 +126,7 @@ export function isAnsweredByCallers({ lists, inference }: Subject, body: IrFunct
   return forwarding?.call === call && forwarding.format.kind === "printf" && inference.graph.closed.has(body);
 }
 
-function judgePrintf(
-  judge: CallJudge,
-  contract: Contract,
-  format: Format,
-  known: KnownFormat | undefined,
-  unit: number,
-): void {
+function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Formatting): void {
   const { values, call } = judge;
   const { first } = format;
   const destination = contract.parameters[0].memberBound
@@ -151,12 +148,7 @@ function judgePrintf(
     if (operand?.kind === "string") judgePrintedString(operands, format, unit, conversion);
     else if (operand?.kind === "store" && !writesLiteral(operands, index)) {
       operands.nonnull({ argument: index });
-      operands.bytes({
-        argument: index,
-        bytes: constantAmount(BigInt(operand.bytes)),
-        writes: true,
-        touches: true,
-      });
+      operands.touches(index, constantAmount(BigInt(operand.bytes)), true);
     }
   }
   judge.add({
@@ -186,7 +178,7 @@ function storedBy(
   const input = readsString ? values.strings.atCalls.get(call)?.[0]?.form : undefined;
   const stated = typeof width === "number" ? constantForm(BigInt(width)) : undefined;
   const characters = stated && input ? minimum(values, stated, input) : (stated ?? input);
-  return characters && times(plus(characters, 1n), BigInt(operand.unit));
+  return characters?.plus(1n).times(BigInt(operand.unit));
 }
 
 /**
@@ -207,13 +199,7 @@ export function readsFields(judge: CallJudge, { format, parameters, stream }: Co
   );
 }
 
-function judgeScanf(
-  judge: CallJudge,
-  contract: Contract,
-  format: Format,
-  known: KnownFormat | undefined,
-  unit: number,
-): void {
+function judgeScanf(judge: CallJudge, { contract, format, known, unit }: Formatting): void {
   const { values } = judge;
   const targets = (known?.conversions ?? []).flatMap((conversion) => {
     if (conversion.argument === undefined) return [];
@@ -222,18 +208,9 @@ function judgeScanf(
     const pointer = judge.pointer(argument);
     const bytes = storedBy(judge, conversion, unit);
     const range = judgeRange(values, pointer, bytes ?? values.strings.between(1n));
-    if (
-      range.violated &&
-      conversion.operand?.kind === "store" &&
-      !/c/i.test(conversion.letter) &&
-      !judge.overruns
-    )
-      judge.bytes({
-        argument,
-        bytes: { form: bytes as Linear, term: undefined },
-        writes: true,
-        touches: true,
-      });
+    const storesAll = conversion.operand?.kind === "store" && !/c/i.test(conversion.letter);
+    if (range.violated && storesAll && !judge.overruns)
+      judge.touches(argument, { form: bytes as Linear, term: undefined }, true);
     return [
       { argument, range, nonnull: pointer.base.nullness === Nullness.Nonnull, live: judge.isLive(argument) },
     ];
@@ -248,11 +225,6 @@ export function judgeFormat(judge: CallJudge, contract: Contract, format: Format
   const literal = knownFormat(values, call, format, unit);
   const fits =
     literal && (format.list ? literal.argumentCount === 0 : matchFormat(judge, literal, format.first));
-  (format.kind === "printf" ? judgePrintf : judgeScanf)(
-    judge,
-    contract,
-    format,
-    fits ? literal : undefined,
-    unit,
-  );
+  const known = fits ? literal : undefined;
+  (format.kind === "printf" ? judgePrintf : judgeScanf)(judge, { contract, format, known, unit });
 }

@@ -13,12 +13,8 @@ import { isAnsweredByCallers, judgePrintedString } from "./formats";
 const usesAt = ({ lists, body }: Subject, instruction: Value): readonly ListUse[] =>
   lists.of(body).uses.get(instruction) ?? [];
 
-function faultOfUse(
-  subject: Subject,
-  faults: FaultLog,
-  instruction: Value,
-  { action, list, states }: ListUse,
-): Fault | undefined {
+function faultOfUse(subject: Subject, faults: FaultLog, instruction: Value, use: ListUse): Fault | undefined {
+  const { action, list, states } = use;
   const ends = action === "end";
   const valid = ListState.Active | ListState.Unknown | (ends ? ListState.Consumed : 0);
   // A callee that we know nothing of may be the one to start it.
@@ -28,13 +24,11 @@ function faultOfUse(
       ([other, uses]) =>
         other.id < instruction.id &&
         states !== ListState.Unstarted &&
-        uses.some((use) => use.list === list && (use.action === "consume" || use.action === "end")),
+        uses.some((each) => each.list === list && (each.action === "consume" || each.action === "end")),
     ) ?? [];
   const wording = inactiveList(list, ends, states, last);
   // Ending a list touches nothing.
-  return ends
-    ? faults.add(instruction, "temporal", wording, "may-be-intended")
-    : faults.add(instruction, "temporal", wording);
+  return faults.add(instruction, "temporal", wording, ...(ends ? (["may-be-intended"] as const) : []));
 }
 
 export function findListFault(subject: Subject, faults: FaultLog, instruction: Value): void {
@@ -58,7 +52,7 @@ export function judgeLists(judge: CallJudge): void {
     else if (call.contract && (action === "consume" || action === "read") && states === ListState.Active)
       judge.prove(argument, "temporal", list.op === Op.Parameter ? { assumes: "live-at-entry" } : CERTAIN);
     if (!fault && call.contract && mayBeOutOfTurn(values.subject, use))
-      judge.add({ kind: "untested", facet: "assertion", argument, reason: "unanalysed", elsewhere: true });
+      judge.defer(argument, "assertion", "unanalysed");
   }
   call.contract?.parameters.forEach(({ list }, argument) => {
     const active = uses.some((use) => use.argument === argument && use.states === ListState.Active);
@@ -74,19 +68,14 @@ function judgeForwarded(judge: CallJudge, { format, unit }: Forwarding, literal:
   for (const conversion of literal.conversions) {
     const argument = format.first + (conversion.argument as number);
     if (conversion.operand?.kind === "string") judgePrintedString(operands, format, unit, conversion);
-    else if (conversion.operand?.kind === "store") leaveToWrapper(judge, argument);
+    else if (conversion.operand?.kind === "store") judge.defer(argument, "spatial", "inexpressible");
   }
   for (const each of operands.judgements) {
     if (each.kind !== "string") continue;
     const { argument, range, live } = each;
     judge.add({ kind: "untested", facet: "spatial", argument, ...range, elsewhere: true });
-    if (!live)
-      judge.add({ kind: "untested", facet: "temporal", argument, reason: "unanalysed", elsewhere: true });
+    if (!live) judge.defer(argument, "temporal", "unanalysed");
   }
-}
-
-function leaveToWrapper(judge: CallJudge, argument: number): void {
-  judge.add({ kind: "untested", facet: "spatial", argument, reason: "inexpressible", elsewhere: true });
 }
 
 /** The wrapper's own guard sees the format and the list, but only its caller knows what the list holds. */
@@ -102,5 +91,5 @@ export function judgeWrapperCall(judge: CallJudge, callee: IrFunction): void {
   if (!isAnsweredByCallers(values.subject, callee, forwarding.call)) return;
   if (fits) judgeForwarded(judge, forwarding, literal);
   else if (!isAnsweredByCallers(values.subject, values.subject.body, call))
-    leaveToWrapper(judge, format.index);
+    judge.defer(format.index, "spatial", "inexpressible");
 }

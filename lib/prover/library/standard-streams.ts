@@ -67,5 +67,5 @@ export function judgeStandardStreams(judge: CallJudge): void {
   const closesOne = (other: Value): boolean =>
     needs.some((name) => useOf(inference, uses, other)?.closes.has(name));
   if (body.sites.some(({ instruction }) => mayPrecede(judge, instruction) && closesOne(instruction)))
-    judge.add({ kind: "untested", facet: "assertion", reason: "may-released", elsewhere: true });
+    judge.defer(undefined, "assertion", "may-released");
 }

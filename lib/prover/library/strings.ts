@@ -2,8 +2,7 @@
 import { unterminatedString } from "../../findings/bounds-messages";
 import type { Value } from "../../ir/model";
 import type { EarlyStop } from "../../library";
-import { highest, isConstant, lowest, plus, subtract, times } from "../domains/linear";
-import { type Amount, type Basis, Grade, isNull, Nullness, type Pointer } from "../domains/pointers";
+import { type Amount, type Basis, Grade, Nullness, type Pointer } from "../domains/pointers";
 import { computedTerm, integerTerm, NO_LIMIT, sharedTerm } from "../domains/terms";
 import { isCertain } from "../judgements";
 import { judgeRange, overrunOf, roomTerm } from "../sites/bounds";
@@ -31,12 +30,12 @@ export interface StringNeed {
 function promisedProof(values: Values, pointer: Pointer): Basis | undefined {
   const { stringLength } = pointer.base;
   if (!stringLength || !values.facts.provesAtMost(pointer.offset, stringLength)) return undefined;
-  const size = plus(subtract(stringLength, pointer.offset), 1n);
-  return judgeRange(values, { ...pointer, within: undefined }, size).proof;
+  const size = stringLength.minus(pointer.offset).plus(1n);
+  return judgeRange(values, pointer.base.start.movedTo(pointer.offset), size).proof;
 }
 
 function keywordOf(judge: CallJudge, { argument, unit, limit, stops }: StringNeed): number | undefined {
-  if (stops !== "difference" || (limit && lowest(limit.form) <= 0n)) return undefined;
+  if (stops !== "difference" || (limit && limit.form.lowest <= 0n)) return undefined;
   const keyword = literalAt(judge.values, judge.pointer(1 - argument), unit);
   return keyword && keyword[0] !== "\uffff" ? keyword.charCodeAt(0) : undefined;
 }
@@ -48,14 +47,14 @@ export function judgeString(judge: CallJudge, need: StringNeed): Amount {
   const { guards } = values.subject;
   const pointer = judge.pointer(argument);
   const fact = values.strings.at(pointer, unit, call.memory as Value);
-  if (isNull(pointer) || (need.limit && highest(need.limit.form) <= 0n)) {
+  if (pointer.isNull || (need.limit && need.limit.form.highest <= 0n)) {
     judge.prove(argument, "spatial");
     return { form: fact.length, term: integerTerm(0) };
   }
 
-  const whole = plus(fact.length, 1n);
+  const whole = fact.length.plus(1n);
   const read = !need.limit ? whole : unterminated ? need.limit.form : minimum(values, need.limit.form, whole);
-  const range = judgeRange(values, pointer, times(read, BigInt(unit)));
+  const range = judgeRange(values, pointer, read.times(BigInt(unit)));
   const { violated, against } = range;
   if (violated && !stops)
     range.fault = judge.overrun(unterminatedString(values.ast, call, argument, overrunOf(pointer, violated)));
@@ -65,22 +64,13 @@ export function judgeString(judge: CallJudge, need: StringNeed): Amount {
   const room =
     comparable && !range.proof && stops !== "unknown" ? roomTerm(pointer, address, against) : undefined;
 
-  const known = isConstant(fact.length) ? integerTerm(fact.length.constant) : fact.term;
+  const known = fact.length.isConstant ? integerTerm(fact.length.constant) : fact.term;
   const limit = need.limit ? need.limit.term : NO_LIMIT;
   const measures = need.measured && !known && address && limit;
   const length = measures ? sharedTerm(computedTerm("length", address, limit, integerTerm(unit))) : undefined;
   const safe = live && (isCertain(range.proof) || (room !== undefined && unit === 1));
-  if (
-    guards &&
-    judge.checkable &&
-    address &&
-    !safe &&
-    !stops &&
-    !need.limit &&
-    !need.nullable &&
-    !fact.guarded
-  )
-    values.strings.note(pointer, unit, { ...fact, guarded: true });
+  const guardsAll = guards && judge.checkable && address && !safe && !stops && !need.limit && !need.nullable;
+  if (guardsAll && !fact.guarded) values.strings.note(pointer, unit, { ...fact, guarded: true });
   judge.add({
     kind: "string",
     argument,

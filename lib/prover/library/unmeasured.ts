@@ -1,7 +1,6 @@
 // Arguments of which only the call itself, or a guard that is made for it, can tell how much is touched.
 import { type Contract, requestOperand } from "../../library";
-import { highest, knownValue } from "../domains/linear";
-import { type Amount, isNull } from "../domains/pointers";
+import type { Amount } from "../domains/pointers";
 import { computedTerm } from "../domains/terms";
 import { isCertain } from "../judgements";
 import { judgeRange } from "../sites/bounds";
@@ -12,22 +11,22 @@ import { constantAmount } from "../values/amounts";
 export function judgeUnmeasured(judge: CallJudge, argument: number, most?: Amount): void {
   const pointer = judge.pointer(argument);
   const proof = most && judgeRange(judge.values, pointer, most.form).proof;
-  if (isNull(pointer)) judge.prove(argument, "spatial");
+  if (pointer.isNull) judge.prove(argument, "spatial");
   else judge.add({ kind: "unmeasured", argument, proof, live: judge.isLive(argument) });
 }
 
 export function judgeKernelAccess(judge: CallJudge, argument: number, most: Amount): void {
   const pointer = judge.pointer(argument);
   const range = judgeRange(judge.values, pointer, most.form);
-  if (isNull(pointer) || highest(most.form) <= 0n || isCertain(range.proof))
-    judge.bytes({ argument, bytes: most, touches: true, nullable: true });
+  if (pointer.isNull || most.form.highest <= 0n || isCertain(range.proof))
+    judge.touches(argument, most, undefined, true);
   else judge.add({ kind: "kernel", argument, range, live: judge.isLive(argument), capacity: most.term });
 }
 
 /** Returns the argument that the request accounts for, if any. */
 function judgeRequest(judge: CallJudge, name: string, request: number): number | undefined {
   const { values, call } = judge;
-  const number = knownValue(values.integer(call.args[request]));
+  const number = values.integer(call.args[request]).knownValue;
   const operand = number === undefined ? undefined : requestOperand(name, Number(BigInt.asUintN(32, number)));
   const argument = operand?.argument ?? request + 1;
   const type = call.args.at(argument)?.type;

@@ -1,36 +1,12 @@
 // Loads, stores and subscripts.
 import { Kind, NO_NODE } from "../../clang/nodes";
 import { accessOutOfBounds, indexOutOfBounds, writeToLiteral } from "../../findings/bounds-messages";
-import type { FaultLog } from "../../findings/faults";
 import { nullDereference } from "../../findings/messages";
 import type { Affine } from "../../infer/affine";
 import { isTolerated, type Requirement } from "../../infer/requirements";
 import { Op, type Site, type Value } from "../../ir/model";
-import {
-  add,
-  constantForm,
-  highest,
-  isConstant,
-  isZero,
-  keyOf,
-  knownValue,
-  type Linear,
-  lowest,
-  plus,
-  rangeOf,
-  subtract,
-  times,
-} from "../domains/linear";
-import {
-  type Basis,
-  type Extent,
-  Grade,
-  isLiteral,
-  LARGEST_OBJECT,
-  Nullness,
-  type Pointer,
-  reportedStart,
-} from "../domains/pointers";
+import { constantForm, type Linear } from "../domains/linear";
+import { type Basis, type Extent, Grade, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
 import { type CheckTerm, integerTerm, valueTerm } from "../domains/terms";
 import {
   type AccessJudgement,
@@ -41,9 +17,10 @@ import {
   type NonnullJudgement,
   type RangeClaim,
 } from "../judgements";
+import { basisInCallers } from "../subject";
 import { assumeNonnull } from "../values/conditions";
 import type { Values } from "../values/values";
-import { isBeforeStart, isLive, judgeRange, overrunOf } from "./bounds";
+import { isBeforeStart, isLive, judgeRange, overrunOf, type SiteScope } from "./bounds";
 import { awaitsTest, baseBehind, judgeNull, PROVEN_CLAIM } from "./nullness";
 
 /** The runtime keeps this much of the address space dead. */
@@ -53,8 +30,13 @@ const ONE = constantForm(1n);
 /** What guards have covered, by address. */
 export type Covered = Map<string, { size: number; exact: boolean; epoch: Value } | undefined>;
 
+/** The bytes of the access that must be inside its object. */
+function essentialOf(site: Site): Linear {
+  return isTolerated(site) ? ONE : constantForm(BigInt(site.size));
+}
+
 /** A subscript of an array against the array's own length. */
-export function judgeIndex(values: Values, faults: FaultLog, site: Site): Judgement {
+export function judgeIndex({ values, faults, site }: SiteScope): Judgement {
   const { facts, ast } = values;
   const [index, length] = [values.integer(site.index as Value), values.integer(site.count as Value)];
   const variable = ast.type(site.arrayNode).dimension >= 0;
@@ -63,22 +45,22 @@ export function judgeIndex(values: Values, faults: FaultLog, site: Site): Judgem
     return { kind: "index", count, proof: CERTAIN };
   const mark = facts.mark();
   const violated =
-    !facts.assume(index) || facts.provesAtMost(length, index) || facts.proves(plus(times(index, -1n), -1n));
+    !facts.assume(index) || facts.provesAtMost(length, index) || facts.proves(index.times(-1n).plus(-1n));
   facts.rewind(mark);
   const fault = violated
-    ? faults.add(site.instruction, "spatial", indexOutOfBounds(ast, site, rangeOf(index), rangeOf(length)))
+    ? faults.add(site.instruction, "spatial", indexOutOfBounds(ast, site, index.range, length.range))
     : undefined;
   if (!fault && !site.unsafe && (site.index as Value).type.bits <= 64) {
     facts.assume(index);
-    facts.assumeAtMost(plus(index, 1n), length);
+    facts.assumeAtMost(index.plus(1n), length);
   }
   return { kind: "index", count, fault };
 }
 
-function elementOf(values: Values, site: Site, target: Pointer, extent: Extent): AccessJudgement["element"] {
+function elementOf({ values, site }: SiteScope, target: Pointer, extent: Extent): AccessJudgement["element"] {
   const { element } = site;
-  const inside = subtract(target.offset, element ? values.pointer(element).offset : extent.start);
-  if (!isConstant(inside) || inside.constant < 0n) return undefined;
+  const inside = target.offset.minus(element ? values.pointer(element).offset : extent.start);
+  if (!inside.isConstant || inside.constant < 0n) return undefined;
   const size = BigInt(site.size);
   // The extent's start is aligned for any word if it is an allocation's, and may be for all we know if not.
   const wholeWord =
@@ -86,7 +68,7 @@ function elementOf(values: Values, site: Site, target: Pointer, extent: Extent):
   const reach = inside.constant + (wholeWord ? 1n : size);
   if (!element) return { stride: extent.bounds?.unit ?? 1n, reach };
   const from = values.pointer(element.a as Value);
-  const fromStart = from.base === target.base && isZero(subtract(from.offset, extent.start));
+  const fromStart = from.base === target.base && from.offset.minus(extent.start).isZero;
   return fromStart && element.constant > 0n && (site.index as Value).type.bits <= 64
     ? { stride: element.constant, reach }
     : undefined;
@@ -94,29 +76,27 @@ function elementOf(values: Values, site: Site, target: Pointer, extent: Extent):
 
 /** An address shows the offset only modulo the address space, so comparing it teaches nothing about a huge one. */
 function assumeInside(
-  { facts }: Values,
-  site: Site,
+  { values, site }: SiteScope,
   { offset }: Pointer,
   extent: Extent,
   byIndex: boolean,
 ): void {
-  const huge = lowest(offset) < -LARGEST_OBJECT || highest(offset) > LARGEST_OBJECT;
+  const huge = offset.lowest < -LARGEST_OBJECT || offset.highest > LARGEST_OBJECT;
   if (!byIndex && (huge || extent.grade !== Grade.Exact)) return;
-  facts.assumeAtMost(extent.start, offset);
-  facts.assumeAtMost(add(offset, constantForm(BigInt(isTolerated(site) ? 1 : site.size))), extent.end);
+  values.facts.assumeAtMost(extent.start, offset);
+  values.facts.assumeAtMost(offset.add(essentialOf(site)), extent.end);
 }
 
 /** Inference reads arithmetic as it is written. With `n - 1` for an `n` of zero, the access is somewhere else. */
 function isWithinRequirement(
-  values: Values,
-  site: Site,
+  { values, site }: SiteScope,
   offset: Linear,
   { bytes, when }: Requirement,
 ): boolean {
   const { facts } = values;
   const formOf = ({ variable, scale, constant }: Affine): Linear =>
-    variable ? plus(times(values.integer(variable), scale), constant) : constantForm(constant);
-  const end = plus(offset, BigInt(isTolerated(site) ? 1 : site.size));
+    variable ? values.integer(variable).times(scale).plus(constant) : constantForm(constant);
+  const end = offset.add(essentialOf(site));
   return (
     !bytes ||
     (facts.proves(offset) &&
@@ -126,35 +106,29 @@ function isWithinRequirement(
 }
 
 /** An access that the function's callers answer for. With a runtime its guard does, and names the right line. */
-function requiredOfCallers(values: Values, site: Site, { offset }: Pointer): Basis | undefined {
-  const { body, inference, options } = values.subject;
-  const requirement = !options.runtime && inference.requirements.covering(site);
-  if (!requirement || !isWithinRequirement(values, site, offset, requirement)) return undefined;
-  return inference.graph.closed.has(body) ? { assumes: "caller-requirement" } : { trust: "caller-contract" };
+function requiredOfCallers(scope: SiteScope, { offset }: Pointer): Basis | undefined {
+  const { inference, options } = scope.values.subject;
+  const requirement = !options.runtime && inference.requirements.covering(scope.site);
+  if (!requirement || !isWithinRequirement(scope, offset, requirement)) return undefined;
+  return basisInCallers(scope.values.subject);
 }
 
-function judgeSpatial(
-  values: Values,
-  faults: FaultLog,
-  site: Site,
-  target: Pointer,
-  covered: boolean,
-): RangeClaim {
-  const size = constantForm(BigInt(site.size));
-  const range = judgeRange(values, target, size, isTolerated(site) ? ONE : size);
+function judgeSpatial(scope: SiteScope, target: Pointer, covered: boolean): RangeClaim {
+  const { values, faults, site } = scope;
+  const range = judgeRange(values, target, constantForm(BigInt(site.size)), essentialOf(site));
   const { violated, against } = range;
   if (covered && !against && !violated) return PROVEN_CLAIM;
   if (violated) {
     const fromStart =
-      site.kind === "index" && site.element?.a && knownValue(values.pointer(site.element.a).offset) === 0n;
-    const index = fromStart && site.index ? rangeOf(values.integer(site.index)) : undefined;
+      site.kind === "index" && site.element?.a && values.pointer(site.element.a).offset.knownValue === 0n;
+    const index = fromStart && site.index ? values.integer(site.index).range : undefined;
     const before = isBeforeStart(values, target.offset, violated);
     const wording = accessOutOfBounds(values.ast, site, overrunOf(target, violated), before, index);
     range.fault = faults.add(site.instruction, "spatial", wording);
   }
   if (range.proof || range.sufficient) return range;
-  range.proof = requiredOfCallers(values, site, target);
-  if (range.reason === "unknown-extent" && site.kind === "deref" && !isConstant(target.offset) && against)
+  range.proof = requiredOfCallers(scope, target);
+  if (range.reason === "unknown-extent" && site.kind === "deref" && !target.offset.isConstant && against)
     range.reason = "unknown-index";
   return range;
 }
@@ -176,29 +150,22 @@ function callsBeforeAccess(values: Values, { instruction, pointerNode }: Site): 
   return false;
 }
 
-function judgePointer(
-  values: Values,
-  faults: FaultLog,
-  site: Site,
-  target: Pointer,
-  guarded: boolean,
-): NonnullJudgement {
+function judgePointer(scope: SiteScope, target: Pointer, guarded: boolean): NonnullJudgement {
+  const { values, site } = scope;
   const { ast } = values;
   const value = site.pointer as Value;
-  let claim = judgeNull(values, faults, site, value, (nullAt) =>
-    nullDereference(ast, site.pointerNode, nullAt),
-  );
+  let claim = judgeNull(scope, value, (nullAt) => nullDereference(ast, site.pointerNode, nullAt));
   if (awaitsTest(claim) && checkedByCallers(values, site)) claim = PROVEN_CLAIM;
   const { fault, proof, reason } = claim;
   const at = callsBeforeAccess(values, site) ? site.anchor : site.pointerNode;
   const testable = isCheckable(ast, site) || (!awaitsTest(claim) && !isCertain(proof));
   const behind = baseBehind(values, value, claim);
   const pointer = testable ? (behind ?? valueTerm(site.pointerNode)) : undefined;
-  if (isCertain(proof)) return { kind: "nonnull", proof, at, pointer };
+  if (isCertain(proof)) return { kind: "nonnull", fault, proof, reason, at, pointer, guarded: false };
 
   const { base, offset } = values.pointer(value);
-  const reach = behind || isZero(offset) ? target.offset : subtract(target.offset, offset);
-  const nearNull = guarded && lowest(reach) >= 0n && highest(reach) + BigInt(site.size) <= NULL_PAGES;
+  const reach = behind || offset.isZero ? target.offset : target.offset.minus(offset);
+  const nearNull = guarded && reach.lowest >= 0n && reach.highest + BigInt(site.size) <= NULL_PAGES;
   if (testable && !fault && !reason && !proof?.trust && (!proof || values.subject.options.runtime)) {
     if (behind) values.facts.set(base, "nullness", Nullness.Nonnull);
     else assumeNonnull(values, value);
@@ -206,31 +173,22 @@ function judgePointer(
   return { kind: "nonnull", fault, proof, reason, at, pointer, guarded: nearNull };
 }
 
-function judgeLiteral(
-  values: Values,
-  faults: FaultLog,
-  site: Site,
-  { base }: Pointer,
-): Judgement | undefined {
-  if (!site.writes || !isLiteral(base) || values.subject.unsanitized) return undefined;
+function judgeLiteral({ values, faults, site }: SiteScope, { base }: Pointer): Judgement | undefined {
+  if (!site.writes || !base.isLiteral || values.subject.unsanitized) return undefined;
   const { ast } = values;
   const { storage, node } = base.value;
   const name = ast.text(site.pointerNode === NO_NODE ? site.node : site.pointerNode);
-  const fault =
-    storage &&
-    faults.add(
-      site.instruction,
-      "spatial",
-      writeToLiteral(name, ast.kind(node) === Kind.Text ? node : NO_NODE),
-    );
+  const literal = storage && ast.kind(node) === Kind.Text ? node : NO_NODE;
+  const fault = storage && faults.add(site.instruction, "spatial", writeToLiteral(name, literal));
   return fault || isCheckable(ast, site) ? { kind: "doomed", facet: "spatial", fault } : undefined;
 }
 
-export function judgeAccess(values: Values, faults: FaultLog, guards: Covered, site: Site): Judgement[] {
+export function judgeAccess(scope: SiteScope, guards: Covered): Judgement[] {
+  const { values, site } = scope;
   const { subject, facts } = values;
   const target = values.pointer(site.address as Value);
   const tolerated = isTolerated(site);
-  const key = subject.guards ? `${target.base.value.id} ${keyOf(target.offset)}` : "";
+  const key = subject.guards ? `${target.base.value.id} ${target.offset.key}` : "";
   const epoch = values.epochOf(site.instruction.memory as Value);
   const earlier = guards.get(key);
   const covered =
@@ -239,13 +197,13 @@ export function judgeAccess(values: Values, faults: FaultLog, guards: Covered, s
     (earlier.exact ? site.size <= earlier.size : tolerated && site.size === earlier.size);
   const checkable = isCheckable(values.ast, site);
 
-  const literal = judgeLiteral(values, faults, site, target);
-  const range = literal ? undefined : judgeSpatial(values, faults, site, target, covered);
+  const literal = judgeLiteral(scope, target);
+  const range = literal ? undefined : judgeSpatial(scope, target, covered);
   const against = range?.against;
-  const element = against && elementOf(values, site, target, against);
-  const startsInside = !!against && !range.proof && lowest(subtract(target.offset, against.start)) >= 0n;
+  const element = against && elementOf(scope, target, against);
+  const startsInside = !!against && !range.proof && target.offset.minus(against.start).lowest >= 0n;
   if (against && checkable && range.sufficient && !range.proof && !range.fault)
-    assumeInside(values, site, target, against, element !== undefined);
+    assumeInside(scope, target, against, element !== undefined);
 
   const inside = !range || isCertain(range.proof) || range.conclusive === true;
   const live = covered || isLive(values, target.base, site.instruction);
@@ -257,13 +215,13 @@ export function judgeAccess(values: Values, faults: FaultLog, guards: Covered, s
     if (!facts.blind) facts.remember(guards, key, cover);
     else if (!subject.body.irregular) guards.set(key, cover);
   }
-  const object = reportedStart(target, against);
+  const object = target.reportedStart(against);
   const access: Judgement = { kind: "access", range, element, startsInside, object, live, safe };
   if (!site.pointer) return literal ? [literal, access] : [access];
   // A blind walk has not kept what the earlier access showed of its pointer.
   const nonnull: Judgement =
     covered && facts.blind
       ? { kind: "nonnull", proof: CERTAIN, pointer: undefined }
-      : judgePointer(values, faults, site, target, guarded);
+      : judgePointer(scope, target, guarded);
   return literal ? [nonnull, literal, access] : [nonnull, access];
 }

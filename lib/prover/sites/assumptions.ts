@@ -1,13 +1,12 @@
 // WEAVEC_ASSUME: proven, contradicted or neither.
 import { isInteger } from "../../clang/declarations";
 import { Kind, NO_NODE, type NodeId } from "../../clang/nodes";
-import type { FaultLog } from "../../findings/faults";
 import { falseAssumption, type KnownOperand } from "../../findings/messages";
 import { type Block, Op, type Site } from "../../ir/model";
-import { knownValue } from "../domains/linear";
 import { valueTerm } from "../domains/terms";
 import { CERTAIN, type Judgement } from "../judgements";
 import type { Values } from "../values/values";
+import type { SiteScope } from "./bounds";
 
 function knownOperands(values: Values, site: Site, condition: NodeId): KnownOperand[] {
   const { ast } = values;
@@ -15,7 +14,7 @@ function knownOperands(values: Values, site: Site, condition: NodeId): KnownOper
   if (ast.kind(condition) !== Kind.Binary || test?.op !== Op.Compare) return [];
   return [test.a, test.b].flatMap((operand, side) => {
     const written = ast.child(condition, side);
-    const value = operand && isInteger(operand.type) ? knownValue(values.integer(operand)) : undefined;
+    const value = operand && isInteger(operand.type) ? values.integer(operand).knownValue : undefined;
     if (!operand || value === undefined || ast.kind(written) === Kind.Integer) return [];
     return [{ written, value, node: operand.node === NO_NODE ? written : operand.node }];
   });
@@ -23,9 +22,7 @@ function knownOperands(values: Values, site: Site, condition: NodeId): KnownOper
 
 /** Only once the walk is over is it known which of the two ways out of the test can be taken. */
 export function judgeAssumption(
-  values: Values,
-  faults: FaultLog,
-  site: Site,
+  { values, faults, site }: SiteScope,
   runs: (block: Block) => boolean,
 ): Judgement {
   const { ast } = values;
@@ -33,13 +30,8 @@ export function judgeAssumption(
   // The condition as the user wrote it, inside the macro's `(…) != 0`.
   const written = ast.kind(at) === Kind.Binary ? ast.child(at, 0) : at;
   const proof = runs(site.instruction.block) ? undefined : CERTAIN;
+  const operands = proof || runs(site.holds as Block) ? undefined : knownOperands(values, site, written);
   const fault =
-    proof || runs(site.holds as Block)
-      ? undefined
-      : faults.add(
-          site.instruction,
-          "assertion",
-          falseAssumption(ast, written, knownOperands(values, site, written)),
-        );
+    operands && faults.add(site.instruction, "assertion", falseAssumption(ast, written, operands));
   return { kind: "assertion", condition: valueTerm(at), at, proof, fault };
 }

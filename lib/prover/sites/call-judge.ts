@@ -5,15 +5,14 @@ import type { Fault, FaultLog } from "../../findings/faults";
 import type { Wording } from "../../findings/finding";
 import { nullArgument } from "../../findings/messages";
 import type { Site, Value } from "../../ir/model";
-import type { Facet } from "../../ledger/model/vocabulary";
-import { highest, isZero, plus, rangeOf } from "../domains/linear";
-import { type Amount, type Basis, isNull, Nullness, type Pointer, reportedStart } from "../domains/pointers";
+import type { Facet, UnresolvedReason } from "../../ledger/model/vocabulary";
+import { type Amount, type Basis, Nullness, type Pointer } from "../domains/pointers";
 import type { CheckTerm } from "../domains/terms";
 import { CERTAIN, isCheckable, type Judgement } from "../judgements";
 import { argumentTerm } from "../values/amounts";
 import { assumeNonnull } from "../values/conditions";
 import type { Values } from "../values/values";
-import { isLive, judgeRange, overrunOf, roomTerm } from "./bounds";
+import { isLive, judgeRange, overrunOf, roomTerm, type SiteScope } from "./bounds";
 import { awaitsTest, baseBehind, judgeNull, PROVEN_CLAIM } from "./nullness";
 
 export interface ArgumentNeed {
@@ -26,7 +25,7 @@ export interface ArgumentNeed {
   readonly witness?: NodeId;
 }
 
-export interface ByteNeed extends ArgumentNeed {
+interface ByteNeed extends ArgumentNeed {
   readonly bytes: Amount;
   readonly writes?: boolean;
   /** The callee is certain to touch the bytes, and we cannot guard it. */
@@ -36,7 +35,7 @@ export interface ByteNeed extends ArgumentNeed {
 }
 
 /** Collects the judgements of one call. */
-export class CallJudge {
+export class CallJudge implements SiteScope {
   readonly call: Value;
   readonly judgements: Judgement[] = [];
   /** A spatial fault has been found, which spares the user a second about the same bytes. */
@@ -74,14 +73,19 @@ export class CallJudge {
     this.add({ kind: "untested", facet, argument, proof, need });
   }
 
+  /** Nothing is tested here: the guards of the accesses that follow stand behind the claim. */
+  defer(argument: number | undefined, facet: Facet, reason: UnresolvedReason): void {
+    this.add({ kind: "untested", facet, argument, reason, elsewhere: true });
+  }
+
   overrun(wording: Wording): Fault {
     this.overruns = true;
     return this.faults.add(this.call, "spatial", wording);
   }
 
   private applies({ when }: ArgumentNeed): boolean | undefined {
-    if (!when || this.values.facts.proves(plus(when.form, -1n))) return true;
-    return highest(when.form) <= 0n ? false : undefined;
+    if (!when || this.values.facts.proves(when.form.plus(-1n))) return true;
+    return when.form.highest <= 0n ? false : undefined;
   }
 
   nonnull(need: ArgumentNeed): void {
@@ -91,13 +95,13 @@ export class CallJudge {
     const applies = this.applies(need);
     if (value.type.shape !== "pointer") return;
     const word = (nullAt: NodeId): Wording => nullArgument(values.ast, call, argument, nullAt, need.witness);
-    const claim =
-      applies === false ? PROVEN_CLAIM : judgeNull(values, this.faults, this.site, value, applies && word);
+    const claim = applies === false ? PROVEN_CLAIM : judgeNull(this, value, applies && word);
     if (need.onlyFault && !claim.fault) return;
     const when = applies === undefined ? need.when?.term : undefined;
     const pointer = applies || when ? (baseBehind(values, value, claim) ?? this.term(argument)) : undefined;
     if (applies && pointer && this.checkable && awaitsTest(claim)) assumeNonnull(values, value);
-    this.add({ kind: "nonnull", ...claim, argument, pointer, when });
+    const { fault, proof, reason } = claim;
+    this.add({ kind: "nonnull", fault, proof, reason, argument, pointer, when });
   }
 
   bytes(need: ByteNeed): void {
@@ -106,14 +110,14 @@ export class CallJudge {
     const applies = this.applies(need);
     if (call.args[argument].type.shape !== "pointer") return;
     const pointer = this.pointer(argument);
-    if (applies === false || highest(bytes.form) <= 0n || isNull(pointer)) {
+    if (applies === false || bytes.form.highest <= 0n || pointer.isNull) {
       if (!need.onlyFault) this.prove(argument, "spatial", CERTAIN, bytes.term);
       return;
     }
     const range = judgeRange(values, pointer, bytes.form);
     if (range.violated && applies)
       range.fault = this.overrun(
-        argumentTooShort(values.ast, call, need, rangeOf(bytes.form), overrunOf(pointer, range.violated)),
+        argumentTooShort(values.ast, call, need, bytes.form.range, overrunOf(pointer, range.violated)),
       );
     if (need.onlyFault && !range.fault) return;
 
@@ -125,8 +129,8 @@ export class CallJudge {
     const touched = need.touches ? { live: this.isLive(argument) } : undefined;
     // The call is given this address anyway, but one at an offset may have left its object.
     const { storage } = base.value;
-    const isStart = isZero(pointer.offset) && (!storage || storage.kind === "static");
-    const object = isStart ? address : reportedStart(pointer, range.against);
+    const isStart = pointer.offset.isZero && (!storage || storage.kind === "static");
+    const object = isStart ? address : pointer.reportedStart(range.against);
     this.add({
       kind: "bytes",
       argument,
@@ -138,5 +142,10 @@ export class CallJudge {
       writes,
       touched,
     });
+  }
+
+  /** For a function of the library, which is certain to touch the bytes. */
+  touches(argument: number, bytes: Amount, writes?: boolean, nullable?: boolean): void {
+    this.bytes({ argument, bytes, writes, nullable, touches: true });
   }
 }

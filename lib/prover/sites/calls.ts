@@ -10,7 +10,6 @@ import { objectWidth } from "../../infer/slots";
 import { SIZE } from "../../ir/integers";
 import { calleeOf, type IrFunction, Op } from "../../ir/model";
 import { rangeOfType } from "../domains/interval";
-import { highest, lowest, plus, subtract, times } from "../domains/linear";
 import { type Amount, Grade, LARGEST_OBJECT, Nullness } from "../domains/pointers";
 import {
   computedTerm,
@@ -40,7 +39,7 @@ function scaledArgument(
   if (index === undefined) return constantAmount(extra);
   const amount = argumentAmount(values, call, index);
   if (!amount) return undefined;
-  const form = plus(times(amount.form, scale), extra);
+  const form = amount.form.times(scale).plus(extra);
   const value = judge.term(index);
   // A negative argument must not be taken for zero before something is added to it.
   if (value && call.args[index].type.signed && extra > 0n)
@@ -61,7 +60,7 @@ function atCall(judge: CallJudge, { variable, scale, constant, most }: Affine): 
   const index = variable && Number(variable.constant);
   const amount = scaledArgument(judge, index, scale, constant);
   const given = index === undefined ? undefined : argumentAmount(judge.values, judge.call, index);
-  if (!amount || !given || most === undefined || highest(given.form) <= most) return amount;
+  if (!amount || !given || most === undefined || given.form.highest <= most) return amount;
   const test = given.term && differenceTerm(given.term, integerTerm(most));
   return {
     form: judge.values.facts.unknown(rangeOfType(SIZE)),
@@ -74,7 +73,7 @@ function distance(judge: CallJudge, from: number, to: number, extra: bigint): Am
   const [start, end] = [judge.pointer(from), judge.pointer(to)];
   const form =
     start.base === end.base
-      ? plus(subtract(end.offset, start.offset), extra)
+      ? end.offset.minus(start.offset).plus(extra)
       : judge.values.facts.unknown({ low: 0n, high: LARGEST_OBJECT });
   const [first, last] = [judge.term(from), judge.term(to)];
   return {
@@ -116,7 +115,7 @@ function judgeDeclared(judge: CallJudge, kind: PointerKind<number>, argument: nu
 /** A huge index is a step backwards, as in `end[-length]`. */
 function stepsBack({ values, call }: CallJudge, { bytes }: Requirement): boolean {
   const given = bytes?.variable && call.args[Number(bytes.variable.constant)];
-  return !!given && lowest(values.integer(given)) > LARGEST_OBJECT;
+  return !!given && values.integer(given).lowest > LARGEST_OBJECT;
 }
 
 function judgeInferred(
@@ -130,8 +129,8 @@ function judgeInferred(
   const { end } = requirement;
   const { base, offset } = values.pointer(judge.call.args[argument]);
   // As for a callee that counts from 1. Its own guards, if there are any, hold it to the object.
-  if (requirement.skipsStart && (highest(offset) < 0n || stepsBack(judge, requirement))) {
-    judge.add({ kind: "untested", facet: "spatial", argument, reason: "unknown-extent", elsewhere: true });
+  if (requirement.skipsStart && (offset.highest < 0n || stepsBack(judge, requirement))) {
+    judge.defer(argument, "spatial", "unknown-extent");
     return;
   }
   const mayBeBug = base.nullness === Nullness.Null || base.extents.some(({ grade }) => grade === Grade.Exact);
@@ -170,7 +169,7 @@ function judgeSingle(judge: CallJudge, callee: IrFunction, argument: number): vo
   const accessed = judge.values.subject.inference.origins.get(callee)?.accessed.has(parameter);
   if (parameter.type.shape !== "pointer" || !accessed) return;
   if (pointerFacts(judge.pointer(argument), judge.call).assumed < objectWidth(parameter.type.inner))
-    judge.add({ kind: "untested", facet: "spatial", argument, reason: "unknown-extent", elsewhere: true });
+    judge.defer(argument, "spatial", "unknown-extent");
 }
 
 /** What the callee's body needs. One that `inherits` what its callers pass assumes nothing by default. */
@@ -200,10 +199,10 @@ export function judgeDeclaredArguments(judge: CallJudge): void {
 }
 
 export function judgeFunctionPointer(judge: CallJudge): void {
-  const { values, faults, site } = judge;
+  const { values, site } = judge;
   const { pointer, pointerNode: at } = site;
   if (!pointer || at === NO_NODE) return;
-  const claim = judgeNull(values, faults, site, pointer, (nullAt) => nullDereference(values.ast, at, nullAt));
+  const claim = judgeNull(judge, pointer, (nullAt) => nullDereference(values.ast, at, nullAt));
   if (awaitsTest(claim)) assumeNonnull(values, pointer);
   judge.add({ kind: "nonnull", ...claim, at, pointer: valueTerm(at) });
 }

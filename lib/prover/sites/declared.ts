@@ -4,17 +4,15 @@ import type { Ast } from "../../clang/ast";
 import { type Declaration, type Field, hasAnnotation } from "../../clang/declarations";
 import { Kind, NO_NODE, type NodeId } from "../../clang/nodes";
 import { countTooLarge } from "../../findings/bounds-messages";
-import type { FaultLog } from "../../findings/faults";
 import { declaredNonnull } from "../../findings/messages";
 import type { DeclaredKinds } from "../../infer/declared-kinds";
 import { groupedStore } from "../../infer/invariants";
 import { type IrFunction, Op, Site, type StoreGroup, type Value } from "../../ir/model";
-import { highest, rangeOf, times } from "../domains/linear";
-import { Grade, isNull } from "../domains/pointers";
+import { Grade } from "../domains/pointers";
 import { type CheckTerm, integerTerm, productTerm, sizeTerm, valueTerm } from "../domains/terms";
 import { CERTAIN, type Judgement } from "../judgements";
 import type { Values } from "../values/values";
-import { judgeRange, overrunOf, roomTerm } from "./bounds";
+import { judgeRange, overrunOf, roomTerm, type SiteScope } from "./bounds";
 import { judgeNull } from "./nullness";
 
 /** `_Nonnull` is only advice to Clang, and programs clear such fields, so only our own annotation counts. */
@@ -55,26 +53,18 @@ function storedTerm(values: Values, store: Value): CheckTerm | undefined {
     : undefined;
 }
 
-function judgePromise(
-  values: Values,
-  faults: FaultLog,
-  site: Site,
-  owner: Declaration,
-  value: Value,
-  at: NodeId,
-): Judgement {
-  const claim = judgeNull(values, faults, site, value, (nullAt) =>
-    declaredNonnull(values.ast, owner, at, nullAt),
-  );
+function judgePromise(scope: SiteScope, owner: Declaration, value: Value, at: NodeId): Judgement {
+  const { values } = scope;
+  const claim = judgeNull(scope, value, (nullAt) => declaredNonnull(values.ast, owner, at, nullAt));
   return { kind: "nonnull", ...claim, at, pointer: values.canSave(at) ? valueTerm(at) : undefined };
 }
 
-function judgeCount(values: Values, faults: FaultLog, site: Site, unit: bigint): Judgement {
+function judgeCount({ values, faults, site }: SiteScope, unit: bigint): Judgement {
   const { pointer: store, count: countStore } = site.stores as StoreGroup;
   const pointer = values.pointer(store.b as Value);
   const settled = countStore && countStore.id <= site.instruction.id;
-  const need = settled ? times(values.integer(countStore.b as Value), unit) : undefined;
-  if (isNull(pointer) || (need && highest(need) <= 0n))
+  const need = settled ? values.integer(countStore.b as Value).times(unit) : undefined;
+  if (pointer.isNull || (need && need.highest <= 0n))
     return { kind: "untested", facet: "spatial", proof: CERTAIN };
   // The count may be set later, or by a callee, so only the accesses that rely on it can be held to it.
   if (!need || !countStore)
@@ -82,13 +72,8 @@ function judgeCount(values: Values, faults: FaultLog, site: Site, unit: bigint):
 
   const range = judgeRange(values, pointer, need);
   if (range.violated) {
-    const wording = countTooLarge(
-      values.ast,
-      store,
-      countStore,
-      rangeOf(need),
-      overrunOf(pointer, range.violated),
-    );
+    const overrun = overrunOf(pointer, range.violated);
+    const wording = countTooLarge(values.ast, store, countStore, need.range, overrun);
     range.fault = faults.add(site.instruction, "spatial", wording);
   }
   const [address, count] = [storedTerm(values, store), storedTerm(values, countStore)];
@@ -97,29 +82,27 @@ function judgeCount(values: Values, faults: FaultLog, site: Site, unit: bigint):
   return { kind: "bytes", range, bytes, room, conditions: [address] };
 }
 
-export function judgeStore(values: Values, faults: FaultLog, site: Site): Judgement[] {
-  const { ast, subject } = values;
-  const { pointer: store } = site.stores as StoreGroup;
+export function judgeStore(scope: SiteScope): Judgement[] {
+  const { ast, subject } = scope.values;
+  const { pointer: store } = scope.site.stores as StoreGroup;
   const field = store.declaration as Field;
   const written = ast.kind(store.node) === Kind.Assign ? ast.child(store.node, 1) : store.node;
   const unit = subject.inference.kinds.ofSlot(field)?.size?.unit;
   return [
-    ...(storesNonnull(store) ? [judgePromise(values, faults, site, field, store.b as Value, written)] : []),
-    ...(unit === undefined ? [] : [judgeCount(values, faults, site, unit)]),
+    ...(storesNonnull(store) ? [judgePromise(scope, field, store.b as Value, written)] : []),
+    ...(unit === undefined ? [] : [judgeCount(scope, unit)]),
   ];
 }
 
 const RETURNS: readonly Judgement[] = [{ kind: "untested", facet: "temporal", proof: CERTAIN }];
 
-export function judgeReturn(values: Values, faults: FaultLog, site: Site): readonly Judgement[] {
+export function judgeReturn(scope: SiteScope): readonly Judgement[] {
+  const { values, site } = scope;
   const { declaration } = values.subject.body;
   const { a: result } = site.instruction;
   const promised =
     declaration.attributes.some(({ name, system }) => name === "returns_nonnull" && !system) ||
     hasAnnotation(declaration, "nonnull");
   if (!promised || result?.type.shape !== "pointer") return RETURNS;
-  return [
-    ...RETURNS,
-    judgePromise(values, faults, site, declaration, result, values.ast.child(site.node, 0)),
-  ];
+  return [...RETURNS, judgePromise(scope, declaration, result, values.ast.child(site.node, 0))];
 }

@@ -2,7 +2,6 @@
 import { Flag, NO_NODE } from "../../clang/nodes";
 import { onlyUsesAddresses } from "../../ir/intrinsics";
 import { calleeOf, type Site } from "../../ir/model";
-import { highest } from "../domains/linear";
 import { type CheckTerm, integerTerm, productTerm, valueTerm } from "../domains/terms";
 import { CERTAIN, type Judgement } from "../judgements";
 import type { Values } from "../values/values";
@@ -17,14 +16,14 @@ function fitsStack({ ast }: Values, most: bigint, bytes: CheckTerm | undefined):
 /** A call of `alloca`. */
 export function judgeStackBlock(judge: CallJudge): void {
   const { values, call } = judge;
-  judge.add(fitsStack(values, highest(values.integer(call.args[0])), judge.term(0)));
+  judge.add(fitsStack(values, values.integer(call.args[0]).highest, judge.term(0)));
 }
 
 /** A variable-length array's size must be the product of its lengths, since each bound rests on that. */
 export function judgeArraySize(values: Values, { instruction, lengthNodes, size }: Site): Judgement {
   const { ast } = values;
   const most = instruction.args.reduce(
-    (bytes, length) => bytes * highest(values.integer(length)),
+    (bytes, length) => bytes * values.integer(length).highest,
     BigInt(size),
   );
   const nameable = lengthNodes.every((node) =>

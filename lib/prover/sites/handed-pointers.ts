@@ -2,7 +2,6 @@
 // itself. So it is tested where it is made, if its use is all but certain. An end pointer never is.
 import { Kind, NO_NODE, Operator } from "../../clang/nodes";
 import { type IrFunction, Op, type Site, type Value } from "../../ir/model";
-import { lowest } from "../domains/linear";
 import { type CheckTerm, integerTerm, offsetTerm, valueTerm } from "../domains/terms";
 import type { Judgement } from "../judgements";
 import type { Values } from "../values/values";
@@ -16,7 +15,7 @@ function isComputed(values: Values, pointer: Value): boolean {
   if (pointer.type.shape !== "pointer") return false;
   let step = pointer;
   while (step.op === Op.Field) step = step.a as Value;
-  return step.op === Op.Element || step.op === Op.Phi || lowest(values.pointer(pointer).offset) >= NULL_PAGES;
+  return step.op === Op.Element || step.op === Op.Phi || values.pointer(pointer).offset.lowest >= NULL_PAGES;
 }
 
 /** `return &items[index]`, as an accessor does. */

@@ -7,7 +7,6 @@ import { type IntegerFault, invalidInteger } from "../../findings/messages";
 import { mayOverflow } from "../../ir/integers";
 import { Op, type Value } from "../../ir/model";
 import { type Interval, meet, operate, rangeOfType } from "../domains/interval";
-import { rangeOf } from "../domains/linear";
 import type { Values } from "../values/values";
 
 function arithmeticFault(
@@ -20,7 +19,7 @@ function arithmeticFault(
   if (operator === Operator.ShiftLeft || operator === Operator.ShiftRight)
     return (b.high < 0n || b.low >= type.bits) && "shift";
   if (!type.signed || values.subject.options.wraps || !mayOverflow(operator)) return false;
-  const a = rangeOf(values.integer(left as Value));
+  const a = values.integer(left as Value).range;
   const range = rangeOfType(type);
   const overflows =
     operator === Operator.Divide
@@ -33,7 +32,7 @@ export function findIntegerFault(values: Values, faults: FaultLog, value: Value)
   const { ast } = values;
   // Generic macros compute with the extremes of a type, in arms that only some uses take.
   if (value.node < 0 || ast.has(value.node, Flag.InMacro)) return;
-  const operand = rangeOf(values.integer((value.b ?? value.a) as Value));
+  const operand = values.integer((value.b ?? value.a) as Value).range;
   const fault =
     value.op === Op.Arithmetic ? arithmeticFault(values, value, operand) : operand.high <= 0n && "length";
   if (!fault) return;

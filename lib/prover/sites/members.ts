@@ -5,16 +5,7 @@ import { memberTooShort } from "../../findings/bounds-messages";
 import { leadsToContainer, memberLength } from "../../ir/lengths";
 import { argumentNode, distanceEnds, Op, type Value } from "../../ir/model";
 import { least } from "../domains/interval";
-import {
-  constantForm,
-  highest,
-  knownValue,
-  type Linear,
-  lowest,
-  rangeOf,
-  subtract,
-  ZERO,
-} from "../domains/linear";
+import { constantForm, type Linear, ZERO } from "../domains/linear";
 import type { Amount } from "../domains/pointers";
 import { type CheckTerm, computedTerm, integerTerm } from "../domains/terms";
 import type { CallJudge } from "./call-judge";
@@ -72,11 +63,11 @@ export function memberRoom(judge: CallJudge, argument: number): Amount | undefin
   const member = memberOf(judge, argument);
   if (!member) return undefined;
   const { size, from, start } = member;
-  const offset = subtract(judge.pointer(argument).offset, from);
+  const offset = judge.pointer(argument).offset.minus(from);
   // A step back from a member leads to the struct that holds it.
-  if (highest(offset) < 0n) return undefined;
-  const form = subtract(constantForm(size), offset);
-  const known = knownValue(form);
+  if (offset.highest < 0n) return undefined;
+  const form = constantForm(size).minus(offset);
+  const known = form.knownValue;
   if (known !== undefined) return { form, term: integerTerm(known < 0n ? 0n : known) };
   const pointer = judge.term(argument);
   return { form, term: pointer && start && computedTerm("room", pointer, start, integerTerm(size)) };
@@ -87,8 +78,8 @@ export function judgeMember(judge: CallJudge, argument: number, bytes: Amount, r
   const { ast, facts } = judge.values;
   if (facts.provesAtMost(bytes.form, room.form)) return false;
   const fault =
-    lowest(bytes.form) > 0n && facts.provesBelow(room.form, bytes.form)
-      ? judge.overrun(memberTooShort(ast, judge.call, argument, rangeOf(bytes.form), rangeOf(room.form)))
+    bytes.form.lowest > 0n && facts.provesBelow(room.form, bytes.form)
+      ? judge.overrun(memberTooShort(ast, judge.call, argument, bytes.form.range, room.form.range))
       : undefined;
   judge.add({ kind: "member", argument, fault, bytes: bytes.term, room: room.term });
   return fault !== undefined;
@@ -113,12 +104,12 @@ export function judgeBytesInMember(judge: CallJudge, argument: number, bytes: Am
   const { ast } = values;
   const room = memberRoom(judge, argument);
   if (!room || memberOf(judge, argument)?.addressed) return;
-  const [length, left] = [knownValue(bytes.form), knownValue(room.form)];
+  const [length, left] = [bytes.form.knownValue, room.form.knownValue];
   if (length === undefined || left === undefined) {
     if (!values.facts.provesAtMost(bytes.form, room.form) && !measuresOwnStruct(judge, argument))
       judge.add({ kind: "member", argument, bytes: bytes.term, room: room.term });
   } else if (length > left && !judge.overruns && !judge.site.unsafe) {
-    const wording = memberTooShort(ast, call, argument, rangeOf(bytes.form), rangeOf(room.form));
+    const wording = memberTooShort(ast, call, argument, bytes.form.range, room.form.range);
     faults.add(call, "spatial", wording, "may-be-intended");
   }
 }
@@ -128,7 +119,7 @@ export function roomPassed(judge: CallJudge, argument: number): bigint | undefin
   const member = memberOf(judge, argument);
   const room = member && !member.addressed && !judge.site.unsafe ? memberRoom(judge, argument) : undefined;
   if (!member || !room || measuresOwnStruct(judge, argument)) return undefined;
-  const most = least(highest(room.form), member.size);
+  const most = least(room.form.highest, member.size);
   const spans = judge.call.args.some(
     ({ op, type, constant }) => op === Op.Constant && isInteger(type) && constant > most,
   );

@@ -2,16 +2,15 @@
 
 import type { NodeId } from "../../clang/nodes";
 import type { Doubt } from "../../findings/doubts";
-import type { FaultLog } from "../../findings/faults";
 import type { Wording } from "../../findings/finding";
 import { bodyCalled } from "../../infer/call-graph";
-import { type Block, Op, rootOf, type Site, type Value } from "../../ir/model";
-import { isZero } from "../domains/linear";
-import { type Base, isNull, Nullness } from "../domains/pointers";
+import { type Block, Op, rootOf, type Value } from "../../ir/model";
+import { type Base, Nullness } from "../domains/pointers";
 import type { CheckTerm } from "../domains/terms";
 import { CERTAIN, type Claim } from "../judgements";
 import type { Subject } from "../subject";
 import type { Values } from "../values/values";
+import type { SiteScope } from "./bounds";
 
 export const PROVEN_CLAIM: Claim = { proof: CERTAIN };
 
@@ -44,25 +43,18 @@ function doubtsOfNull(subject: Subject, pointer: Value, { value }: Base, block: 
 
 /** Without `word`, the site may do without the pointer, so that null is no fault. */
 export function judgeNull(
-  values: Values,
-  faults: FaultLog,
-  { instruction, unsafe }: Site,
+  { values, faults, site }: SiteScope,
   value: Value,
-  word: ((nullAt: NodeId) => Wording) | undefined,
+  word?: (nullAt: NodeId) => Wording,
 ): Claim {
+  const { instruction, unsafe } = site;
   const pointer = values.pointer(value);
   const { base } = pointer;
   if (base.nullness === Nullness.Nonnull || values.nonnull.get(value)) return PROVEN_CLAIM;
   // A volatile access through null is a crash on purpose.
-  const wrong = word && isNull(pointer) && !base.fromAllocator && !instruction.type.volatile;
-  const fault = wrong
-    ? faults.add(
-        instruction,
-        "null",
-        word(base.nullAt),
-        ...doubtsOfNull(values.subject, value, base, instruction.block),
-      )
-    : undefined;
+  const wrong = word && pointer.isNull && !base.fromAllocator && !instruction.type.volatile;
+  const doubts = wrong && doubtsOfNull(values.subject, value, base, instruction.block);
+  const fault = doubts ? faults.add(instruction, "null", word(base.nullAt), ...doubts) : undefined;
   if (unsafe) return { fault, proof: { trust: "unsafe" } };
   if (base.maybeUnset) return { fault, reason: "no-zero-init" };
   const assumes = base.nullness === Nullness.Null ? undefined : base.assumedNonnull;
@@ -78,5 +70,5 @@ export function awaitsTest({ fault, proof, reason }: Claim): boolean {
 export function baseBehind(values: Values, pointer: Value, { fault, proof }: Claim): CheckTerm | undefined {
   const { base, offset } = values.pointer(pointer);
   const settled = !fault && proof && !(proof.assumes && values.subject.options.runtime);
-  return settled || isZero(offset) || base.endOffset ? undefined : base.term;
+  return settled || offset.isZero || base.endOffset ? undefined : base.term;
 }

@@ -5,18 +5,7 @@ import { Operator } from "../../clang/nodes";
 import { argumentNode, calleeOf, Op, type Value } from "../../ir/model";
 import type { LibraryTerm } from "../../library";
 import { type Interval, least, operate } from "../domains/interval";
-import {
-  add,
-  constantForm,
-  highest,
-  isConstant,
-  keyOf,
-  type Linear,
-  lowest,
-  rangeOf,
-  subtract,
-  times,
-} from "../domains/linear";
+import { constantForm, type Linear } from "../domains/linear";
 import type { Amount } from "../domains/pointers";
 import {
   type CheckTerm,
@@ -53,26 +42,26 @@ export function argumentAmount(values: Values, call: Value, index: number): Amou
 
 /** The mathematical product, which does not wrap. */
 function product(values: Values, a: Linear, b: Linear): Linear {
-  if (isConstant(a)) return times(b, a.constant);
-  if (isConstant(b)) return times(a, b.constant);
-  return values.numbered([keyOf(a), keyOf(b)].sort().join(" by "), () =>
-    values.facts.unknown(operate(Operator.Multiply, rangeOf(a), rangeOf(b), 0) as Interval),
+  if (a.isConstant) return b.times(a.constant);
+  if (b.isConstant) return a.times(b.constant);
+  return values.numbered([a.key, b.key].sort().join(" by "), () =>
+    values.facts.unknown(operate(Operator.Multiply, a.range, b.range, 0) as Interval),
   );
 }
 
 /** Of a size, so that a negative one counts as zero. */
 function quotient({ facts }: Values, size: Linear, divisor: bigint): Linear {
-  const [low, high] = [lowest(size), highest(size)].map((end) => (end < 0n ? 0n : end / divisor));
+  const [low, high] = [size.lowest, size.highest].map((end) => (end < 0n ? 0n : end / divisor));
   if (low === high) return constantForm(low);
   const result = facts.unknown({ low, high });
-  if (facts.proves(size)) facts.assumeAtMost(times(result, divisor), size);
+  if (facts.proves(size)) facts.assumeAtMost(result.times(divisor), size);
   return result;
 }
 
 export function minimum({ facts }: Values, a: Linear, b: Linear): Linear {
   if (facts.provesAtMost(a, b)) return a;
   if (facts.provesAtMost(b, a)) return b;
-  const [first, second] = [rangeOf(a), rangeOf(b)];
+  const [first, second] = [a.range, b.range];
   const result = facts.unknown({ low: least(first.low, second.low), high: least(first.high, second.high) });
   facts.assumeAtMost(result, a);
   facts.assumeAtMost(result, b);
@@ -117,12 +106,8 @@ export function amountOf(
   if (term.kind === "formatted") return { form: formattedAmount(values, call), term: undefined };
   if (term.kind === "length") {
     const length = values.strings.atCalls.get(call)?.[term.index];
-    return (
-      length && {
-        form: length.form,
-        term: side === "need" || length.term?.kind === "integer" ? length.term : undefined,
-      }
-    );
+    const lasts = side === "need" || length?.term?.kind === "integer";
+    return length && { form: length.form, term: lasts ? length.term : undefined };
   }
   if (term.kind === "constant") return constantAmount(BigInt(term.value));
   if (term.kind === "argument") return argumentAmount(values, call, term.index);
@@ -139,9 +124,9 @@ export function amountOf(
   });
   switch (term.kind) {
     case "add":
-      return combined(add(left.form, right.form), (a, b) => sumTerm(side, a, b));
+      return combined(left.form.add(right.form), (a, b) => sumTerm(side, a, b));
     case "subtract":
-      return combined(subtract(left.form, right.form), differenceTerm);
+      return combined(left.form.minus(right.form), differenceTerm);
     case "divide":
       return combined(quotient(values, left.form, right.form.constant), (a, b) =>
         a.kind === "integer" ? integerTerm(a.value / right.form.constant) : computedTerm("quotient", a, b),

@@ -2,18 +2,8 @@
 
 import { isInteger } from "../../clang/declarations";
 import type { Value } from "../../ir/model";
-import { greatest, type Interval, join, least } from "../domains/interval";
-import { highest, lowest, rangeOf, subtract } from "../domains/linear";
-import {
-  extentsOf,
-  Grade,
-  isInScope,
-  isLiteral,
-  LARGEST_OBJECT,
-  Life,
-  Nullness,
-  type Pointer,
-} from "../domains/pointers";
+import { contains, exactly, greatest, type Interval, join, least } from "../domains/interval";
+import { Grade, LARGEST_OBJECT, Life, Nullness, type Pointer } from "../domains/pointers";
 import type { Evaluator } from "./memory";
 
 export interface ArgumentFacts {
@@ -28,66 +18,58 @@ export interface ArgumentFacts {
   readonly sure: bigint;
   readonly assumed: bigint;
   /** Offsets from it between which its whole object lies. */
-  readonly outer: Interval | undefined;
+  readonly outer?: Interval;
   /** The most room that it has, if some call names a member array for it. */
   readonly member?: bigint;
 }
 
-const NOTHING: ArgumentFacts = {
-  range: undefined,
-  nonnull: false,
-  live: false,
-  literal: false,
-  sure: 0n,
-  assumed: 0n,
-  outer: undefined,
-};
-const NULL: ArgumentFacts = {
-  ...NOTHING,
-  live: true,
-  assumed: LARGEST_OBJECT,
-  outer: { low: 0n, high: 0n },
-};
+function numberFacts(range: Interval | undefined): ArgumentFacts {
+  return { range, nonnull: false, live: false, literal: false, sure: 0n, assumed: 0n };
+}
+
+const NEAR: Interval = { low: 0n, high: 2n ** 31n - 1n };
+const NULL = { ...numberFacts(undefined), live: true, assumed: LARGEST_OBJECT, outer: exactly(0n) };
 
 /** `at` is the instruction whose scopes count; without one, no local does. */
-export function pointerFacts(pointer: Pointer, at: Value | undefined): ArgumentFacts {
+export function pointerFacts(pointer: Pointer, at: Value | undefined, member?: bigint): ArgumentFacts {
   const { base, offset } = pointer;
-  if (base.nullness === Nullness.Null && highest(offset) === 0n && lowest(offset) === 0n) return NULL;
-  let [sure, assumed] = [0n, 0n];
+  const atStart = offset.knownValue === 0n;
+  if (base.nullness === Nullness.Null && atStart) return member === undefined ? NULL : { ...NULL, member };
+  let sure = 0n;
+  let assumed = 0n;
   let outer: Interval | undefined;
-  for (const { grade, start, end, assumes, trust } of extentsOf(pointer)) {
-    const [before, after] = [rangeOf(subtract(offset, start)), rangeOf(subtract(end, offset))];
-    if (
-      (grade === Grade.Exact || grade === Grade.Outer) &&
-      before.high < 2n ** 31n &&
-      after.high < 2n ** 31n &&
-      before.low >= 0n &&
-      after.low >= 0n
-    )
+  for (const { grade, start, end, assumes, trust } of pointer.extents) {
+    const before = offset.minus(start).range;
+    const after = end.minus(offset).range;
+    if ((grade === Grade.Exact || grade === Grade.Outer) && contains(NEAR, before) && contains(NEAR, after))
       outer = { low: -before.high, high: after.high };
     if (before.low < 0n || grade === Grade.Outer) continue;
     assumed = greatest(assumed, least(after.low, LARGEST_OBJECT - 1n));
     if (!assumes && !trust) sure = greatest(sure, least(after.low, LARGEST_OBJECT - 1n));
   }
-  const atStart = highest(offset) === 0n && lowest(offset) === 0n;
   const nonnull = base.nullness === Nullness.Nonnull && (atStart || sure > 0n);
   // Null plus an offset would pass a null check, so only a guard will do.
   if (!nonnull) sure = 0n;
-  const live = base.life === Life.Throughout || (at !== undefined && isInScope(base, at));
-  return { range: undefined, nonnull, live, literal: isLiteral(base), sure, assumed, outer };
+  const live = base.life === Life.Throughout || (at !== undefined && base.isInScope(at));
+  return { range: undefined, nonnull, live, literal: base.isLiteral, sure, assumed, outer, member };
 }
 
-export function argumentFacts(values: Evaluator, call: Value, argument: Value): ArgumentFacts {
-  if (isInteger(argument.type)) return { ...NOTHING, range: rangeOf(values.integer(argument)) };
-  return argument.type.shape === "pointer" ? pointerFacts(values.pointer(argument), call) : NOTHING;
+export function argumentFacts(
+  values: Evaluator,
+  call: Value,
+  argument: Value,
+  member?: bigint,
+): ArgumentFacts {
+  if (argument.type.shape === "pointer") return pointerFacts(values.pointer(argument), call, member);
+  return numberFacts(isInteger(argument.type) ? values.integer(argument).range : undefined);
 }
 
 export function joinArguments(a: ArgumentFacts | undefined, b: ArgumentFacts): ArgumentFacts {
   if (!a) return b;
-  const [first, second] = [a.member ?? a.outer?.high, b.member ?? b.outer?.high];
+  const first = a.member ?? a.outer?.high;
+  const second = b.member ?? b.outer?.high;
   const bounded = (a.member ?? b.member) !== undefined && first !== undefined && second !== undefined;
   return {
-    member: bounded ? greatest(first, second) : undefined,
     range: a.range && b.range && join(a.range, b.range),
     nonnull: a.nonnull && b.nonnull,
     live: a.live && b.live,
@@ -95,5 +77,6 @@ export function joinArguments(a: ArgumentFacts | undefined, b: ArgumentFacts): A
     sure: least(a.sure, b.sure),
     assumed: least(a.assumed, b.assumed),
     outer: a.outer && b.outer && join(a.outer, b.outer),
+    member: bounded ? greatest(first, second) : undefined,
   };
 }

@@ -5,18 +5,7 @@ import { type NodeId, Operator } from "../../clang/nodes";
 import { isEquality, isLess, negated } from "../../ir/integers";
 import { type Block, type CaseRanges, Exit, Op, type Value } from "../../ir/model";
 import { greatest, least } from "../domains/interval";
-import {
-  constantForm,
-  highest,
-  isZero,
-  keyOf,
-  type Linear,
-  lowest,
-  plus,
-  subtract,
-  times,
-  ZERO,
-} from "../domains/linear";
+import { constantForm, type Linear, ZERO } from "../domains/linear";
 import { Grade, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
 import type { Values } from "./values";
 
@@ -25,19 +14,14 @@ const MARGIN = 64n;
 
 /** Whether the pointer's address is its base's plus its offset, with no wrapping. */
 function isOrdered({ facts, ast }: Values, { base, offset }: Pointer): boolean {
-  if (base.endOffset && keyOf(base.endOffset) === keyOf(offset)) return true;
+  if (base.endOffset && base.endOffset.key === offset.key) return true;
   const exact = base.extents.find(({ grade }) => grade === Grade.Exact);
   const inObject = exact && base.nullness === Nullness.Nonnull;
-  if (!facts.proves(plus(offset, inObject ? MARGIN : 0n))) return false;
-  if (
-    ast.pointerBits === 64 &&
-    !base.raw &&
-    base.extents.length > 0 &&
-    highest(offset) <= LARGEST_OBJECT + 4096n
-  )
-    return true;
+  if (!facts.proves(offset.plus(inObject ? MARGIN : 0n))) return false;
+  const isObject = !base.raw && base.extents.length > 0;
+  if (isObject && ast.pointerBits === 64 && offset.highest <= LARGEST_OBJECT + 4096n) return true;
   const limit = inObject ? exact : base.extents.find(({ grade }) => grade === Grade.Declared);
-  return limit !== undefined && facts.provesAtMost(offset, plus(limit.end, MARGIN));
+  return limit !== undefined && facts.provesAtMost(offset, limit.end.plus(MARGIN));
 }
 
 /** The two sides of a comparison as integers, if they can be had. */
@@ -45,72 +29,67 @@ function sidesOf(values: Values, { a, b, operator }: Value): readonly [Linear, L
   if (isInteger((a as Value).type)) return [values.integer(a as Value), values.integer(b as Value)];
   const [left, right] = [values.pointer(a as Value), values.pointer(b as Value)];
   if (left.base !== right.base) return undefined;
-  const distance = subtract(left.offset, right.offset);
+  const distance = left.offset.minus(right.offset);
   const span = 1n << BigInt(values.ast.pointerBits);
   const comparable =
-    (isEquality(operator) && lowest(distance) > -span && highest(distance) < span) ||
+    (isEquality(operator) && distance.lowest > -span && distance.highest < span) ||
     (isOrdered(values, left) && isOrdered(values, right));
   return comparable ? [left.offset, right.offset] : undefined;
 }
 
 /** The form that is not negative exactly when the ordering holds. */
 function marginOf(operator: Operator, a: Linear, b: Linear): Linear {
-  const margin = isLess(operator) ? subtract(b, a) : subtract(a, b);
-  return operator === Operator.Less || operator === Operator.Greater ? plus(margin, -1n) : margin;
+  const margin = isLess(operator) ? b.minus(a) : a.minus(b);
+  return operator === Operator.Less || operator === Operator.Greater ? margin.plus(-1n) : margin;
 }
 
 /** The result of a comparison of integers, if ranges alone give it. */
 export function decideComparison(values: Values, comparison: Value): boolean | undefined {
   const { operator, a, b } = comparison;
   if (!isInteger((a as Value).type)) return undefined;
-  const [left, right] = [values.integer(a as Value), values.integer(b as Value)];
-  const margin = isEquality(operator) ? subtract(left, right) : marginOf(operator, left, right);
-  const [low, high] = [lowest(margin), highest(margin)];
+  const left = values.integer(a as Value);
+  const right = values.integer(b as Value);
+  const { low, high } = (isEquality(operator) ? left.minus(right) : marginOf(operator, left, right)).range;
   if (!isEquality(operator)) return low >= 0n ? true : high < 0n ? false : undefined;
   const equal = low === 0n && high === 0n ? true : low > 0n || high < 0n ? false : undefined;
   return equal === undefined ? undefined : equal === (operator === Operator.Equal);
 }
 
 function assumeNotNegative({ facts }: Values, form: Linear): boolean {
-  const related = form.atoms.length > 1 || form.atoms[0]?.unwrapped !== undefined;
-  return !(related && facts.proves(plus(times(form, -1n), -1n))) && facts.assume(form);
+  return !(form.isRelational && facts.proves(form.times(-1n).plus(-1n))) && facts.assume(form);
 }
 
 function noteNonzero({ facts }: Values, form: Linear, certain: boolean): void {
-  const [atom] = form.atoms;
-  if (
-    form.atoms.length === 1 &&
-    atom.ifNonzero &&
-    ((certain && form.constant === 0n) || atom.low > 0n || atom.high < 0n)
-  )
-    facts.assume(atom.ifNonzero);
+  const atom = form.atoms[0];
+  if (form.atoms.length !== 1 || !atom.ifNonzero) return;
+  if ((certain && form.constant === 0n) || atom.low > 0n || atom.high < 0n) facts.assume(atom.ifNonzero);
 }
 
 function assumeRelation(values: Values, operator: Operator, a: Linear, b: Linear): boolean {
-  const difference = subtract(a, b);
-  const opposite = times(difference, -1n);
+  const difference = a.minus(b);
   let possible = true;
   if (operator === Operator.Equal)
-    possible = assumeNotNegative(values, difference) && assumeNotNegative(values, opposite);
+    possible = assumeNotNegative(values, difference) && assumeNotNegative(values, b.minus(a));
   else if (operator !== Operator.NotEqual) possible = assumeNotNegative(values, marginOf(operator, a, b));
-  else if (values.facts.proves(difference)) possible = assumeNotNegative(values, plus(difference, -1n));
-  else if (values.facts.proves(opposite)) possible = assumeNotNegative(values, plus(opposite, -1n));
+  else if (values.facts.proves(difference)) possible = assumeNotNegative(values, difference.plus(-1n));
+  else if (values.facts.provesAtMost(a, b))
+    possible = assumeNotNegative(values, marginOf(Operator.Less, a, b));
   if (possible) noteNonzero(values, difference, operator === Operator.NotEqual);
   return possible;
 }
 
 export function assumeNonnull(values: Values, value: Value): void {
   const { base, offset } = values.pointer(value);
-  if (!isZero(offset)) values.facts.remember(values.nonnull, value, true);
+  if (!offset.isZero) values.facts.remember(values.nonnull, value, true);
   else if (base.nullness !== Nullness.Nonnull) values.facts.set(base, "nullness", Nullness.Nonnull);
 }
 
 function assumeNullness(values: Values, value: Value, isNull: boolean, node: NodeId): boolean {
   const { base, offset } = values.pointer(value);
-  const known = isZero(offset) ? base.nullness : Nullness.Unknown;
+  const known = offset.isZero ? base.nullness : Nullness.Unknown;
   if (known !== Nullness.Unknown) return (known === Nullness.Null) === isNull;
   if (!isNull) assumeNonnull(values, value);
-  else if (isZero(offset)) {
+  else if (offset.isZero) {
     values.facts.set(base, "nullness", Nullness.Null);
     values.facts.set(base, "nullAt", node);
   }
@@ -120,7 +99,7 @@ function assumeNullness(values: Values, value: Value, isNull: boolean, node: Nod
 const isNullConstant = (value: Value): boolean => value.op === Op.Constant && value.constant === 0n;
 
 function assumeComparison(values: Values, comparison: Value, truth: boolean, node: NodeId): boolean {
-  const [a, b] = [comparison.a as Value, comparison.b as Value];
+  const { a, b } = comparison as Value & { a: Value; b: Value };
   const operator = truth ? comparison.operator : negated(comparison.operator);
   if (isEquality(operator) && (isNullConstant(a) || isNullConstant(b)))
     return assumeTruth(values, isNullConstant(b) ? a : b, operator === Operator.NotEqual, node);
@@ -139,29 +118,20 @@ function assumeTruth(values: Values, value: Value, truth: boolean, node: NodeId)
 }
 
 function assumeCase(values: Values, value: Linear, ranges: CaseRanges): boolean {
-  const [low, high] = [lowest(value), highest(value)];
+  const { low, high } = value.range;
   const possible = ranges.filter((range) => range[0] <= high && range[1] >= low);
+  if (possible.length === 0) return false;
+  const [first, last] = [least, greatest].map((pick) => constantForm(possible.flat().reduce(pick)));
   return (
-    possible.length > 0 &&
-    assumeRelation(
-      values,
-      Operator.GreaterEqual,
-      value,
-      constantForm(possible.map((range) => range[0]).reduce(least)),
-    ) &&
-    assumeRelation(
-      values,
-      Operator.LessEqual,
-      value,
-      constantForm(possible.map((range) => range[1]).reduce(greatest)),
-    )
+    assumeRelation(values, Operator.GreaterEqual, value, first) &&
+    assumeRelation(values, Operator.LessEqual, value, last)
   );
 }
 
 /** The default arm is left with what the cases do not take from the ends of the range. */
 function assumeDefault({ facts }: Values, value: Linear, cases: readonly CaseRanges[]): boolean {
   const ranges = cases.flat().sort((a, b) => (a[0] < b[0] ? -1 : 1));
-  let [low, high] = [lowest(value), highest(value)];
+  let [low, high] = [value.lowest, value.highest];
   for (const range of ranges) if (range[0] <= low && low <= range[1]) low = range[1] + 1n;
   for (const range of ranges.reverse()) if (range[0] <= high && high <= range[1]) high = range[0] - 1n;
   return facts.assumeAtMost(constantForm(low), value) && facts.assumeAtMost(value, constantForm(high));

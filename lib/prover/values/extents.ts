@@ -2,28 +2,30 @@
 import type { Size } from "../../infer/declared-kinds";
 import { Op } from "../../ir/model";
 import type { Assumption } from "../../ledger/model/vocabulary";
-import { add, constantForm, type Linear, plus, ZERO } from "../domains/linear";
+import { constantForm, type Linear, ZERO } from "../domains/linear";
 import {
   type Amount,
   type Base,
   type Basis,
-  type Bounds,
   type Extent,
   Grade,
   LARGEST_OBJECT,
   Life,
   Nullness,
 } from "../domains/pointers";
-import { type CheckTerm, integerTerm, offsetTerm, productTerm, sumTerm } from "../domains/terms";
+import {
+  type CheckTerm,
+  computedTerm,
+  integerTerm,
+  offsetTerm,
+  productTerm,
+  sumTerm,
+} from "../domains/terms";
 import type { Values } from "./values";
 
 export function atLeast(bytes: bigint | Linear, assumes: Assumption | undefined): Extent {
-  return {
-    grade: Grade.Lower,
-    start: ZERO,
-    end: typeof bytes === "bigint" ? constantForm(bytes) : bytes,
-    assumes,
-  };
+  const end = typeof bytes === "bigint" ? constantForm(bytes) : bytes;
+  return { grade: Grade.Lower, start: ZERO, end, assumes };
 }
 
 /** Each table of <ctype.h> is addressed from its entry for zero, and has one for every signed or unsigned character. */
@@ -49,7 +51,13 @@ export function addDefaultExtent(values: Values, base: Base, assumes: Assumption
 /** A string reaches at least as far as its terminator. */
 export function addStringExtent(values: Values, base: Base, basis: Basis): void {
   base.stringLength ??= values.facts.unknown({ low: 0n, high: LARGEST_OBJECT });
-  base.extents.push({ ...atLeast(plus(base.stringLength, 1n), undefined), ...basis });
+  base.extents.push({ ...atLeast(base.stringLength.plus(1n), undefined), ...basis });
+}
+
+/** The bytes up to the pointer that is declared to end them, which is at the offset `end`. */
+export function endedExtent({ term: start }: Base, end: Linear, endTerm: CheckTerm | undefined): Extent {
+  const bounds = start && endTerm && { start, bytes: computedTerm("distance", start, endTerm) };
+  return { grade: Grade.Declared, start: ZERO, end, bounds, assumes: "declared-kind" };
 }
 
 /** `size` bytes from `start`, where `count` is the value of the size's count. */
@@ -61,17 +69,11 @@ export function sizedExtent(
   count: Amount | undefined,
   assumes: Assumption,
 ): Extent {
-  const end = plus(count ? add(start, count.form, size.unit) : start, size.extra);
+  const end = (count ? start.add(count.form, size.unit) : start).plus(size.extra);
   const elements = count ? count.term : integerTerm(0);
   if (!startTerm || !elements || grade === Grade.Lower) return { grade, start, end, assumes };
-  const bytes = sumTerm(
-    "have",
-    productTerm("have", elements, integerTerm(size.unit)),
-    integerTerm(size.extra),
-  );
-  const bounds: Bounds =
-    size.extra === 0n
-      ? { start: startTerm, bytes, count: elements, unit: size.unit }
-      : { start: startTerm, bytes };
-  return { grade, start, end, bounds, assumes };
+  const product = productTerm("have", elements, integerTerm(size.unit));
+  const bytes = sumTerm("have", product, integerTerm(size.extra));
+  const counted = size.extra === 0n && { count: elements, unit: size.unit };
+  return { grade, start, end, bounds: { start: startTerm, bytes, ...counted }, assumes };
 }

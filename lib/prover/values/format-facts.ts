@@ -13,7 +13,7 @@ import {
   parseFormat,
   type ScanfDialect,
 } from "../../library";
-import { add, highest, type Linear, lowest, ZERO } from "../domains/linear";
+import { type Linear, ZERO } from "../domains/linear";
 import { LARGEST_OBJECT, Nullness } from "../domains/pointers";
 import { literalAt } from "./string-facts";
 import type { Values } from "./values";
@@ -60,7 +60,7 @@ function measureFormat(values: Values, call: Value, format: KnownFormat, given: 
   let strings = ZERO;
   const conversions = format.conversions.filter(({ text, argument }: Conversion) => {
     const string = text === "%s" ? stringAt(argument as number) : undefined;
-    if (string?.nonnull) strings = add(strings, string.length);
+    if (string?.nonnull) strings = strings.add(string.length);
     return !string?.nonnull;
   });
   const { min, max } = formattedLength(
@@ -79,21 +79,21 @@ function measureFormat(values: Values, call: Value, format: KnownFormat, given: 
         const amount = conversions.some(({ width, precision }) =>
           [width, precision].some((each) => typeof each === "object" && each.argument === argument),
         );
-        const isInt = lowest(form) >= -(2n ** 31n) && highest(form) < 2n ** 31n;
+        const isInt = form.lowest >= -(2n ** 31n) && form.highest < 2n ** 31n;
         return wider || (amount && !isInt)
           ? ANY_INTEGER
-          : { min: Number(lowest(form)), max: Number(highest(form)) };
+          : { min: Number(form.lowest), max: Number(form.highest) };
       },
       length(argument) {
         const string = stringAt(argument);
         if (!string) return ANY_LENGTH;
-        const [least, most] = [Number(lowest(string.length)), Number(highest(string.length))];
+        const [least, most] = [Number(string.length.lowest), Number(string.length.highest)];
         return string.nonnull ? { min: least, max: most } : { min: 0, max: Math.max(most, NULL_STRING) };
       },
     },
   );
   const bounded = (count: number): bigint => (count < 2 ** 53 ? BigInt(count) : LARGEST_OBJECT);
-  return add(values.facts.unknown({ low: bounded(min), high: bounded(max) }), strings);
+  return values.facts.unknown({ low: bounded(min), high: bounded(max) }).add(strings);
 }
 
 /** The characters that a call of the printf family produces if it succeeds. */

@@ -13,19 +13,7 @@ import {
   rangeOfType,
   rangeOfWidth,
 } from "../domains/interval";
-import {
-  add,
-  constantForm,
-  formOf,
-  isConstant,
-  keyOf,
-  type Linear,
-  lowest,
-  plus,
-  rangeOf,
-  subtract,
-  times,
-} from "../domains/linear";
+import { constantForm, formOf, type Linear } from "../domains/linear";
 import { decideComparison } from "./conditions";
 import { libraryResult } from "./library-results";
 import type { Values } from "./values";
@@ -34,14 +22,14 @@ import type { Values } from "./values";
 function wrapped(values: Values, exact: Linear, type: Type): Linear {
   const { facts } = values;
   const range = rangeOfType(type);
-  const span = rangeOf(exact);
+  const span = exact.range;
   const result = inType(span, range);
   if (exact.atoms.length >= PROVER_LIMITS.formLength) return facts.unknown(result);
   if (contains(range, span)) return exact;
   // Every value wraps by the same amount.
-  if (result !== range) return plus(exact, result.low - span.low);
+  if (result !== range) return exact.plus(result.low - span.low);
   if (exact.atoms.length > 1 && facts.provesWithin(exact, range)) return exact;
-  return values.numbered(`${keyOf(exact)}:${type.bits}:${type.signed}`, () => {
+  return values.numbered(`${exact.key}:${type.bits}:${type.signed}`, () => {
     const atom = facts.newAtom(range);
     atom.unwrapped = { form: exact, range };
     return formOf(atom);
@@ -50,69 +38,54 @@ function wrapped(values: Values, exact: Linear, type: Type): Linear {
 
 /** The result as a linear form of the operands, before it wraps. */
 function exactResult(operator: Operator, a: Linear, b: Linear, bits: number): Linear | undefined {
-  if (operator === Operator.Add) return add(a, b);
-  if (operator === Operator.Subtract) return subtract(a, b);
-  if (operator === Operator.Multiply && isConstant(a)) return times(b, a.constant);
-  if (!isConstant(b)) return undefined;
-  if (operator === Operator.Multiply) return times(a, b.constant);
+  if (operator === Operator.Add) return a.add(b);
+  if (operator === Operator.Subtract) return a.minus(b);
+  if (operator === Operator.Multiply && a.isConstant) return b.times(a.constant);
+  if (!b.isConstant) return undefined;
+  if (operator === Operator.Multiply) return a.times(b.constant);
   return operator === Operator.ShiftLeft && b.constant >= 0n && b.constant < bits
-    ? times(a, 1n << b.constant)
+    ? a.times(1n << b.constant)
     : undefined;
 }
 
 /** Relates the result of an operation that is not linear to its operands. */
-function relate(
-  { facts }: Values,
-  operator: Operator,
-  a: Linear,
-  b: Linear,
-  result: Linear,
-  bits: number,
-): void {
-  const shifts = operator === Operator.ShiftRight && b.constant >= 0n && b.constant < bits;
-  const divisor = !isConstant(b)
-    ? 0n
-    : shifts
-      ? 1n << b.constant
-      : operator === Operator.Divide
-        ? b.constant
-        : 0n;
+function relate({ facts }: Values, { operator, type }: Value, a: Linear, b: Linear, result: Linear): void {
+  const shifts = operator === Operator.ShiftRight && b.constant >= 0n && b.constant < type.bits;
+  const divides = b.isConstant && (shifts || operator === Operator.Divide);
+  const divisor = !divides ? 0n : shifts ? 1n << b.constant : b.constant;
   if (operator === Operator.BitAnd) {
     for (const operand of [a, b])
       if (facts.proves(operand)) facts.assumeAtMost(result, operand) && facts.assume(result);
   } else if (divisor > 0n && (shifts || facts.proves(a))) {
-    facts.assumeAtMost(times(result, divisor), a);
-    facts.assumeAtMost(a, plus(times(result, divisor), divisor - 1n));
-  } else if (operator === Operator.Remainder && facts.proves(a) && facts.proves(plus(b, -1n))) {
-    facts.assumeAtMost(plus(result, 1n), b);
+    facts.assumeAtMost(result.times(divisor), a);
+    facts.assumeAtMost(a, result.times(divisor).plus(divisor - 1n));
+  } else if (operator === Operator.Remainder && facts.proves(a) && facts.proves(b.plus(-1n))) {
+    facts.assumeAtMost(result.plus(1n), b);
     facts.assume(result);
   }
 }
 
-function evaluateArithmetic(values: Values, { operator, type, a: left, b: right }: Value): Linear {
-  const [a, b] = [values.integer(left as Value), values.integer(right as Value)];
+function evaluateArithmetic(values: Values, value: Value): Linear {
+  const { operator, type } = value;
+  const a = values.integer(value.a as Value);
+  const b = values.integer(value.b as Value);
   const exact = exactResult(operator, a, b, type.bits);
   if (exact) return wrapped(values, exact, type);
   const range = rangeOfType(type);
-  return values.numbered(`${keyOf(a)} ${operator} ${keyOf(b)}:${type.bits}:${type.signed}`, () => {
-    const result = values.facts.unknown(inType(operate(operator, rangeOf(a), rangeOf(b), type.bits), range));
-    relate(values, operator, a, b, result, type.bits);
+  return values.numbered(`${a.key} ${operator} ${b.key}:${type.bits}:${type.signed}`, () => {
+    const result = values.facts.unknown(inType(operate(operator, a.range, b.range, type.bits), range));
+    relate(values, value, a, b, result);
     return result;
   });
 }
 
 function evaluateDifference(values: Values, value: Value): Linear {
   const [a, b] = [values.pointer(value.a as Value), values.pointer(value.b as Value)];
-  const bytes = subtract(a.offset, b.offset);
+  const bytes = a.offset.minus(b.offset);
   const whole = [bytes.constant, ...bytes.factors].every((part) => part % value.constant === 0n);
   const range = rangeOfType(value.type);
-  if (a.base !== b.base || !whole || !values.facts.provesWithin(bytes, range))
-    return values.facts.unknown(range);
-  return {
-    constant: bytes.constant / value.constant,
-    atoms: bytes.atoms,
-    factors: bytes.factors.map((factor) => factor / value.constant),
-  };
+  const exact = a.base === b.base && whole && values.facts.provesWithin(bytes, range);
+  return exact ? bytes.dividedBy(value.constant) : values.facts.unknown(range);
 }
 
 function rangeOfLoad({ declaration, type }: Value): Interval {
@@ -127,18 +100,13 @@ function evaluateLoad(values: Values, load: Value): Linear {
   values.memory.note(load, load);
   const { base, offset } = values.pointer(load.a as Value);
   // A character of a string that is not zero is not its last.
-  if (
-    base.stringLength &&
-    load.type.size === 1 &&
-    values.facts.provesAtMost(offset, base.stringLength) &&
-    lowest(offset) >= 0n
-  )
-    result.atoms[0].ifNonzero = plus(subtract(base.stringLength, offset), -1n);
+  const length = load.type.size === 1 && base.stringLength;
+  if (length && values.facts.provesAtMost(offset, length) && offset.lowest >= 0n)
+    result.atoms[0].ifNonzero = length.minus(offset).plus(-1n);
   return result;
 }
 
 export function evaluateInteger(values: Values, value: Value): Linear {
-  const range = rangeOfType(value.type);
   switch (value.op) {
     case Op.Constant:
       return constantForm(value.constant);
@@ -148,21 +116,20 @@ export function evaluateInteger(values: Values, value: Value): Linear {
       return wrapped(values, values.integer(value.a as Value), value.type);
     case Op.Compare: {
       const known = decideComparison(values, value);
-      return known === undefined
-        ? values.facts.unknown({ low: 0n, high: 1n })
-        : constantForm(known ? 1n : 0n);
+      return values.facts.unknown({ low: known ? 1n : 0n, high: known === false ? 0n : 1n });
     }
     case Op.Difference:
       return evaluateDifference(values, value);
     case Op.Load:
       return evaluateLoad(values, value);
     case Op.Parameter: {
+      const range = rangeOfType(value.type);
       const given = values.given?.[Number(value.constant)].range;
       return values.facts.unknown((given && meet(given, range)) ?? range);
     }
     case Op.Call:
       return libraryResult(values, value);
     default:
-      return values.facts.unknown(range);
+      return values.facts.unknown(rangeOfType(value.type));
   }
 }

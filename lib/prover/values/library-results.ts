@@ -1,21 +1,10 @@
 // What a library call establishes, and no more: its result, and the strings that it leaves behind.
 
 import type { Value } from "../../ir/model";
-import type { Contract, LibraryTerm, PointerValue } from "../../library";
+import type { Contract, LibraryTerm, Parameter, PointerValue } from "../../library";
 import { rangeOfType } from "../domains/interval";
-import {
-  add,
-  constantForm,
-  isConstant,
-  isZero,
-  type Linear,
-  lowest,
-  plus,
-  subtract,
-  times,
-  ZERO,
-} from "../domains/linear";
-import { type Base, Grade, LARGEST_OBJECT, Life, movedTo, type Pointer } from "../domains/pointers";
+import { constantForm, type Linear, ZERO } from "../domains/linear";
+import { type Base, Grade, LARGEST_OBJECT, Life, type Pointer } from "../domains/pointers";
 import { valueTerm } from "../domains/terms";
 import { amountOf } from "./amounts";
 import { formattedAmount } from "./format-facts";
@@ -34,7 +23,7 @@ export function libraryResult(values: Values, call: Value): Linear {
   if (value && facts.provesWithin(value, range)) return value;
   const result = facts.unknown(range);
   const [min, max] = [formOf(values, call, promised.min), formOf(values, call, promised.max)];
-  if (min && isConstant(min)) facts.assumeAtMost(min, result);
+  if (min?.isConstant) facts.assumeAtMost(min, result);
   // A negative size counts as zero, which the form does not say.
   if (max && facts.proves(max)) facts.assumeAtMost(result, max);
   return result;
@@ -50,7 +39,7 @@ export function resultFromArgument(values: Values, call: Value, result: PointerV
   const distance = origin.kind === "argument" ? ZERO : formOf(values, call, origin.offset);
   if (!distance || call.args[origin.index].type.shape !== "pointer") return undefined;
   const argument = values.pointer(call.args[origin.index]);
-  return movedTo(argument, add(argument.offset, distance));
+  return argument.movedTo(argument.offset.add(distance));
 }
 
 /** A result that is null or points into an argument has that argument's object. */
@@ -69,19 +58,19 @@ export function inheritExtents(
   if (origin.kind === "interior") {
     const length = string && values.strings.atCalls.get(call)?.[origin.index]?.form;
     const most = length
-      ? times(length, BigInt(unit))
+      ? length.times(BigInt(unit))
       : bytes?.kind === "sizeof"
         ? undefined
         : formOf(values, call, bytes);
     distance = values.strings.between(0n, most && values.facts.proves(most) ? most : undefined);
   }
-  const shift = add(argument.offset, distance);
+  const shift = argument.offset.add(distance);
   for (const extent of argument.base.extents)
     if (extent.grade === Grade.Exact)
       base.extents.push({
         ...extent,
-        start: subtract(extent.start, shift),
-        end: subtract(extent.end, shift),
+        start: extent.start.minus(shift),
+        end: extent.end.minus(shift),
         bounds: extent.bounds && { start: extent.bounds.start, bytes: extent.bounds.bytes },
       });
   if (argument.base.life === Life.Throughout) base.life = Life.Throughout;
@@ -93,36 +82,28 @@ function keepTerminator(values: Values, call: Value, contract: Contract): void {
     access === "write" || access === "update" ? [index] : [],
   );
   if (written.length !== 1 || contract.synchronises || contract.mayRelease || contract.variadic) return;
-  const bytes = formOf(values, call, contract.parameters[written[0]].bytes);
-  if (
-    !bytes ||
-    contract.parameters[written[0]].stops === "unknown" ||
-    call.args[written[0]].type.shape !== "pointer"
-  )
-    return;
-  const { base, offset } = values.pointer(call.args[written[0]]);
+  const [parameter, argument] = [contract.parameters[written[0]], call.args[written[0]]];
+  const bytes = formOf(values, call, parameter.bytes);
+  if (!bytes || parameter.stops === "unknown" || argument.type.shape !== "pointer") return;
+  const { base, offset } = values.pointer(argument);
   const terminator = base.value.storage && values.strings.terminatorOf(base, call.memory as Value);
-  if (terminator && values.facts.proves(bytes) && values.facts.provesAtMost(add(offset, bytes), terminator))
+  if (terminator && values.facts.proves(bytes) && values.facts.provesAtMost(offset.add(bytes), terminator))
     values.strings.noteTerminator(base, terminator, call);
 }
 
-function noteTerminated(
-  values: Values,
-  call: Value,
-  contract: Contract,
-  { index, when, length }: NonNullable<Contract["terminates"]>,
-): void {
+function noteTerminated(values: Values, call: Value, contract: Contract): void {
+  const { index, when, length } = contract.terminates as NonNullable<Contract["terminates"]>;
   const { bytes, unit, null: nullable } = contract.parameters[index];
   const to = values.pointer(call.args[index]);
   const exact = formOf(values, call, length);
   if (exact && when === "always") return void values.strings.note(to, unit, { length: exact, memory: call });
   const capacity = formOf(values, call, bytes);
-  if (!capacity || nullable === "allowed" || !values.facts.proves(plus(capacity, -BigInt(unit)))) return;
+  if (!capacity || nullable === "allowed" || !values.facts.proves(capacity.plus(-BigInt(unit)))) return;
   const most = values.strings.between(0n);
-  values.facts.assumeAtMost(times(plus(most, 1n), BigInt(unit)), capacity);
+  values.facts.assumeAtMost(most.plus(1n).times(BigInt(unit)), capacity);
   // Output of a bounded length, in the program's own characters, cannot fail.
   const infallible =
-    contract.format && lowest(subtract(constantForm(2n ** 31n - 1n), formattedAmount(values, call))) >= 0n;
+    contract.format && constantForm(2n ** 31n - 1n).minus(formattedAmount(values, call)).lowest >= 0n;
   const always = infallible || (contract.result.kind === "int" && contract.result.value);
   values.strings.note(to, unit, { length: most, memory: call, ifSucceeded: always ? undefined : call });
 }
@@ -131,25 +112,20 @@ function noteWritten(values: Values, call: Value, contract: Contract): void {
   const { strings } = values;
   const { copies, fills, terminates, parameters } = contract;
   const lengths = strings.atCalls.get(call);
-  if (terminates) noteTerminated(values, call, contract, terminates);
+  if (terminates) noteTerminated(values, call, contract);
   else if (fills) {
     const [value, bytes] = [formOf(values, call, fills.value), formOf(values, call, fills.bytes)];
     const to = values.pointer(call.args[fills.to]);
-    if (!value || !bytes || !isConstant(value)) return;
-    if (isZero(value)) strings.noteZeros(to, bytes, call);
+    if (!value || !bytes || !value.isConstant) return;
+    if (value.isZero) strings.noteZeros(to, bytes, call);
     else if (value.constant % 256n !== 0n) strings.noteCopy(to, 1, constantForm(LARGEST_OBJECT), bytes, call);
   } else if (copies && parameters[copies.to].unit === 1) {
     const bytes = formOf(values, call, copies.bytes);
     const length = strings.known(values.pointer(call.args[copies.from]), call.memory as Value);
     if (bytes && length) strings.noteCopy(values.pointer(call.args[copies.to]), 1, length, bytes, call);
-  } else if (
-    parameters[0]?.access === "write" &&
-    parameters[0].memberBound &&
-    parameters[1].string?.limit &&
-    lengths?.[1]
-  ) {
+  } else if (parameters[0]?.access === "write" && parameters[0].memberBound && lengths?.[1]) {
     // A bounded copy leaves no terminator unless the string is shorter than the bound.
-    const count = formOf(values, call, parameters[1].string.limit);
+    const count = formOf(values, call, parameters[1].string?.limit);
     if (count)
       strings.noteCopy(values.pointer(call.args[0]), parameters[0].unit, lengths[1].form, count, call);
   }
@@ -159,13 +135,8 @@ function noteWritten(values: Values, call: Value, contract: Contract): void {
 export function learnFromLibraryCall(values: Values, call: Value): void {
   const contract = call.contract as Contract;
   const { result } = contract;
-  if (
-    result.kind === "int" &&
-    result.value?.kind === "length" &&
-    contract.pure &&
-    values.canSave(call.node) &&
-    call.type.bits === values.ast.pointerBits
-  ) {
+  const reusable = contract.pure && values.canSave(call.node) && call.type.bits === values.ast.pointerBits;
+  if (reusable && result.kind === "int" && result.value?.kind === "length") {
     const { index } = result.value;
     const [pointer, { unit }] = [values.pointer(call.args[index]), contract.parameters[index]];
     values.strings.note(pointer, unit, {
@@ -173,18 +144,14 @@ export function learnFromLibraryCall(values: Values, call: Value): void {
       term: valueTerm(call.node),
     });
   }
-  if (
-    contract.pure ||
-    !contract.parameters.every(
-      ({ type }, index) => type !== "pointer" || call.args[index]?.type.shape === type,
-    )
-  )
-    return;
+  const isMiscast = ({ type }: Parameter, index: number): boolean =>
+    type === "pointer" && call.args[index]?.type.shape !== type;
+  if (contract.pure || contract.parameters.some(isMiscast)) return;
   keepTerminator(values, call, contract);
   noteWritten(values, call, contract);
   if (result.kind !== "pointer" || result.origin.kind !== "fresh") return;
   const extent = formOf(values, call, result.extent);
   if (extent && result.zeroed) values.strings.noteZeros(values.pointer(call), extent, call);
   else if (extent && result.string && contract.parameters[0].unit === 1)
-    values.strings.note(values.pointer(call), 1, { length: plus(extent, -1n), memory: call });
+    values.strings.note(values.pointer(call), 1, { length: extent.plus(-1n), memory: call });
 }

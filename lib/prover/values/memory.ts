@@ -7,7 +7,7 @@ import { Effect } from "../../infer/effects";
 import { Op, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import type { Facts } from "../domains/facts";
-import { constantForm, isConstant, keyOf, type Linear } from "../domains/linear";
+import { constantForm, type Linear } from "../domains/linear";
 import type { Base, Pointer } from "../domains/pointers";
 import type { Subject } from "../subject";
 
@@ -36,7 +36,7 @@ interface Content {
 }
 
 function keyOfCell({ base, offset, type }: Cell): string {
-  return `${base.value.id} ${keyOf(offset)} ${type.shape}${type.signed ? -type.bits : type.bits}`;
+  return `${base.value.id} ${offset.key} ${type.shape}${type.signed ? -type.bits : type.bits}`;
 }
 
 function isPlain({ type, declaration }: Value): boolean {
@@ -72,7 +72,20 @@ export class Memory {
   /** Whether neither this thread nor another can have written the cell since the state `earlier`. */
   stillHolds(cell: Cell, now: Value, earlier: Value): boolean {
     if (this.values.subject.inference.concurrent && !this.isLocal(cell.base.value)) return false;
-    return this.isUnchanged(cell, now, earlier);
+    if (now === earlier) return true;
+    const seen = new Set([now]);
+    for (const change of seen) {
+      this.values.facts.steps++;
+      if (change === earlier) continue;
+      if (
+        seen.size > PROVER_LIMITS.memoryLookBack ||
+        (change.op !== Op.Phi && (!change.memory || this.mayWrite(change, cell)))
+      )
+        return false;
+      if (change.memory) seen.add(change.memory);
+      else for (const arg of change.args) seen.add(arg);
+    }
+    return true;
   }
 
   integerIn(cell: Cell, memory: Value): Linear | undefined {
@@ -95,14 +108,14 @@ export class Memory {
   private constantIn({ base, offset, type }: Cell): Linear | undefined {
     const { storage } = base.value;
     const { ast, subject } = this.values;
-    if (!storage || !isConstant(offset)) return undefined;
+    if (!storage || !offset.isConstant) return undefined;
+    const isCharacter = type.size === 1 && storage.type.inner.size === 1;
     let value: bigint | undefined;
     if (storage.declaration && offset.constant === 0n && storage.size === type.size)
       value = subject.inference.statics.constants.get(storage.declaration);
     else if (
+      isCharacter &&
       ast.kind(storage.node) === Kind.Text &&
-      type.size === 1 &&
-      storage.type.inner.size === 1 &&
       offset.constant >= 0n &&
       offset.constant < storage.size
     )
@@ -110,24 +123,6 @@ export class Memory {
     return value === undefined
       ? undefined
       : constantForm(type.signed ? BigInt.asIntN(type.bits, value) : BigInt.asUintN(type.size * 8, value));
-  }
-
-  /** Whether nothing on any path from the state `earlier` to the state `now` may write the cell. */
-  isUnchanged(cell: Cell, now: Value, earlier: Value): boolean {
-    if (now === earlier) return true;
-    const seen = new Set([now]);
-    for (const change of seen) {
-      this.values.facts.steps++;
-      if (change === earlier) continue;
-      if (
-        seen.size > PROVER_LIMITS.memoryLookBack ||
-        (change.op !== Op.Phi && (!change.memory || this.mayWrite(change, cell)))
-      )
-        return false;
-      if (change.memory) seen.add(change.memory);
-      else for (const arg of change.args) seen.add(arg);
-    }
-    return true;
   }
 
   /** An object of this call that only the pointers derived from it here can reach. */
@@ -139,12 +134,8 @@ export class Memory {
     return !!own && !origins.escaped.has(origin);
   }
 
-  /** Whether pointers from these two origins are never into one object. */
-  areSeparate(a: Value, b: Value): boolean {
-    return !this.mayOverlap(a, b);
-  }
-
-  private mayOverlap(a: Value, b: Value): boolean {
+  /** Whether pointers from these two origins may be into one object. */
+  mayOverlap(a: Value, b: Value): boolean {
     const { inference } = this.values.subject;
     const isObject = (origin: Value): boolean =>
       origin.storage
@@ -188,7 +179,7 @@ export class Memory {
     const origin = known?.base.value ?? origins.of(root);
     if (origin !== cell.base.value) return this.mayOverlap(origin, cell.base.value);
     // A base that a loop recomputes is the same pointer only within one iteration, and the cell's is dominant.
-    if (!known || !isConstant(known.offset) || !isConstant(cell.offset) || store.type.size < 0) return true;
+    if (!known?.offset.isConstant || !cell.offset.isConstant || store.type.size < 0) return true;
     const gap = cell.offset.constant - known.offset.constant - offset;
     // A bit-field's store may span the whole word.
     const size = store.declaration?.kind === "field" && store.declaration.bitWidth > 0 ? 16 : store.type.size;

@@ -1,23 +1,14 @@
 // What a function may take its pointer parameters to be.
 
 import { isInteger, type Variable } from "../../clang/declarations";
-import { elementSize, type PointerKind } from "../../infer/declared-kinds";
+import { elementSize, type PointerKind, type Size } from "../../infer/declared-kinds";
 import type { Value } from "../../ir/model";
-import { constantForm, plus, ZERO } from "../domains/linear";
-import {
-  type Amount,
-  Base,
-  Grade,
-  LARGEST_OBJECT,
-  Life,
-  movedTo,
-  Nullness,
-  type Pointer,
-  startOf,
-} from "../domains/pointers";
-import { type CheckTerm, computedTerm, integerTerm, offsetTerm, sizeTerm } from "../domains/terms";
+import { constantForm, ZERO } from "../domains/linear";
+import { Base, Grade, LARGEST_OBJECT, Life, Nullness, type Pointer } from "../domains/pointers";
+import { type CheckTerm, integerTerm, offsetTerm, sizeTerm } from "../domains/terms";
+import { basisInCallers } from "../subject";
 import type { ArgumentFacts } from "./arguments";
-import { addDefaultExtent, addStringExtent, atLeast, sizedExtent } from "./extents";
+import { addDefaultExtent, addStringExtent, atLeast, endedExtent, sizedExtent } from "./extents";
 import type { Values } from "./values";
 
 function entryTerm(values: Values, parameter: Value): CheckTerm | undefined {
@@ -26,41 +17,24 @@ function entryTerm(values: Values, parameter: Value): CheckTerm | undefined {
     : { kind: "entry", variable: parameter.declaration as Variable };
 }
 
-function countOf(values: Values, index: number | undefined): Amount | undefined {
-  if (index === undefined) return undefined;
-  const count = values.subject.body.parameters[index];
-  const term = count.type.bits <= 64 ? entryTerm(values, count) : undefined;
-  return { form: values.integer(count), term: term && sizeTerm(term, count.type.signed) };
+/** `size` bytes, counted by a parameter or by none. */
+function addSized(values: Values, base: Base, grade: Grade, size: Size<number>): void {
+  const count = size.count === undefined ? undefined : values.subject.body.parameters[size.count];
+  const term = count && count.type.bits <= 64 ? entryTerm(values, count) : undefined;
+  const amount = count && { form: values.integer(count), term: term && sizeTerm(term, count.type.signed) };
+  base.extents.push(sizedExtent(grade, ZERO, base.term, size, amount, "declared-kind"));
 }
 
 function addDeclared(values: Values, base: Base, kind: PointerKind<number>): void {
   const { parameters } = values.subject.body;
   if (kind.nonnull) base.assumedNonnull = "declared-kind";
   if (kind.string) addStringExtent(values, base, { assumes: "declared-kind" });
-  if (kind.size)
-    base.extents.push(
-      sizedExtent(
-        kind.atLeast ? Grade.Lower : Grade.Declared,
-        ZERO,
-        base.term,
-        kind.size,
-        countOf(values, kind.size.count),
-        "declared-kind",
-      ),
-    );
+  if (kind.size) addSized(values, base, kind.atLeast ? Grade.Lower : Grade.Declared, kind.size);
   if (kind.end === undefined) return;
   base.endOffset = values.facts.unknown({ low: -LARGEST_OBJECT, high: LARGEST_OBJECT });
-  const end = entryTerm(values, parameters[kind.end]);
-  const bounds = base.term && end && { start: base.term, bytes: computedTerm("distance", base.term, end) };
   // The end is a whole number of elements away, so an element that starts before it also fits.
-  base.extents.push(atLeast(plus(base.endOffset, elementSize(base.value.type) - 1n), "declared-kind"));
-  base.extents.push({
-    grade: Grade.Declared,
-    start: ZERO,
-    end: base.endOffset,
-    bounds,
-    assumes: "declared-kind",
-  });
+  base.extents.push(atLeast(base.endOffset.plus(elementSize(base.value.type) - 1n), "declared-kind"));
+  base.extents.push(endedExtent(base, base.endOffset, entryTerm(values, parameters[kind.end])));
 }
 
 function addGiven(base: Base, given: ArgumentFacts): void {
@@ -88,7 +62,7 @@ export function parameterPointer(values: Values, parameter: Value): Pointer {
   const { body, inference } = values.subject;
   const index = Number(parameter.constant);
   const start = endedBy(values, parameter);
-  if (start) return movedTo(values.pointer(start), values.pointer(start).base.endOffset ?? ZERO);
+  if (start) return values.pointer(start).movedTo(values.pointer(start).base.endOffset ?? ZERO);
 
   const base = new Base(parameter, entryTerm(values, parameter));
   const kind = inference.kinds.ofFunction(body.declaration)?.parameters[index];
@@ -98,30 +72,13 @@ export function parameterPointer(values: Values, parameter: Value): Pointer {
     base.assumedNonnull = "declared-kind";
     // Programs step past the end of `argv` to find the environment, and call `main` themselves.
     const grade = values.subject.options.runtime ? Grade.Lower : Grade.Declared;
-    base.extents.push(
-      sizedExtent(
-        grade,
-        ZERO,
-        base.term,
-        { count: 0, unit, extra: unit },
-        countOf(values, 0),
-        "declared-kind",
-      ),
-      atLeast(unit, "declared-kind"),
-    );
+    addSized(values, base, grade, { count: 0, unit, extra: unit });
+    base.extents.push(atLeast(unit, "declared-kind"));
   }
-  if (
-    inference.requirements
-      .of(body)
-      .some((requirement) => requirement.parameter === parameter && requirement.string)
-  )
-    addStringExtent(
-      values,
-      base,
-      inference.graph.closed.has(body) ? { assumes: "caller-requirement" } : { trust: "caller-contract" },
-    );
+  if (inference.requirements.of(body).some((each) => each.parameter === parameter && each.string))
+    addStringExtent(values, base, basisInCallers(values.subject));
   if (values.given) addGiven(base, values.given[index]);
   else if (!base.extents.some(({ grade }) => grade === Grade.Declared))
     addDefaultExtent(values, base, "single-default");
-  return startOf(base);
+  return base.start;
 }

@@ -7,32 +7,11 @@ import { pointerBehind } from "../../ir/lower/places";
 import { calleeOf, distanceEnds, type IrFunction, Op, type Storage, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { rangeOfType } from "../domains/interval";
-import {
-  add,
-  constantForm,
-  isConstant,
-  isZero,
-  type Linear,
-  lowest,
-  plus,
-  rangeOf,
-  times,
-  ZERO,
-} from "../domains/linear";
-import {
-  type Amount,
-  Base,
-  Grade,
-  LARGEST_OBJECT,
-  Life,
-  movedTo,
-  Nullness,
-  type Pointer,
-  startOf,
-} from "../domains/pointers";
-import { type CheckTerm, computedTerm, integerTerm, sizeTerm, valueTerm } from "../domains/terms";
+import { constantForm, type Linear, ZERO } from "../domains/linear";
+import { type Amount, Base, Grade, LARGEST_OBJECT, Life, Nullness, Pointer } from "../domains/pointers";
+import { type CheckTerm, integerTerm, sizeTerm, valueTerm } from "../domains/terms";
 import { amountOf } from "./amounts";
-import { addDefaultExtent, addStringExtent, atLeast, sizedExtent } from "./extents";
+import { addDefaultExtent, addStringExtent, atLeast, endedExtent, sizedExtent } from "./extents";
 import { inheritExtents, resultFromArgument } from "./library-results";
 import { parameterPointer } from "./parameters";
 import type { Values } from "./values";
@@ -64,48 +43,35 @@ function storagePointer(values: Values, value: Value): Pointer {
   }
   if (variable || storage.size >= 0) {
     const bytes: CheckTerm = variable ? { kind: "size", node: storage.node } : integerTerm(storage.size);
+    const bounds = base.term && { start: base.term, bytes };
     const end = variable ? values.integer(value.a as Value) : constantForm(BigInt(storage.size));
     // The linker makes a table of the variables in a section, and programs walk from one to the next.
     if (storage.declaration && hasAttribute(storage.declaration, "section"))
       base.extents.push(atLeast(end, undefined));
     // An empty object is a marker whose address is all that matters.
     else if (variable || storage.size > 0)
-      base.extents.push({
-        grade: Grade.Exact,
-        start: ZERO,
-        end,
-        bounds: base.term && { start: base.term, bytes },
-      });
+      base.extents.push({ grade: Grade.Exact, start: ZERO, end, bounds });
   } else if (external) addDefaultExtent(values, base, "declared-kind");
-  return startOf(base);
+  return base.start;
 }
 
-/** The value of the field `sibling` of the struct whose member `member` is at `address`. */
-function siblingAmount(
-  values: Values,
-  address: Value,
-  sibling: Field,
-  node: NodeId,
-  memory: Value | undefined,
-): Amount {
-  const { base, offset } = values.pointer(address.a as Value);
-  const cell = { base, offset: plus(offset, BigInt(sibling.bitOffset / 8)), type: sibling.type };
+function siblingTerm(values: Values, field: Field, node: NodeId): CheckTerm | undefined {
+  const readable = values.canSave(node) && values.ast.kind(node) === Kind.Member && field.type.size <= 8;
+  return readable ? { kind: "sibling", node, field } : undefined;
+}
+
+/** The value of the field `sibling` when `use`, a member's address or a load from it, is evaluated. */
+function siblingAmount(values: Values, use: Value, sibling: Field): Amount {
+  const { node, memory } = use;
+  const { base, offset } = values.pointer((use.op === Op.Load ? use.a?.a : use.a) as Value);
+  const cell = { base, offset: offset.plus(BigInt(sibling.bitOffset / 8)), type: sibling.type };
   let form = memory && !sibling.type.volatile ? values.memory.integerIn(cell, memory) : undefined;
   if (!form) {
     form = values.facts.unknown(rangeOfType(sibling.type));
     if (memory) values.memory.noteCell(cell, memory, form);
   }
-  return { form, term: siblingTerm(values, sibling, node, (term) => sizeTerm(term, sibling.type.signed)) };
-}
-
-function siblingTerm(
-  values: Values,
-  field: Field,
-  node: NodeId,
-  convert: (term: CheckTerm) => CheckTerm,
-): CheckTerm | undefined {
-  const readable = values.canSave(node) && values.ast.kind(node) === Kind.Member && field.type.size <= 8;
-  return readable ? convert({ kind: "sibling", node, field }) : undefined;
+  const term = siblingTerm(values, sibling, node);
+  return { form, term: term && sizeTerm(term, sibling.type.signed) };
 }
 
 function addSlotExtents(values: Values, base: Base, load: Value, kind: PointerKind<Field> | undefined): void {
@@ -120,28 +86,12 @@ function addSlotExtents(values: Values, base: Base, load: Value, kind: PointerKi
   if (size?.count && size.count.bitWidth === 0) {
     // Other units can break an invariant of a struct in a header, and with a runtime a guard does the job.
     const enforced = !inferred || (!values.subject.options.runtime && size.count.inMainFile);
-    const count = siblingAmount(values, address, size.count, load.node, load.memory);
-    base.extents.push(
-      sizedExtent(
-        enforced ? Grade.Declared : Grade.Lower,
-        ZERO,
-        base.term,
-        size,
-        count,
-        inferred ? "field-invariant" : "declared-kind",
-      ),
-    );
+    const [grade, count] = [enforced ? Grade.Declared : Grade.Lower, siblingAmount(values, load, size.count)];
+    const assumes = inferred ? "field-invariant" : "declared-kind";
+    base.extents.push(sizedExtent(grade, ZERO, base.term, size, count, assumes));
   } else if (kind?.end && base.term) {
-    const start = base.term;
-    const bytes = siblingTerm(values, kind.end, load.node, (end) => computedTerm("distance", start, end));
     const end = values.facts.unknown({ low: 0n, high: LARGEST_OBJECT });
-    base.extents.push({
-      grade: Grade.Declared,
-      start: ZERO,
-      end,
-      bounds: bytes && { start, bytes },
-      assumes: "declared-kind",
-    });
+    base.extents.push(endedExtent(base, end, siblingTerm(values, kind.end, load.node)));
   }
 }
 
@@ -168,7 +118,7 @@ function loadedPointer(values: Values, load: Value): Pointer {
   addSlotExtents(values, base, load, kind);
   if (!base.extents.some(({ grade }) => grade === Grade.Declared)) addDefaultExtent(values, base, "slot");
   values.memory.note(load, load);
-  return startOf(base);
+  return base.start;
 }
 
 /** The end of a variable-length array's scope also ends the blocks that `alloca` made in it. */
@@ -212,36 +162,31 @@ function resultPointer(values: Values, call: Value): Pointer {
     const grade =
       onlyLeast || mayGrow ? Grade.Lower : allocation.basis === "exact" ? Grade.Exact : Grade.Declared;
     const bounds = base.term && bytes.term && { start: base.term, bytes: bytes.term };
-    base.extents.unshift({
-      grade,
-      start: ZERO,
-      end: bytes.form,
-      bounds,
-      assumes: grade === Grade.Exact ? undefined : "declared-kind",
-    });
+    const assumes = grade === Grade.Exact ? undefined : "declared-kind";
+    base.extents.unshift({ grade, start: ZERO, end: bytes.form, bounds, assumes });
   }
-  return startOf(base);
+  return base.start;
 }
 
 function fieldPointer(values: Values, address: Value): Pointer {
   const record = values.pointer(address.a as Value);
-  const offset = plus(record.offset, address.constant);
+  const offset = record.offset.plus(address.constant);
   const field = address.declaration as Field;
   const size = field.type.shape === "array" ? values.subject.inference.kinds.ofSlot(field)?.size : undefined;
-  if (!size?.count || size.count.bitWidth > 0) return movedTo(record, offset);
-  const count = siblingAmount(values, address, size.count, address.node, address.memory);
+  if (!size?.count || size.count.bitWidth > 0) return record.movedTo(offset);
+  const count = siblingAmount(values, address, size.count);
   const start: CheckTerm | undefined = count.term && { kind: "address", node: address.node };
-  return {
-    base: record.base,
+  return new Pointer(
+    record.base,
     offset,
-    within: sizedExtent(Grade.Declared, offset, start, size, count, "declared-kind"),
-  };
+    sizedExtent(Grade.Declared, offset, start, size, count, "declared-kind"),
+  );
 }
 
 function rawPointer(value: Value): Pointer {
   const base = new Base(value, undefined);
   base.raw = true;
-  return startOf(base);
+  return base.start;
 }
 
 /** An index as wide as a pointer is added modulo the address space, so a huge one steps backwards. */
@@ -249,8 +194,8 @@ function indexForm(values: Values, index: Value): Linear {
   const form = values.integer(index);
   const { pointerBits } = values.ast;
   const span = 1n << BigInt(pointerBits);
-  if (isConstant(form)) return constantForm(BigInt.asIntN(pointerBits, form.constant));
-  return lowest(form) >= span / 2n ? plus(form, -span) : form;
+  if (form.isConstant) return constantForm(BigInt.asIntN(pointerBits, form.constant));
+  return form.lowest >= span / 2n ? form.plus(-span) : form;
 }
 
 /** `old + (fresh - old)` may lie in another object. The standard forbids it, but programs move pointers so. */
@@ -259,7 +204,7 @@ function leavesObject(values: Values, start: Pointer, element: Value): boolean {
   const [to, from] = element.constant < 0n ? ends.reverse() : ends;
   if (!to || !from || to.base === from.base) return false;
   // After a join or a search, the cursor and the old block may have different bases.
-  return from.base === start.base || (to.base.fromAllocator && isZero(to.offset));
+  return from.base === start.base || (to.base.fromAllocator && to.offset.isZero);
 }
 
 function elementPointer(values: Values, element: Value): Pointer {
@@ -267,11 +212,10 @@ function elementPointer(values: Values, element: Value): Pointer {
   const fromNothing = start.op === Op.Constant && values.ast.kind(element.node) === Kind.Binary;
   if (fromNothing && pointerBehind(values.ast, element.node) === element.node) return rawPointer(element);
   const pointer = values.pointer(start);
-  if (leavesObject(values, pointer, element)) return startOf(new Base(element, undefined));
-  const offset = add(pointer.offset, times(indexForm(values, element.b as Value), element.constant));
-  return movedTo(
-    pointer,
-    offset.atoms.length < PROVER_LIMITS.formLength ? offset : values.facts.unknown(rangeOf(offset)),
+  if (leavesObject(values, pointer, element)) return new Base(element, undefined).start;
+  const offset = pointer.offset.add(indexForm(values, element.b as Value).times(element.constant));
+  return pointer.movedTo(
+    offset.atoms.length < PROVER_LIMITS.formLength ? offset : values.facts.unknown(offset.range),
   );
 }
 
@@ -315,5 +259,5 @@ function otherPointer(values: Values, value: Value): Pointer {
     base.life = Life.Throughout;
     base.extents.push(atLeast(BigInt(size), undefined));
   } else addDefaultExtent(values, base, "single-default");
-  return startOf(base);
+  return base.start;
 }

@@ -5,21 +5,8 @@ import type { Type } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
 import { Op, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
-import {
-  add,
-  constantForm,
-  highest,
-  isConstant,
-  isZero,
-  keyOf,
-  type Linear,
-  lowest,
-  plus,
-  subtract,
-  times,
-  ZERO,
-} from "../domains/linear";
-import { type Amount, type Base, LARGEST_OBJECT, movedTo, Nullness, type Pointer } from "../domains/pointers";
+import { constantForm, type Linear, ZERO } from "../domains/linear";
+import { type Amount, type Base, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
 import type { CheckTerm } from "../domains/terms";
 import type { Cell, Evaluator, Memory } from "./memory";
 
@@ -46,7 +33,7 @@ const CHARACTER = { shape: "integer", signed: true, bits: 8, size: 1 } as Type;
 const REST = { shape: "array", size: Number.POSITIVE_INFINITY } as Type;
 
 const keyOfString = ({ base, offset }: Pointer, unit: number): string =>
-  `${base.value.id} ${keyOf(offset)} ${unit}`;
+  `${base.value.id} ${offset.key} ${unit}`;
 const cellAt = ({ base, offset }: Pointer, type: Type): Cell => ({ base, offset, type });
 
 /** The characters of the string literal that a pointer is in, from there on, without the terminator. */
@@ -56,7 +43,7 @@ export function literalAt({ ast }: Evaluator, { base, offset }: Pointer, unit: n
     return undefined;
   const text = ast.literal(storage.node);
   const start = Number(offset.constant) / unit;
-  return isConstant(offset) && Number.isInteger(start) && start >= 0 && start <= text.length
+  return offset.isConstant && Number.isInteger(start) && start >= 0 && start <= text.length
     ? text.slice(start).split("\0", 1)[0]
     : undefined;
 }
@@ -114,16 +101,16 @@ export class StringFacts {
     const whole =
       base.value.storage?.kind === "text"
         ? base.stringLength
-        : isZero(offset)
+        : offset.isZero
           ? undefined
-          : this.noted(movedTo(pointer, ZERO), 1, memory)?.length;
-    if (whole && facts.proves(offset) && facts.provesAtMost(offset, whole)) return subtract(whole, offset);
+          : this.noted(pointer.movedTo(ZERO), 1, memory)?.length;
+    if (whole && facts.proves(offset) && facts.provesAtMost(offset, whole)) return whole.minus(offset);
 
     let least = 0n;
     for (; least < PROVER_LIMITS.stringCells; least++) {
-      const character = this.memory.integerIn({ base, offset: plus(offset, least), type: CHARACTER }, memory);
-      if (character && isZero(character)) return constantForm(least);
-      if (!character || (lowest(character) <= 0n && highest(character) >= 0n)) break;
+      const character = this.memory.integerIn({ base, offset: offset.plus(least), type: CHARACTER }, memory);
+      if (character?.isZero) return constantForm(least);
+      if (!character || (character.lowest <= 0n && character.highest >= 0n)) break;
     }
     return this.between(least);
   }
@@ -147,9 +134,9 @@ export class StringFacts {
       this.note(pointer, unit, fact);
     }
     const { facts } = this.values;
-    const terminator = unit === 1 && !isConstant(fact.length) && this.terminatorOf(pointer.base, memory);
+    const terminator = unit === 1 && !fact.length.isConstant && this.terminatorOf(pointer.base, memory);
     if (terminator && facts.provesAtMost(pointer.offset, terminator))
-      facts.assumeAtMost(fact.length, subtract(terminator, pointer.offset));
+      facts.assumeAtMost(fact.length, terminator.minus(pointer.offset));
     return fact;
   }
 
@@ -157,15 +144,15 @@ export class StringFacts {
   noteCopy(to: Pointer, unit: number, length: Linear, count: Linear, change: Value): void {
     const { facts } = this.values;
     if (facts.provesBelow(length, count)) this.note(to, unit, { length, memory: change });
-    else if (facts.provesAtMost(count, length) && lowest(count) > 0n && lowest(count) < LARGEST_OBJECT)
-      this.note(to, unit, { length: this.between(lowest(count)), memory: change });
+    else if (facts.provesAtMost(count, length) && count.lowest > 0n && count.lowest < LARGEST_OBJECT)
+      this.note(to, unit, { length: this.between(count.lowest), memory: change });
   }
 
   /** `change` has set `bytes` bytes to zero. */
   noteZeros(to: Pointer, bytes: Linear, change: Value): void {
-    if (!this.values.facts.proves(plus(bytes, -1n))) return;
+    if (!this.values.facts.proves(bytes.plus(-1n))) return;
     this.note(to, 1, { length: ZERO, memory: change });
-    this.noteTerminator(to.base, plus(add(to.offset, bytes), -1n), change);
+    this.noteTerminator(to.base, to.offset.add(bytes).plus(-1n), change);
   }
 
   /** Learns from a store, or from what initialises an array. */
@@ -192,6 +179,6 @@ export class StringFacts {
     const count = constantForm(BigInt(type.count));
     this.noteCopy(to, unit, constantForm(BigInt(literal.length)), count, store);
     if (this.values.ast.literal(from.base.value.storage?.node as number).length < type.count)
-      this.noteTerminator(to.base, plus(add(to.offset, times(count, BigInt(unit))), -1n), store);
+      this.noteTerminator(to.base, to.offset.add(count.times(BigInt(unit))).plus(-1n), store);
   }
 }
