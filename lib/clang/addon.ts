@@ -39,7 +39,7 @@ export interface UnitResult extends EncodedRewrites, LocalsPlan {
 }
 
 /** The ids of the functions that have each trait of native/addon/guards/library.h. */
-export type LibraryTraits = Readonly<Record<"keepsObjects" | "searches" | "locatesVariable", Int32Array>>;
+export type LibraryTraits = Readonly<Record<"keepsObjects" | "locatesVariable", Int32Array>>;
 
 /** Where locals live, and for how long. */
 export interface LocalsPlan {

@@ -74,6 +74,17 @@ export const enum Op {
   Read,
 }
 
+/** A subtraction of addresses, as pointers or as integers, that a number is computed from. */
+export interface Distance {
+  /** An end is absent if it is a number that nothing shows to be an address. */
+  readonly to: Value | undefined;
+  readonly from: Value | undefined;
+  /** The narrowest type that it has passed through. */
+  readonly bits: number;
+  /** It is only one of the values that a variable may have, so its ends need not have been computed. */
+  readonly merged: boolean;
+}
+
 export const NO_VALUES: Value[] = [];
 
 /** An instruction, and the value that it yields. */
@@ -94,6 +105,8 @@ export class Value {
   memory: Value | undefined = undefined;
   /** What `rootOf` found, so that thousands of `*p++` in a row are not each followed to the start. */
   root: Value | undefined = undefined;
+  /** For an `Element` that may lie in another object than `a`: why. See distances.ts. */
+  distance: Distance | undefined = undefined;
 
   constructor(
     /** Dense within the function. Apart from phis, ids follow the source. */
@@ -305,25 +318,4 @@ export function isMacroArm(ast: Ast, node: NodeId, block: Block): boolean {
   let above = block.dominator;
   while (above?.exit === Exit.Jump) above = above.dominator;
   return above !== undefined && above.exitNode !== NO_NODE && ast.has(above.exitNode, Flag.InMacro);
-}
-
-/** How many operations may be applied to a distance, as in `(fresh - old + 1) * size`. */
-const DISTANCE_STEPS = 3;
-const SCALINGS = [Operator.Multiply, Operator.Divide, Operator.ShiftLeft, Operator.ShiftRight];
-
-/** The two pointers whose distance an index is made of, as pointers or as integers. */
-export function distanceEnds(index: Value, steps = DISTANCE_STEPS): Value[] {
-  const unconverted = (value: Value): Value =>
-    value.op === Op.Convert ? unconverted(value.a as Value) : value;
-  const { op, operator, a, b } = unconverted(index);
-  if (op === Op.Difference) return [a as Value, b as Value];
-  if (op !== Op.Arithmetic) return [];
-  const operands = [unconverted(a as Value), unconverted(b as Value)];
-  const subtracts = operator === Operator.Subtract;
-  if (subtracts && operands.every((end) => end.op === Op.ToInteger))
-    return operands.map((end) => end.a as Value);
-  const scales = SCALINGS.includes(operator) && operands.some((each) => each.op === Op.Constant);
-  if (steps === 0 || !(scales || subtracts || operator === Operator.Add)) return [];
-  const [left, right] = operands.map((operand) => distanceEnds(operand, steps - 1));
-  return left.length > 0 ? left : subtracts ? right.reverse() : right;
 }

@@ -10,6 +10,7 @@ import { type PlannedCheck, symbolOf } from "./checks";
 import type { FunctionDecisions } from "./decisions";
 import { FunctionPlan, type Placement } from "./function-plan";
 import type { PreludeOptions } from "./prelude";
+import { markRebasingSteps } from "./rebases";
 
 /** The fields of a site's word, as in native/runtime/abi.h. */
 const enum SiteBit {
@@ -91,6 +92,7 @@ export function planFunction(
       if (block !== NO_NODE) plan.house(node, block);
     }
   const results = body.sites.map((site) => decisions[site.id].instead && plan.replaceCall(site.node));
+  if (options.runtime) markRebasingSteps(ast, body, plan);
   if (options.audit)
     markSites(
       ast,

@@ -96,7 +96,6 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
     requestGuards(module);
     auto traits = result.Get("libraryTraits").As<Napi::Object>();
     for (auto [trait, list] : {std::pair(KeepsObjects, "keepsObjects"),
-                               {Searches, "searches"},
                                {LocatesVariable, "locatesVariable"}})
       requestTrait(module, trait, symbolsOf(unit, generator, traits.Get(list).As<Napi::Int32Array>()));
     if (!wants("objectBounds"))

@@ -9,6 +9,7 @@ import {
 import { Kind, NO_NODE } from "../../clang/nodes";
 import { inFunction } from "../../support/internal-error";
 import { Builder } from "../builder";
+import { markRebases } from "../distances";
 import { orderBlocks } from "../dominators";
 import { expandsToAccesses } from "../intrinsics";
 import { type IrFunction, type IrUnit, Op, type Value } from "../model";
@@ -65,6 +66,7 @@ function lowerFunction(
     return lowerFunction(ast, declaration, contractOf, true);
   const { sites, locals, valueCount } = builder;
   const { returnsTwice, foreign, irregular } = survey;
+  markRebases(blocks, irregular, ast.pointerBits);
   return {
     declaration,
     blocks,

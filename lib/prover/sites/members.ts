@@ -2,8 +2,9 @@
 import { type Field, isInteger } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
 import { memberTooShort } from "../../findings/bounds-messages";
+import { findDistance } from "../../ir/distances";
 import { leadsToContainer, memberLength } from "../../ir/lengths";
-import { argumentNode, distanceEnds, Op, type Value } from "../../ir/model";
+import { argumentNode, type Distance, Op, type Value } from "../../ir/model";
 import { least } from "../domains/interval";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
 import type { Amount } from "../domains/pointers";
@@ -88,8 +89,9 @@ export function judgeMember(judge: CallJudge, argument: number, bytes: Amount, r
 /** As in `memset(s->first, 0, (char *)&s->end - (char *)s->first)`, which says where it means to stop. */
 function measuresOwnStruct(judge: CallJudge, argument: number): boolean {
   const { base } = judge.pointer(argument);
+  const isPlain = ({ from, merged }: Distance): boolean => from !== undefined && !merged;
   return judge.call.args.some((length) => {
-    const [end] = length.type.shape === "integer" ? distanceEnds(length) : [];
+    const end = length.type.shape === "integer" ? findDistance(length, isPlain)?.to : undefined;
     const named = end?.op === Op.Field || (end?.op === Op.Element && end.b?.op === Op.Constant);
     return named && judge.values.pointer(end).base === base;
   });

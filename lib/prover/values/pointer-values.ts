@@ -4,7 +4,7 @@ import { type Field, hasAttribute, type Type } from "../../clang/declarations";
 import { Kind, type NodeId } from "../../clang/nodes";
 import type { PointerKind } from "../../infer/declared-kinds";
 import { pointerBehind } from "../../ir/lower/places";
-import { calleeOf, distanceEnds, type IrFunction, Op, type Storage, type Value } from "../../ir/model";
+import { calleeOf, type IrFunction, Op, type Storage, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { rangeOfType } from "../domains/interval";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
@@ -198,11 +198,12 @@ function indexForm(values: Values, index: Value): Linear {
   return form.lowest >= span / 2n ? form.plus(-span) : form;
 }
 
-/** `old + (fresh - old)` may lie in another object. The standard forbids it, but programs move pointers so. */
-function leavesObject(values: Values, start: Pointer, element: Value): boolean {
-  const ends = distanceEnds(element.b as Value).map((end) => values.pointer(end));
-  const [to, from] = element.constant < 0n ? ends.reverse() : ends;
-  if (!to || !from || to.base === from.base) return false;
+/** A step that may be a rebase keeps its object's bounds, unless its ends show that it is one. */
+function leavesObject(values: Values, start: Pointer, { distance, constant }: Value): boolean {
+  if (!distance?.to || !distance.from || distance.merged) return false;
+  const ends = [values.pointer(distance.to), values.pointer(distance.from)];
+  const [to, from] = constant < 0n ? ends.reverse() : ends;
+  if (to.base === from.base) return false;
   // After a join or a search, the cursor and the old block may have different bases.
   return from.base === start.base || (to.base.fromAllocator && to.offset.isZero);
 }

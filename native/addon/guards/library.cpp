@@ -54,7 +54,7 @@ void requestTrait(Module &module, StringRef trait, ArrayRef<StringRef> symbols) 
 
 void describeLibrary(Module &module, FunctionAnalysisManager &analyses) {
   declareMallocBesideRealloc(module);
-  for (StringRef trait : {KeepsObjects, Searches, LocatesVariable})
+  for (StringRef trait : {KeepsObjects, LocatesVariable})
     applyTrait(module, trait);
   for (Function &function : module) {
     if (!function.isDeclaration() || function.isIntrinsic() || function.hasFnAttribute(Attribute::NoBuiltin))

@@ -9,8 +9,6 @@ namespace weavec {
 
 // No call of it that returns ends a lifetime or synchronises.
 constexpr llvm::StringLiteral KeepsObjects = "weavec-keeps-objects";
-// It returns null or a pointer into its first argument.
-constexpr llvm::StringLiteral Searches = "weavec-searches";
 // It returns the address of a variable of the library's own, whose memory is untracked. So is the table that
 // such a variable may point to.
 constexpr llvm::StringLiteral LocatesVariable = "weavec-locates-variable";

@@ -1,7 +1,5 @@
 #include "objects.h"
 
-#include "roots/derivation.h"
-
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -15,6 +13,7 @@ namespace {
 
 // Anything smaller is taken not to be a pool allocator's arena.
 constexpr uint64_t SmallestArena = 64;
+constexpr unsigned IndexDepth = 6;
 
 bool keepsPointerFromGuards(const CallBase &call, const Use &use) {
   if (Marker marker = Marker::of(&call))
@@ -36,10 +35,20 @@ Value *startOf(Marker marker) {
   return object;
 }
 
-bool movesToAnotherObject(const Value *object, Value *address) {
+bool isComputedFromAddress(const Value *number, unsigned depth) {
+  if (isa<PtrToIntOperator>(number))
+    return true;
+  if (depth == 0 || !isa<BinaryOperator, ConstantExpr, PHINode, SelectInst, FreezeInst>(number))
+    return false;
+  ArrayRef<Use> operands(cast<User>(number)->op_begin(), cast<User>(number)->op_end());
+  return any_of(operands.take_front(3), [&](const Use &each) { return isComputedFromAddress(each, depth - 1); });
+}
+
+// Inlining shows the steps that led to a root. Those are not held to the object if they add an address.
+bool addsAddress(const Value *object, Value *address) {
   for (; address != object; address = cast<GEPOperator>(address)->getPointerOperand())
     for (Value *index : cast<GEPOperator>(address)->indices())
-      if (addressDifferenceIn(index, [](Value *value) { return value; }))
+      if (isComputedFromAddress(index, IndexDepth))
         return true;
   return false;
 }
@@ -78,13 +87,14 @@ bool KnownObjects::inScope(const AllocaInst *local, const Instruction *at) {
 std::optional<KnownObject> KnownObjects::find(Marker marker) {
   Value *object = startOf(marker);
   std::optional<uint64_t> size = sizeOf(object);
-  if (!size || *size == 0 || (hasPools && *size >= SmallestArena) ||
-      movesToAnotherObject(object, marker.address()))
+  if (!size || *size == 0 || (hasPools && *size >= SmallestArena))
+    return std::nullopt;
+  bool holdsRoot = marker.root()->getPointerOffsetFrom(object, function.getDataLayout()).has_value();
+  if (!holdsRoot && addsAddress(object, marker.address()))
     return std::nullopt;
   if (auto *local = dyn_cast<AllocaInst>(object); local && !inScope(local, marker.call))
     return std::nullopt;
-  return KnownObject{object, *size,
-                     marker.root()->getPointerOffsetFrom(object, function.getDataLayout()).has_value()};
+  return KnownObject{object, *size, holdsRoot};
 }
 
 Value *distanceFrom(IRBuilderBase &builder, Value *start, Value *address) {

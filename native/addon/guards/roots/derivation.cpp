@@ -2,9 +2,6 @@
 
 #include "abi.h"
 
-#include "library.h"
-
-#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -20,88 +17,38 @@ namespace {
 constexpr unsigned MostSteps = 64;
 constexpr unsigned IndexDepth = 6;
 
-using Definitions = function_ref<Value *(Value *)>;
-
-// Whether both pointers come from one, by cursors and searches. Their difference is then a mere length.
-bool shareSource(Value *first, Value *second, Definitions definitionOf) {
-  SmallSetVector<Value *, 8> seen;
-  auto visit = [&](Value *pointer) { seen.insert(definitionOf(pointer)); };
-  visit(first);
-  visit(second);
-  unsigned sources = 0;
-  for (size_t index = 0; index < seen.size(); index++) {
-    Value *pointer = seen[index];
-    // A step by a computed amount may be a rebase itself.
-    if (auto *step = dyn_cast<GEPOperator>(pointer); step && step->hasAllConstantIndices())
-      visit(step->getPointerOperand());
-    else if (auto *join = dyn_cast<PHINode>(pointer))
-      for_each(join->incoming_values(), visit);
-    else if (isResultOf(Searches, pointer) && !cast<CallInst>(pointer)->arg_empty())
-      visit(cast<CallInst>(pointer)->getArgOperand(0));
-    else
-      sources++;
-    if (sources > 1 || seen.size() > MostSteps)
-      return false;
-  }
-  return true;
-}
-
-bool maySpanObjects(Operator &difference, Definitions definitionOf) {
-  auto *to = dyn_cast<PtrToIntOperator>(definitionOf(difference.getOperand(0)));
-  auto *from = dyn_cast<PtrToIntOperator>(definitionOf(difference.getOperand(1)));
-  return (from || to) &&
-         !(from && to && shareSource(to->getPointerOperand(), from->getPointerOperand(), definitionOf));
-}
-
-Operator *findDifference(Value *number, Definitions definitionOf, unsigned depth) {
-  auto *operation = dyn_cast<Operator>(definitionOf(number));
-  if (!operation || depth == 0)
-    return nullptr;
-  unsigned searched;
-  switch (operation->getOpcode()) {
-  case Instruction::Sub:
-    if (maySpanObjects(*operation, definitionOf))
-      return operation;
-    [[fallthrough]];
-  case Instruction::Add:
-  case Instruction::Mul:
-  case Instruction::PHI:
-  case Instruction::Select:
-    searched = std::min(operation->getNumOperands(), 3u);
-    break;
-  case Instruction::SDiv:
-  case Instruction::UDiv:
-  case Instruction::AShr:
-  case Instruction::LShr:
-  case Instruction::Shl:
-  case Instruction::Freeze:
-    searched = 1;
-    break;
-  default:
-    return nullptr;
-  }
-  for (unsigned index = 0; index < searched; index++)
-    if (Operator *found = findDifference(operation->getOperand(index), definitionOf, depth - 1))
-      return found;
-  return nullptr;
-}
+// lib/plan/rebases.ts calls this with the index of each step that may move a pointer to another object.
+constexpr StringLiteral RebaseCall = "__weavec_rebase";
 
 } // namespace
 
-Operator *addressDifferenceIn(Value *index, Definitions definitionOf) {
-  return findDifference(index, definitionOf, IndexDepth);
+void Derivations::takeRebases(Function &function) {
+  const Function *marker = function.getParent()->getFunction(RebaseCall);
+  if (!marker)
+    return;
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<CallInst>(&instruction);
+    if (!call || call->getCalledFunction() != marker)
+      continue;
+    // Between the index and its step, CodeGen may negate it or multiply it by the size of a row.
+    for (SmallVector<Value *> pending{call->getArgOperand(0)}; !pending.empty();) {
+      Value *index = pending.pop_back_val();
+      if (!index->hasUseList())
+        continue;
+      for (User *user : index->users())
+        if (isa<GEPOperator>(user))
+          rebases[user] |= !match(call->getArgOperand(1), m_Zero());
+        else if (match(user, m_CombineOr(m_Neg(m_Value()), m_Mul(m_Value(), m_Value()))))
+          pending.push_back(user);
+    }
+    call->eraseFromParent();
+  }
 }
 
 void hideRebasedPointers(Function &function, const Derivations &derivations) {
-  auto definitionOf = [&](Value *value) { return derivations.definitionOf(value); };
-  auto leadsToNewBlock = [&](Value *index) {
-    Operator *difference = addressDifferenceIn(index, definitionOf);
-    auto *target = difference ? dyn_cast<PtrToIntOperator>(difference->getOperand(0)) : nullptr;
-    return target && isNoAliasCall(target->getPointerOperand()->stripPointerCasts());
-  };
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     auto *step = dyn_cast<GetElementPtrInst>(&instruction);
-    if (!step || !step->getType()->isPointerTy() || none_of(step->indices(), leadsToNewBlock))
+    if (!step || !step->getType()->isPointerTy() || !derivations.leadsToNewBlock(step))
       continue;
     step->setNoWrapFlags(GEPNoWrapFlags::none());
     IRBuilder<> builder(step->getNextNode());
@@ -116,6 +63,7 @@ void hideRebasedPointers(Function &function, const Derivations &derivations) {
 }
 
 Derivations::Derivations(Function &function, DominatorTree &dominators) : layout(function.getDataLayout()) {
+  takeRebases(function);
   SmallVector<AllocaInst *> promotable;
   for (Instruction &instruction : function.getEntryBlock())
     if (auto *local = dyn_cast<AllocaInst>(&instruction);
@@ -199,7 +147,6 @@ bool Derivations::isNegation(Value *index) const {
 
 Derivation Derivations::of(Value *pointer, Until until) const {
   Derivation result{definitionOf(pointer), pointer};
-  auto definition = [&](Value *value) { return definitionOf(value); };
   auto isSum = [&](Value *index) { return match(index, m_ZExtOrSExtOrSelf(m_Add(m_Value(), m_Value()))); };
   for (unsigned steps = 0; steps < MostSteps; steps++) {
     Value *from;
@@ -215,10 +162,7 @@ Derivation Derivations::of(Value *pointer, Until until) const {
       APInt constant(64, 0);
       if (step->accumulateConstantOffset(layout, constant))
         result.offset = uint64_t(result.offset) + constant.getZExtValue();
-      else if (until == Until::Computed ||
-               (until == Until::Rebasing && any_of(step->indices(), [&](Value *index) {
-                  return addressDifferenceIn(index, definition);
-                })))
+      else if (until == Until::Computed || (until == Until::Rebasing && rebases.contains(step)))
         break;
       else if (any_of(step->indices(), [&](Value *index) { return isNegation(index); }))
         result.subtracts = true;

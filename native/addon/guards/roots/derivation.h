@@ -32,25 +32,24 @@ public:
   // Looks through loads of variables.
   llvm::Value *definitionOf(llvm::Value *value) const;
   bool isVariable(const llvm::Value *address) const { return variables.contains(address); }
+  bool leadsToNewBlock(const llvm::Value *step) const { return rebases.lookup(step); }
 
   // Which step ends the way back from a pointer.
   enum class Until { Base, Rebasing, Computed };
   Derivation of(llvm::Value *pointer, Until until = Until::Rebasing) const;
 
 private:
+  void takeRebases(llvm::Function &function);
   void mirror(llvm::ArrayRef<llvm::AllocaInst *> originals, llvm::DominatorTree &dominators);
   bool isNegation(llvm::Value *index) const;
 
   const llvm::DataLayout &layout;
   llvm::SmallPtrSet<const llvm::Value *, 16> variables;
+  // The steps that the plan has marked as rebases, and whether each may lead to a new block.
+  llvm::DenseMap<const llvm::Value *, bool> rebases;
   // For each load of a variable, an instruction whose operand is the value that it reads.
   llvm::DenseMap<const llvm::Value *, llvm::Instruction *> readings;
 };
-
-// The difference of two addresses in an index, as in `cursor + (bigger - small)`, or null. Such a step may
-// move a pointer to another object on purpose.
-llvm::Operator *addressDifferenceIn(llvm::Value *index,
-                                    llvm::function_ref<llvm::Value *(llvm::Value *)> definitionOf);
 
 // LLVM takes a pointer that was rebased to a new block for one into the old block, and may reorder its
 // accesses with the new block's. This hides where it came from.

@@ -1,0 +1,22 @@
+// Tells the guard passes which steps may move a pointer into another object, so that each result is a root of its own.
+import type { Ast } from "../clang/ast";
+import { Flag } from "../clang/nodes";
+import { build } from "../clang/rewrites";
+import { type IrFunction, Op } from "../ir/model";
+import type { FunctionPlan } from "./function-plan";
+
+/** As in native/addon/guards/roots/derivation.cpp: a step's index, and whether it may lead to a new block. */
+export const REBASE_MARKER = "void __weavec_rebase(u64, int) __attribute__((__nothrow__));";
+
+export function markRebasingSteps(ast: Ast, { blocks }: IrFunction, plan: FunctionPlan): void {
+  for (const { instructions } of blocks)
+    for (const { distance, node } of instructions) {
+      // A narrower number cannot hold the distance to every other object.
+      if (!distance || distance.bits < ast.pointerBits || ast.childCount(node) < 2) continue;
+      const at = ast.child(node, ast.type(ast.child(node, 0)).shape === "pointer" ? 1 : 0);
+      if (ast.has(at, Flag.Pinned)) continue;
+      const position = { at, beforeCall: false, site: [] };
+      const isNew = build.integer(Number(distance.to?.op === Op.Call));
+      plan.add(position, build.call("__weavec_rebase", plan.term({ kind: "value", node: at }, position), isNew));
+    }
+}
