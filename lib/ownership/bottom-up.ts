@@ -14,7 +14,7 @@ import type { RoutineGraph } from "./resolve/call-graph";
 import { declaredEffects, solveEffects } from "./resolve/effects";
 import type { Body, Program, Routine } from "./resolve/program";
 import { libraryEffects } from "./resolve/side-effects";
-import { cacheKey } from "./results";
+import { resultKey } from "./results";
 
 function releasesOf({ summary }: FunctionResult): number {
   return new Set(
@@ -49,8 +49,8 @@ export class BottomUp {
 
       const seen = [routine.known, effects, summary, promises, result, parameters, declared.platform];
       known = contract
-        ? cacheKey(name, declared.library)
-        : cacheKey(name, seen, routine.isWorker, this.program.releasers.has(name));
+        ? resultKey(name, declared.library)
+        : resultKey(name, seen, routine.isWorker, this.program.releasers.has(name));
       this.digests.set(routine, known);
     }
     return known;
@@ -58,7 +58,7 @@ export class BottomUp {
 
   private keyOf(routine: Routine, purpose: string): string {
     const { program } = this;
-    if (purpose === "idle") return cacheKey(routine.name, routine.body?.stored.content);
+    if (purpose === "idle") return resultKey(routine.name, routine.body?.stored.content);
     // A link reuses what its compiles found only if the key holds nothing that the result does not depend on.
     const isRows = purpose.startsWith("rows");
     const { stored, instructions } = routine.body as Body;
@@ -70,7 +70,7 @@ export class BottomUp {
     });
     const renamed = (name: string): string => program.nameIn(routine.unit, name);
     const { strictAliasing } = program.units[routine.unit];
-    return cacheKey(
+    return resultKey(
       [
         isRows && scope === "partial",
         program.small,

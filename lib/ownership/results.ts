@@ -13,7 +13,7 @@ export interface ResultCache {
   put(key: string, value: unknown): void;
 }
 
-export function cacheKey(...parts: unknown[]): string {
+export function resultKey(...parts: unknown[]): string {
   return createHash("sha1").update(JSON.stringify(parts)).digest("base64url");
 }
 

@@ -7,7 +7,7 @@ import { globalName } from "../ir/places";
 import { End, type PathFault, Problem, type Trace } from "../ir/summary";
 import { decode } from "../ir/wire";
 import type { Body, Program } from "../resolve/program";
-import { cacheKey } from "../results";
+import { resultKey } from "../results";
 import { activation } from "./interpreter";
 import { AddressSpace, Halt, type Moment } from "./memory";
 import { Process } from "./process";
@@ -130,7 +130,7 @@ export function simulate(program: Program): readonly SimulatedFault[] {
     return [];
   const seen = routines.map(({ name, known, body }) => [name, known, body?.stored.content]);
   const key = options.cache
-    ? `${cacheKey(
+    ? `${resultKey(
         seen,
         units.map(({ startup, interfaces }) => [startup, interfaces.map(({ library }) => library)]),
       )} runs`
