@@ -188,3 +188,8 @@ export function linkTables(json: string): { types: Type[]; declarations: Declara
   separateNames(declarations.filter(({ kind }) => kind === "function"));
   return { types, declarations };
 }
+
+/** The linker makes a table of the variables in a section, and programs walk from one to the next. So it has no bounds. */
+export function isTableEntry(variable: Declaration | undefined): boolean {
+  return variable !== undefined && hasAttribute(variable, "section");
+}

@@ -4,7 +4,6 @@ import { type Block, calleeOf, Exit, type IrFunction, type IrUnit, Op, type Valu
 import { type Contract, isPlatformHeader } from "../library";
 import { LONGEST_CHAIN } from "./affine";
 import { bodyCalled, type CallGraph } from "./call-graph";
-import { mayRebase } from "./origins";
 
 export const enum Effect {
   None = 0,
@@ -33,7 +32,7 @@ export function effectOfContract(contract: Contract): Effect {
 function isInFrame(address: Value): boolean {
   let step = address;
   for (let left = LONGEST_CHAIN; left > 0 && (step.op === Op.Field || step.op === Op.Element); left--) {
-    if (mayRebase(step)) return false;
+    if (step.distance) return false;
     step = step.a as Value;
   }
   return !!step.storage && step.storage.kind !== "static";

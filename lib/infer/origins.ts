@@ -3,7 +3,7 @@
 import type { Ast } from "../clang/ast";
 import type { Declaration } from "../clang/declarations";
 import { isEquality } from "../ir/integers";
-import { distanceEnds, type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
+import { type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
 import { isRelease, parseFormat } from "../library";
 import { findRepresentatives, type Representatives } from "./representatives";
 
@@ -19,11 +19,6 @@ function mayPrintAddress(ast: Ast, { contract, args }: Value, index: number): bo
       ({ argument, operand }) => argument === index - format.first && operand?.kind !== "string",
     )
   );
-}
-
-/** `cursor + (fresh - old)` may lie in another object, so it is an origin of its own. */
-export function mayRebase(value: Value): boolean {
-  return value.op === Op.Element && distanceEnds(value.b as Value).length > 0;
 }
 
 export class Origins {
@@ -45,7 +40,7 @@ export class Origins {
       body,
       (phi) => phi.type.shape === "pointer",
       (value) =>
-        value.op === Op.Field || (value.op === Op.Element && !mayRebase(value)) ? value.a : undefined,
+        value.op === Op.Field || (value.op === Op.Element && !value.distance) ? value.a : undefined,
     );
     const calls: Value[] = [];
     const used = new Uint8Array(body.valueCount);
@@ -73,7 +68,7 @@ export class Origins {
     const [a, b] = [value.a as Value, value.b as Value];
     if (value.op === Op.Access) this.accessed.add(this.of(value.site?.address as Value));
     else if (value.op === Op.Store && b.type.shape === "pointer") this.escape(b);
-    else if (value.op === Op.ToInteger || value.op === Op.Atomic || mayRebase(value)) this.escape(a);
+    else if (value.op === Op.ToInteger || value.op === Op.Atomic || value.distance) this.escape(a);
     // Subtracting null, or another object, is a way to make an integer of a pointer.
     else if (value.op === Op.Difference && this.of(a) !== this.of(b))
       this.escaped.add(this.of(a)).add(this.of(b));

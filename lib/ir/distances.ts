@@ -1,8 +1,12 @@
 // Rebased pointers. `cursor + (fresh - old)` may lie in another object than `cursor`: the standard forbids it, but
 // programs move pointers so. Both analyses and the guards take the answer from here.
+
+import type { Variable } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
+import { append } from "../support/collections";
 import { PROVER_LIMITS } from "../support/limits";
 import { type Block, type Distance, Op, type Value } from "./model";
+import type { Survey } from "./survey";
 
 /** What is stored in each local of a function whose variables are not in SSA form. */
 type Stored = ReadonlyMap<Value, readonly Value[]>;
@@ -81,17 +85,19 @@ function shareSource(first: Value, second: Value, stored: Stored): boolean {
   return true;
 }
 
-function storedInLocals(blocks: readonly Block[]): Stored {
+/** A variable whose address is taken may hold what a callee put there. */
+function storedInLocals(blocks: readonly Block[], { addressTaken }: Survey): Stored {
   const stored = new Map<Value, Value[]>();
   for (const { instructions } of blocks)
-    for (const { op, a, b } of instructions)
-      if (op === Op.Store && a?.storage?.kind === "local")
-        stored.get(a)?.push(b as Value) ?? stored.set(a, [b as Value]);
+    for (const { op, a, b } of instructions) {
+      if (op !== Op.Store || a?.storage?.kind !== "local") continue;
+      if (!addressTaken.has(a.storage.declaration as Variable)) append(stored, a, b as Value);
+    }
   return stored;
 }
 
 /** Gives each step that may lead into another object its `distance`. */
-export function markRebases(blocks: readonly Block[], irregular: boolean, pointerBits: number): void {
+export function markRebases(blocks: readonly Block[], survey: Survey, pointerBits: number): void {
   const steps: Value[] = [];
   let measures = false;
   for (const { instructions } of blocks)
@@ -100,12 +106,14 @@ export function markRebases(blocks: readonly Block[], irregular: boolean, pointe
       measures ||= value.op === Op.Difference || value.op === Op.ToInteger;
     }
   if (!measures) return;
-  const stored = irregular ? storedInLocals(blocks) : NOTHING_STORED;
+  const stored = survey.irregular ? storedInLocals(blocks, survey) : NOTHING_STORED;
   const spans = ({ to, from }: Distance): boolean => !(to && from && shareSource(to, from, stored));
   // One that has been cut to an `int` is nearly always an index, so it counts only where it is plain to see.
   const isWhole = (distance: Distance): boolean => distance.bits >= pointerBits && spans(distance);
   const isPlain = (distance: Distance): boolean =>
     !distance.merged && !!distance.to && !!distance.from && spans(distance);
-  for (const step of steps)
-    step.distance = findDistance(step.b as Value, isWhole, stored) ?? findDistance(step.b as Value, isPlain);
+  for (const step of steps) {
+    const found = findDistance(step.b as Value, isWhole, stored) ?? findDistance(step.b as Value, isPlain);
+    step.distance = found && step.constant < 0n ? { ...found, to: found.from, from: found.to } : found;
+  }
 }

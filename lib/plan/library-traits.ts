@@ -9,11 +9,6 @@ function originOf({ result }: Contract): Origin | undefined {
   return result.kind === "pointer" ? result.origin : undefined;
 }
 
-function searches(contract: Contract): boolean {
-  const origin = originOf(contract);
-  return contract.pure && origin?.kind === "interior" && origin.index === 0;
-}
-
 function locatesVariable(contract: Contract): boolean {
   const origin = originOf(contract);
   return origin?.kind === "static" && (origin.state === "errno" || origin.state === "ctype");
@@ -42,7 +37,6 @@ export function libraryTraits({ ast, contractOf }: IrUnit): LibraryTraits {
     );
   return {
     keepsObjects: having(keepsObjects),
-    searches: having(searches),
     locatesVariable: having(locatesVariable),
   };
 }

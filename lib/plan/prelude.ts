@@ -1,8 +1,9 @@
 // The C helpers that checks call. They are parsed ahead of the unit, and inlined wherever they are used.
 // The text uses no macro and only reserved names, since a precompiled header's macros are already in force.
 import { AUDIT_MARKERS } from "./audit";
-import { CHECKS, type CheckDefinition, type CheckKind, symbolOf } from "./checks";
+import { CHECKS, type CheckDefinition, type CheckKind, isGuard, symbolOf } from "./checks";
 import { LIBRARY_STAND_INS, LIBRARY_TERMS, RUNTIME_TERMS, WITHOUT_RUNTIME } from "./library-prelude";
+import { REBASE_MARKER } from "./rebases";
 
 export interface PreludeOptions {
   /** The guard markers are available. */
@@ -79,9 +80,9 @@ export function prelude(options: PreludeOptions): string {
   const attributes = failure === "stop" ? "__cold__, __nothrow__, __noreturn__" : "__cold__, __nothrow__";
   const terms = [...TERMS, ...LIBRARY_TERMS, ...(runtime ? RUNTIME_TERMS : WITHOUT_RUNTIME.terms)];
   const kinds = Object.keys(CHECKS) as CheckKind[];
-  const guards = kinds.filter((kind) => !("fails" in CHECKS[kind]));
+  const guards = kinds.filter(isGuard);
   const checks = kinds.filter(
-    (kind) => "fails" in CHECKS[kind] && !((runtime ? "withoutRuntime" : "withRuntime") in CHECKS[kind]),
+    (kind) => !isGuard(kind) && !((runtime ? "withoutRuntime" : "withRuntime") in CHECKS[kind]),
   );
   const failures = [
     `${failure}(const char *, u64, u64, u64)`,
@@ -93,7 +94,9 @@ export function prelude(options: PreludeOptions): string {
     ...(failure === "trap"
       ? []
       : failures.map((signature) => `void __weavec_${signature} __attribute__((${attributes}));`)),
-    ...(runtime ? [...guards.map(guardDeclaration), ...LIBRARY_STAND_INS] : WITHOUT_RUNTIME.declarations),
+    ...(runtime
+      ? [...guards.map(guardDeclaration), REBASE_MARKER, ...LIBRARY_STAND_INS]
+      : WITHOUT_RUNTIME.declarations),
     ...(audit ? AUDIT_MARKERS : []),
     ...[...terms, ...checks.map((check) => checkDefinition(check, options))].map(
       (helper) => `${INLINE}\n${helper}`,

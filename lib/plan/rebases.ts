@@ -2,11 +2,17 @@
 import type { Ast } from "../clang/ast";
 import { Flag } from "../clang/nodes";
 import { build } from "../clang/rewrites";
-import { type IrFunction, Op } from "../ir/model";
+import { type IrFunction, Op, type Value } from "../ir/model";
 import type { FunctionPlan } from "./function-plan";
 
 /** As in native/addon/guards/roots/derivation.cpp: a step's index, and whether it may lead to a new block. */
 export const REBASE_MARKER = "void __weavec_rebase(u64, int) __attribute__((__nothrow__));";
+
+/** Once a wrapper is inlined, LLVM may find that its result is an allocation too. */
+function mayBeNew(block: Value | undefined): boolean {
+  const result = block?.contract?.result;
+  return result ? result.kind === "pointer" && result.origin.kind === "fresh" : block?.op === Op.Call;
+}
 
 export function markRebasingSteps(ast: Ast, { blocks }: IrFunction, plan: FunctionPlan): void {
   for (const { instructions } of blocks)
@@ -16,7 +22,7 @@ export function markRebasingSteps(ast: Ast, { blocks }: IrFunction, plan: Functi
       const at = ast.child(node, ast.type(ast.child(node, 0)).shape === "pointer" ? 1 : 0);
       if (ast.has(at, Flag.Pinned)) continue;
       const position = { at, beforeCall: false, site: [] };
-      const isNew = build.integer(Number(distance.to?.op === Op.Call));
-      plan.add(position, build.call("__weavec_rebase", plan.term({ kind: "value", node: at }, position), isNew));
+      const index = plan.term({ kind: "value", node: at }, position);
+      plan.add(position, build.call("__weavec_rebase", index, build.integer(Number(mayBeNew(distance.to)))));
     }
 }

@@ -25,6 +25,10 @@ export const PROVER_LIMITS = {
   loopBounds: 3,
   loopCounters: 4,
   loopStepValues: 64,
+  /** For a rebase: the operations on a distance, the values of a variable, and the pointers behind its two ends. */
+  distanceSteps: 6,
+  distanceAlternatives: 3,
+  distanceSources: 64,
   /** Tests and calls that a warning shows of its path. */
   pathNotes: 5,
 } as const;

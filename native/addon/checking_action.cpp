@@ -95,8 +95,7 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   if (wants("guards")) {
     requestGuards(module);
     auto traits = result.Get("libraryTraits").As<Napi::Object>();
-    for (auto [trait, list] : {std::pair(KeepsObjects, "keepsObjects"),
-                               {LocatesVariable, "locatesVariable"}})
+    for (auto [trait, list] : {std::pair(KeepsObjects, "keepsObjects"), {LocatesVariable, "locatesVariable"}})
       requestTrait(module, trait, symbolsOf(unit, generator, traits.Get(list).As<Napi::Int32Array>()));
     if (!wants("objectBounds"))
       module.getOrInsertNamedMetadata(NoObjectBounds);

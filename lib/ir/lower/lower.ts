@@ -66,7 +66,7 @@ function lowerFunction(
     return lowerFunction(ast, declaration, contractOf, true);
   const { sites, locals, valueCount } = builder;
   const { returnsTwice, foreign, irregular } = survey;
-  markRebases(blocks, irregular, ast.pointerBits);
+  markRebases(blocks, survey, ast.pointerBits);
   return {
     declaration,
     blocks,

@@ -4,9 +4,9 @@ import type { Ast } from "../../clang/ast";
 import {
   type Declaration,
   hasAnnotation,
-  hasAttribute,
   isAggregate,
   isInteger,
+  isTableEntry,
   type Type,
 } from "../../clang/declarations";
 import { Kind, NO_NODE, type NodeId, Operator } from "../../clang/nodes";
@@ -15,7 +15,6 @@ import { VOID } from "../../ir/integers";
 import {
   argumentNode,
   type Block,
-  distanceEnds,
   dominates,
   Exit,
   type IrFunction,
@@ -135,7 +134,7 @@ class Extraction extends Emitter {
   /** A pointer that is assigned, rather than accessed on the spot. */
   private kept(value: Value, inPhi = false): Instruction {
     // A summary could not tell its callers that the result may be in another object.
-    if (value.op === Op.Element && distanceEnds(value.b as Value).length > 0)
+    if (value.distance)
       return this.rebased.get(value) ?? (inPhi ? this.early(Opcode.Opaque) : this.emit(Opcode.Opaque));
     const instruction = this.operand(value);
     if (instruction.op === Opcode.Index) instruction.flags |= Is.Kept;
@@ -161,7 +160,7 @@ class Extraction extends Emitter {
     const instruction = this.emit(
       isLocal ? Opcode.Local : kind === "function" ? Opcode.Function : Opcode.Global,
     );
-    if (kind !== "function" && size > 0 && !(declaration && hasAttribute(declaration, "section"))) {
+    if (kind !== "function" && size > 0 && !isTableEntry(declaration)) {
       instruction.size = size;
       instruction.flags = type.shape === "array" ? Is.Array : 0;
     }
@@ -177,7 +176,7 @@ class Extraction extends Emitter {
     if (Math.abs(bytes) < 2 ** 40) return this.offset(base, bytes);
     const element = this.emit(Opcode.Index, base, index, Number(value.constant));
     // A difference of pointers may lead into another object, as it does after a reallocation.
-    if (distanceEnds(value.b as Value).length === 0) return element;
+    if (!value.distance) return element;
     element.flags |= Is.Kept;
     if (this.exact) this.rebased.set(value, this.opaque(Recipe.Cast, value.type.bits, element));
     return element;

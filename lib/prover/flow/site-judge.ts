@@ -107,7 +107,7 @@ export class SiteJudge {
     judgeOwnCall(judge, callee, inherits);
     judgeAccessedArguments(judge, callee);
     const passedAt = (_: Value, at: number): ArgumentFacts =>
-      argumentFacts(values, call, call.args[at], roomPassed(judge, at));
+      argumentFacts(values, call, at, roomPassed(judge, at));
     if (inherits) this.passed.push({ callee, facts: callee.parameters.map(passedAt) });
     return judge.judgements;
   }

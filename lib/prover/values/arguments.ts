@@ -1,7 +1,7 @@
 // What holds of an argument at every call of a function that has no callers but those that we see.
 
 import { isInteger } from "../../clang/declarations";
-import type { Value } from "../../ir/model";
+import { Op, type Value } from "../../ir/model";
 import { contains, exactly, greatest, type Interval, join, least } from "../domains/interval";
 import { Grade, LARGEST_OBJECT, Life, Nullness, type Pointer } from "../domains/pointers";
 import type { Evaluator } from "./memory";
@@ -21,6 +21,8 @@ export interface ArgumentFacts {
   readonly outer?: Interval;
   /** The most room that it has, if some call names a member array for it. */
   readonly member?: bigint;
+  /** Some call passes another pointer into the same object. */
+  readonly aliased?: boolean;
 }
 
 function numberFacts(range: Interval | undefined): ArgumentFacts {
@@ -55,13 +57,22 @@ export function pointerFacts(pointer: Pointer, at: Value | undefined, member?: b
 }
 
 export function argumentFacts(
-  values: Evaluator,
+  values: Evaluator & { readonly given: readonly ArgumentFacts[] | undefined },
   call: Value,
-  argument: Value,
+  index: number,
   member?: bigint,
 ): ArgumentFacts {
-  if (argument.type.shape === "pointer") return pointerFacts(values.pointer(argument), call, member);
-  return numberFacts(isInteger(argument.type) ? values.integer(argument).range : undefined);
+  const argument = call.args[index];
+  if (argument.type.shape !== "pointer")
+    return numberFacts(isInteger(argument.type) ? values.integer(argument).range : undefined);
+  const pointer = values.pointer(argument);
+  const facts = pointerFacts(pointer, call, member);
+  if (!facts.outer) return facts;
+  const { op, constant } = pointer.base.value;
+  const isAlias = (other: Value, at: number): boolean =>
+    at !== index && other.type.shape === "pointer" && values.pointer(other).base === pointer.base;
+  const inherited = op === Op.Parameter && values.given?.[Number(constant)].aliased;
+  return { ...facts, aliased: inherited || call.args.some(isAlias) };
 }
 
 export function joinArguments(a: ArgumentFacts | undefined, b: ArgumentFacts): ArgumentFacts {
@@ -78,5 +89,6 @@ export function joinArguments(a: ArgumentFacts | undefined, b: ArgumentFacts): A
     assumed: least(a.assumed, b.assumed),
     outer: a.outer && b.outer && join(a.outer, b.outer),
     member: bounded ? greatest(first, second) : undefined,
+    aliased: a.aliased || b.aliased,
   };
 }

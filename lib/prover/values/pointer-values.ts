@@ -1,6 +1,6 @@
 // What is known about each pointer: its base, and the extents that come with that.
 
-import { type Field, hasAttribute, type Type } from "../../clang/declarations";
+import { type Field, isTableEntry, type Type } from "../../clang/declarations";
 import { Kind, type NodeId } from "../../clang/nodes";
 import type { PointerKind } from "../../infer/declared-kinds";
 import { pointerBehind } from "../../ir/lower/places";
@@ -45,9 +45,7 @@ function storagePointer(values: Values, value: Value): Pointer {
     const bytes: CheckTerm = variable ? { kind: "size", node: storage.node } : integerTerm(storage.size);
     const bounds = base.term && { start: base.term, bytes };
     const end = variable ? values.integer(value.a as Value) : constantForm(BigInt(storage.size));
-    // The linker makes a table of the variables in a section, and programs walk from one to the next.
-    if (storage.declaration && hasAttribute(storage.declaration, "section"))
-      base.extents.push(atLeast(end, undefined));
+    if (isTableEntry(storage.declaration)) base.extents.push(atLeast(end, undefined));
     // An empty object is a marker whose address is all that matters.
     else if (variable || storage.size > 0)
       base.extents.push({ grade: Grade.Exact, start: ZERO, end, bounds });
@@ -198,14 +196,20 @@ function indexForm(values: Values, index: Value): Linear {
   return form.lowest >= span / 2n ? form.plus(-span) : form;
 }
 
-/** A step that may be a rebase keeps its object's bounds, unless its ends show that it is one. */
-function leavesObject(values: Values, start: Pointer, { distance, constant }: Value): boolean {
-  if (!distance?.to || !distance.from || distance.merged) return false;
-  const ends = [values.pointer(distance.to), values.pointer(distance.from)];
-  const [to, from] = constant < 0n ? ends.reverse() : ends;
-  if (to.base === from.base) return false;
+/** A step that may be a rebase keeps its object's bounds, unless its ends suggest that it is one. */
+function leavesObject(values: Values, { base }: Pointer, { distance }: Value): boolean {
+  if (!distance) return false;
+  const { to, from, merged, bits } = distance;
+  // The callers may pass the old block beside the cursor, as a pointer or as a number.
+  const given = base.value.op === Op.Parameter ? values.given?.[Number(base.value.constant)] : undefined;
+  if (given?.outer && (given.aliased || !from) && bits >= values.ast.pointerBits) return true;
+  if (!to || !from) return false;
+  // The walk may not have come to these ends.
+  if (merged) return values.subject.origins.of(from) === base.value;
+  const [target, source] = [values.pointer(to), values.pointer(from)];
+  if (target.base === source.base) return false;
   // After a join or a search, the cursor and the old block may have different bases.
-  return from.base === start.base || (to.base.fromAllocator && to.offset.isZero);
+  return source.base === base || (target.base.fromAllocator && target.offset.isZero);
 }
 
 function elementPointer(values: Values, element: Value): Pointer {

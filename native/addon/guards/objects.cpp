@@ -41,7 +41,8 @@ bool isComputedFromAddress(const Value *number, unsigned depth) {
   if (depth == 0 || !isa<BinaryOperator, ConstantExpr, PHINode, SelectInst, FreezeInst>(number))
     return false;
   ArrayRef<Use> operands(cast<User>(number)->op_begin(), cast<User>(number)->op_end());
-  return any_of(operands.take_front(3), [&](const Use &each) { return isComputedFromAddress(each, depth - 1); });
+  return any_of(operands.take_front(3),
+                [&](const Use &each) { return isComputedFromAddress(each, depth - 1); });
 }
 
 // Inlining shows the steps that led to a root. Those are not held to the object if they add an address.
@@ -69,7 +70,7 @@ std::optional<uint64_t> KnownObjects::sizeOf(const Value *object) const {
       call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
     object = call->getArgOperand(0);
   if (auto *global = dyn_cast<GlobalVariable>(object);
-      global && global->hasExactDefinition() && !isInNamedSection(*global))
+      global && global->hasExactDefinition() && !hasFixedLayout(*global))
     return layout.getTypeAllocSize(global->getValueType()).getFixedValue();
   return std::nullopt;
 }
@@ -113,7 +114,7 @@ Value *distanceFrom(IRBuilderBase &builder, Value *start, Value *address) {
   return sum ? sum : builder.getInt64(0);
 }
 
-bool isInNamedSection(const GlobalVariable &global) {
+bool hasFixedLayout(const GlobalVariable &global) {
   return global.hasSection() || global.hasImplicitSection();
 }
 

@@ -40,8 +40,8 @@ llvm::Value *distanceFrom(llvm::IRBuilderBase &builder, llvm::Value *start, llvm
 // test the object's extent instead.
 bool isExposed(const llvm::Value *object, const llvm::SmallPtrSetImpl<const llvm::Value *> &bounded);
 
-// Programs walk from one variable of a named section to the next, so it has neither bounds nor gaps. This
-// asks the IR, not the analysis, because instrumentation adds such variables after the AST.
-bool isInNamedSection(const llvm::GlobalVariable &global);
+// Whether the place of the variable is the program's to choose, so that no gap may be put beside it, and no
+// compare with its size stand in for one. Instrumentation adds such variables too, which have no declaration.
+bool hasFixedLayout(const llvm::GlobalVariable &global);
 
 } // namespace weavec

@@ -56,7 +56,7 @@ bool canPadPerThread(const GlobalVariable &global) {
 bool canPad(const GlobalVariable &global) {
   return global.hasInitializer() &&
          (global.hasExternalLinkage() || global.hasLocalLinkage() || global.hasWeakLinkage()) &&
-         !isInNamedSection(global) && !global.hasComdat() &&
+         !hasFixedLayout(global) && !global.hasComdat() &&
          (!global.isThreadLocal() || canPadPerThread(global)) && global.getAddressSpace() == 0 &&
          !global.getName().starts_with("__llvm") && sizeOf(global) > 0 && isNearCode(global);
 }

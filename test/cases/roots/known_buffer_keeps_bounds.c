@@ -1,0 +1,13 @@
+// A length that is a difference of two other pointers is held to the buffer that every caller passes.
+// RUN-INPUT: a-word-that-is-longer-than-the-buffer-and-the-gap-behind-it-and-more
+#include <string.h>
+
+__attribute__((noinline)) static void terminate(char *key, const char *start, const char *end) {
+  key[end - start] = 0; // TRAP: index
+}
+
+int main(int argc, char **argv) {
+  char key[16];
+  terminate(key, argv[argc - 1], argv[argc - 1] + strlen(argv[argc - 1]));
+  return key[0];
+}
