@@ -18,6 +18,8 @@ static std::string opening() {
   return (".pushsection " + RecordSection + ",\"e\",%progbits\n.ascii \"").str();
 }
 
+static constexpr StringLiteral Closing = "\"\n.popsection /* end of the record */";
+
 // As file-scope assembly, the record passes through every optimiser, sanitizer and -save-temps untouched.
 void embedRecord(Module &module, StringRef record) {
   if (!module.getTargetTriple().isOSBinFormatELF())
@@ -29,11 +31,14 @@ void embedRecord(Module &module, StringRef record) {
     else
       text += {'\\', char('0' + (byte >> 6)), char('0' + (byte >> 3 & 7)), char('0' + (byte & 7))};
   }
-  module.appendModuleInlineAsm(text + "\"\n.popsection");
+  module.appendModuleInlineAsm(text + Closing.str());
 }
 
+// The record is embedded before CodeGen runs, so the program's assembly follows it.
 StringRef ownAssembly(const Module &module) {
-  return StringRef(module.getModuleInlineAsm()).split(opening()).first;
+  StringRef all = module.getModuleInlineAsm();
+  size_t closing = all.rfind(Closing);
+  return closing == StringRef::npos ? all : all.substr(closing + Closing.size());
 }
 
 std::string embeddedRecords(const Module &module) {
