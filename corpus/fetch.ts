@@ -13,7 +13,7 @@ import {
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { mustRun, run } from "../test/support/process";
-import type { Project } from "./projects";
+import type { Pinned } from "./projects";
 
 /** Outside the checkout, so that every clone shares it. */
 export const CACHE =
@@ -46,7 +46,7 @@ async function updateSourceLists(): Promise<void> {
   await mustRun("apt-get", [...PRIVATE_APT, "update"]);
 }
 
-async function download(project: Project, cwd: string): Promise<void> {
+async function download(project: Pinned, cwd: string): Promise<void> {
   if (project.package.startsWith("npm:")) {
     await mustRun("npm", ["pack", `${project.package.slice("npm:".length)}@${project.version}`], { cwd });
     return;
@@ -58,12 +58,12 @@ async function download(project: Project, cwd: string): Promise<void> {
   await mustRun("apt-get", args, { cwd });
 }
 
-function verify(project: Project, path: string): void {
+function verify(project: Pinned, path: string): void {
   const found = createHash("sha256").update(readFileSync(path)).digest("hex");
   if (found !== project.sha256) throw new Error(`${path} has SHA-256 ${found}, not ${project.sha256}`);
 }
 
-async function fetchTarball(project: Project): Promise<string> {
+async function fetchTarball(project: Pinned): Promise<string> {
   const cached = join(TARBALLS, project.tarball);
   if (existsSync(cached)) {
     verify(project, cached);
@@ -86,7 +86,7 @@ async function fetchTarball(project: Project): Promise<string> {
 }
 
 /** Replaces `folder` by the project's pristine source. */
-export async function unpack(project: Project, folder: string): Promise<void> {
+export async function unpack(project: Pinned, folder: string): Promise<void> {
   const tarball = await fetchTarball(project);
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });

@@ -19,6 +19,10 @@ export function linesCompiled(folder: string): number {
     })
     .flatMap(({ head, directory }) => (head.probe ? [] : resolve(directory, head.source)))
     .filter((source) => existsSync(source));
+  return countLines(sources);
+}
+
+export function countLines(paths: string[]): number {
   const linesIn = (path: string): number => readFileSync(path, "latin1").split("\n").length - 1;
-  return [...new Set(sources)].reduce((lines, source) => lines + linesIn(source), 0);
+  return [...new Set(paths)].reduce((lines, path) => lines + linesIn(path), 0);
 }

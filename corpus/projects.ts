@@ -3,13 +3,23 @@ import { join } from "node:path";
 import extended from "./extended.json";
 import core from "./projects.json";
 
-export interface Project {
+export interface Pinned {
   name: string;
   /** A Debian source package, or `npm:<name>`. */
   package: string;
   version: string;
   tarball: string;
   sha256: string;
+}
+
+/** Units that compile alone. `prepare` runs with plain Clang, and the shell expands `sources` and `flags`. */
+export interface Units {
+  prepare?: string;
+  sources: string;
+  flags: string;
+}
+
+export interface Project extends Pinned {
   buildSystem: string;
   /** Debian packages that the recipes need, beyond those of `npm test`. */
   needs?: string;
@@ -19,8 +29,8 @@ export interface Project {
   configured?: string;
   build: string;
   test: string;
-  /** Units that compile alone, for the identity check. `prepare` runs with plain Clang. */
-  units?: { prepare?: string; sources: string; flags: string };
+  /** For the identity check and for injected bugs. */
+  units?: Units;
   bench?: Workload;
 }
 

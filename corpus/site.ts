@@ -3,16 +3,16 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describeEnd, run } from "../test/support/process";
 import { unpack } from "./fetch";
-import { type Compiler, type Project, recipeEnvironment } from "./projects";
+import { type Compiler, type Pinned, type Project, recipeEnvironment } from "./projects";
 
 const WORK = process.env.WEAVEC_CORPUS_WORK ?? join(__dirname, ".work");
 const STEP_SECONDS = 1800;
 
-export class Site {
+export class Site<Source extends Pinned = Project> {
   readonly folder: string;
 
   constructor(
-    readonly project: Project,
+    readonly project: Source,
     label: string,
   ) {
     this.folder = join(WORK, `${project.name}-${label}`);
