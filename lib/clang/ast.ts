@@ -1,4 +1,4 @@
-import { type Declaration, linkTables, type Type } from "./declarations";
+import { type Declaration, type FunctionDeclaration, linkTables, type Type } from "./declarations";
 import { type Flag, Kind, type NodeId, type Operator } from "./nodes";
 
 /** A parsed unit as the addon hands it over. Its methods work only during `analyse`. */
@@ -99,6 +99,26 @@ export class Ast {
   }
   column(node: NodeId): number {
     return this.nodes[node * STRIDE + 7];
+  }
+
+  /** The operand under any casts. */
+  withoutCasts(node: NodeId): NodeId {
+    return this.kind(node) === Kind.Cast ? this.withoutCasts(this.lastChild(node)) : node;
+  }
+
+  /** The function that a call names, unless it goes through a pointer. */
+  namedCallee(call: NodeId): FunctionDeclaration | undefined {
+    const callee = this.child(call, 0);
+    const name = this.child(callee, 0);
+    return this.kind(callee) === Kind.AddressOf && this.kind(name) === Kind.Name
+      ? this.declaration<FunctionDeclaration>(name)
+      : undefined;
+  }
+
+  /** Whether a function is named only to be called. */
+  isCallee(name: NodeId): boolean {
+    const call = this.parent(this.parent(name));
+    return call >= 0 && this.kind(call) === Kind.Call && this.child(call, 0) === this.parent(name);
   }
 
   /** The tree of a function body or an initialiser is the nodes from its root up to this one. */

@@ -1,7 +1,9 @@
 // Integers as they are written: a multiple of one value, plus a constant.
+
 import type { Type } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
-import { Op, type Value } from "../ir/model";
+import { type Binary, Op, type Value } from "../ir/model";
+import { INFERENCE_LIMITS } from "../support/limits";
 
 export interface Affine {
   /** None for a constant. */
@@ -11,9 +13,6 @@ export interface Affine {
   /** For a larger variable the arithmetic wraps, as `npos + 1` does, and may come to less than this says. */
   readonly most?: bigint;
 }
-
-/** Generated code steps one variable thousands of times. Nothing is followed further back than this. */
-export const LONGEST_CHAIN = 64;
 
 export function scaled({ variable, scale, constant, most }: Affine, factor: bigint, extra = 0n): Affine {
   return { variable, scale: scale * factor, constant: constant * factor + extra, most };
@@ -52,8 +51,8 @@ export function upTo(term: Affine, largest: bigint | undefined): Affine | undefi
 export function affineOf(value: Value, isVariable?: (value: Value) => boolean, depth = 0): Affine {
   const whole = { variable: value, scale: 1n, constant: 0n };
   if (value.op === Op.Constant) return constantAffine(value.constant);
-  if (depth === LONGEST_CHAIN || isVariable?.(value)) return whole;
-  const [a, b] = [value.a as Value, value.b as Value];
+  if (depth === INFERENCE_LIMITS.chain || isVariable?.(value)) return whole;
+  const { a, b } = value as Binary;
   const { bits } = value.type;
   const linear = (operand: Value, factor: bigint, extra: bigint): Affine =>
     upTo(scaled(affineOf(operand, isVariable, depth + 1), factor, extra), largestOf(value.type)) ?? whole;
@@ -72,7 +71,7 @@ export function offsetOf(pointer: Value): { root: Value; offset: Affine } | unde
   let offset: Affine | undefined = constantAffine(0n);
   let root = pointer;
   for (
-    let left = LONGEST_CHAIN;
+    let left = INFERENCE_LIMITS.chain;
     offset && left-- > 0 && (root.op === Op.Field || root.op === Op.Element);
     root = root.a as Value
   )

@@ -2,12 +2,21 @@
 
 import { hasAttribute, parameterTypesOf } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
-import { type Block, calleeOf, Exit, type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
+import {
+  type Block,
+  calleeOf,
+  Exit,
+  type IrFunction,
+  type IrUnit,
+  isZero,
+  Op,
+  type Value,
+} from "../ir/model";
 import type { LibraryTerm } from "../library";
 import { constantSize } from "../library/constant-size";
-import { bodyCalled, type CallGraph } from "./call-graph";
+import type { CallGraph } from "./call-graph";
 import type { DeclaredKinds } from "./declared-kinds";
-import { Effect, type Effects } from "./effects";
+import type { Effects } from "./effects";
 import type { Origins } from "./origins";
 
 export interface Allocation {
@@ -65,7 +74,7 @@ export class Allocators {
   private readonly neverNull = new Set<IrFunction>();
 
   constructor(
-    private readonly unit: IrUnit,
+    unit: IrUnit,
     graph: CallGraph,
     private readonly kinds: DeclaredKinds,
     private readonly effects: Effects,
@@ -99,11 +108,10 @@ export class Allocators {
     if (call.op !== Op.Call) return undefined;
     const result = call.contract?.result;
     if (result) {
-      const origin = result.kind === "pointer" ? result.origin : undefined;
-      if (origin?.kind !== "fresh" || result.kind !== "pointer") return undefined;
-      return { bytes: result.extent, basis: "exact", fresh: true, onStack: origin.family === "stack" };
+      if (result.kind !== "pointer" || result.origin.kind !== "fresh") return undefined;
+      return { bytes: result.extent, basis: "exact", fresh: true, onStack: result.origin.family === "stack" };
     }
-    const body = bodyCalled(this.unit, call);
+    const body = call.calledBody;
     const inferred = body && this.wrappers.get(body);
     const declared = this.kinds.ofFunction(calleeOf(call))?.allocationSize;
     if (
@@ -127,7 +135,7 @@ export class Allocators {
 
   /** The argument that a call gives back, as a function that only casts does. */
   argumentReturned(call: Value): Value | undefined {
-    const index = this.identities.get(bodyCalled(this.unit, call) as IrFunction);
+    const index = this.identities.get(call.calledBody as IrFunction);
     return index === undefined ? undefined : call.args[index];
   }
 
@@ -135,13 +143,7 @@ export class Allocators {
     const result = call.contract?.result;
     if (result)
       return result.kind === "pointer" && result.null === "never" && result.origin.kind !== "argument";
-    return this.neverNull.has(bodyCalled(this.unit, call) as IrFunction);
-  }
-
-  private stops(block: Block): boolean {
-    return block.instructions.some(
-      (value) => value.op === Op.Call && this.effects.ofCall(value) & Effect.NeverReturns,
-    );
+    return this.neverNull.has(call.calledBody as IrFunction);
   }
 
   /** Whether every way into `block` has passed a test of `pointer`. */
@@ -149,15 +151,14 @@ export class Allocators {
     if (pointer.storage) return pointer.storage.size >= 0;
     if (pointer.op === Op.Call && this.returnsNonnull(pointer)) return true;
     for (let inner = block; inner !== pointer.block && inner.dominator; inner = inner.dominator) {
-      const entries = inner.predecessors.filter((predecessor) => !this.stops(predecessor));
+      const entries = inner.predecessors.filter((predecessor) => !this.effects.stopsIn(predecessor));
       if (entries.length !== 1) continue;
       // After `if (!p) die();` the only way in is the empty arm of that test.
       const arm = entries[0].exit === Exit.Branch ? inner : entries[0];
       const from = arm === inner ? entries[0] : arm.predecessors[0];
       if (from?.exit !== Exit.Branch || (arm !== inner && arm.predecessors.length > 1)) continue;
       const test = from.condition as Value;
-      const withNull =
-        test.op === Op.Compare && test.a === pointer && test.b?.op === Op.Constant && test.b.constant === 0n;
+      const withNull = test.op === Op.Compare && test.a === pointer && isZero(test.b);
       const passes =
         test === pointer || (withNull && test.operator === Operator.NotEqual)
           ? 0
@@ -174,7 +175,7 @@ export class Allocators {
     const found: Allocation[] = [];
     for (const result of results) {
       if (result.op === Op.Phi) for (const arg of result.args) results.add(arg);
-      if (result.op === Op.Phi || (result.op === Op.Constant && result.constant === 0n)) continue;
+      if (result.op === Op.Phi || isZero(result)) continue;
       const inner = this.allocationOf(result);
       if (!inner || inner.onStack) return undefined;
       const bytes = inner.bytes && substitute(inner.bytes, (index) => overParameters(result.args[index]));

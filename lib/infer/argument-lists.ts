@@ -11,8 +11,7 @@ import {
   type Value,
 } from "../ir/model";
 import type { Format } from "../library";
-import { bodyCalled } from "./call-graph";
-import type { Inference } from "./infer";
+import type { CallGraph } from "./call-graph";
 
 /** A list's possible states are a set of these. */
 export const enum ListState {
@@ -107,9 +106,9 @@ function propagate(body: IrFunction, list: Value, uses: ReadonlyMap<Value, reado
 export class ArgumentLists {
   private readonly known = new Map<IrFunction, ListFacts>();
 
-  constructor(private readonly inference: Pick<Inference, "unit" | "graph">) {
+  constructor(graph: CallGraph) {
     // Callees come first. Within a cycle, a callee that is not known yet may do anything with a list.
-    for (const body of inference.graph.bottomUp.flat())
+    for (const body of graph.bottomUp.flat())
       if (!body.irregular && (body.parameters.some(isList) || body.locals.some(isList)))
         this.known.set(body, this.analyse(body));
   }
@@ -121,27 +120,26 @@ export class ArgumentLists {
   private actionOf(call: Value, argument: number): ListUse["action"] {
     const listed = call.contract?.parameters.at(argument)?.list;
     if (listed) return ACTIONS[listed];
-    return this.of(bodyCalled(this.inference.unit, call)).consumes.has(argument) ? "consume" : "pass";
+    return this.of(call.calledBody).consumes.has(argument) ? "consume" : "pass";
   }
 
   private analyse(body: IrFunction): ListFacts {
     const lists = new Set([...body.parameters, ...body.locals].filter(isList));
     const uses = new Map<Value, ListUse[]>();
-    for (const block of body.blocks)
-      for (const value of [...block.phis, ...block.instructions]) {
-        if (value.op === Op.Enter || value.op === Op.Leave || value.op === Op.Define) continue;
-        const found: ListUse[] = [];
-        if (value.op === Op.VaArg && lists.has(value.a as Value))
-          found.push({ action: "read", list: value.a as Value, argument: -1, states: 0 });
-        else if (value.op === Op.Call)
-          value.args.forEach((list, argument) => {
-            if (lists.has(list))
-              found.push({ action: this.actionOf(value, argument), list, argument, states: 0 });
-          });
-        // A list whose address is kept, or whose members are used, can change behind our back.
-        else for (const operand of operandsOf(value)) lists.delete(rootOf(operand));
-        if (found.length > 0) uses.set(value, found);
-      }
+    for (const value of body.values) {
+      if (value.op === Op.Enter || value.op === Op.Leave || value.op === Op.Define) continue;
+      const found: ListUse[] = [];
+      if (value.op === Op.VaArg && lists.has(value.a as Value))
+        found.push({ action: "read", list: value.a as Value, argument: -1, states: 0 });
+      else if (value.op === Op.Call)
+        value.args.forEach((list, argument) => {
+          if (lists.has(list))
+            found.push({ action: this.actionOf(value, argument), list, argument, states: 0 });
+        });
+      // A list whose address is kept, or whose members are used, can change behind our back.
+      else for (const operand of operandsOf(value)) lists.delete(rootOf(operand));
+      if (found.length > 0) uses.set(value, found);
+    }
     for (const [value, found] of uses)
       uses.set(
         value,
@@ -164,8 +162,7 @@ export class ArgumentLists {
     // Once arguments are taken one by one, the format no longer starts at the first.
     const advances = (value: Value, found: readonly ListUse[]): boolean =>
       value.op === Op.VaArg ||
-      (found.some(({ action }) => action === "pass") &&
-        !this.of(bodyCalled(this.inference.unit, value)).forwarding);
+      (found.some(({ action }) => action === "pass") && !this.of(value.calledBody).forwarding);
     if ([...uses].some(([value, found]) => advances(value, found))) return undefined;
     const sources = [...body.parameters.filter(isList)];
     if (sources.length + Number(body.declaration.type.variadic) !== 1) return undefined;
@@ -175,7 +172,7 @@ export class ArgumentLists {
     if (copiesUnknown) return undefined;
 
     for (const [call, found] of uses) {
-      const inner = this.of(bodyCalled(this.inference.unit, call)).forwarding;
+      const inner = this.of(call.calledBody).forwarding;
       const format = call.contract?.format ?? inner?.format;
       const text = format?.list ? call.args[format.index] : undefined;
       if (

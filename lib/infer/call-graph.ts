@@ -1,7 +1,7 @@
 // Who calls whom, and which functions have no caller but those that we see.
-import { type FunctionDeclaration, isInteger, type Type } from "../clang/declarations";
+import type { FunctionDeclaration } from "../clang/declarations";
 import { Flag } from "../clang/nodes";
-import { calleeOf, type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
+import { type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
 import { isPlatformHeader } from "../library";
 import { stronglyConnected } from "../support/graph";
 
@@ -10,6 +10,8 @@ export interface CallGraph {
   readonly bottomUp: readonly (readonly IrFunction[])[];
   readonly callees: ReadonlyMap<IrFunction, ReadonlySet<IrFunction>>;
   readonly recursive: ReadonlySet<IrFunction>;
+  /** The functions that are used other than by a direct call. */
+  readonly addressTaken: ReadonlySet<FunctionDeclaration>;
   /** Internal functions whose every call is a direct one in this unit that a check can be put before. */
   readonly closed: ReadonlySet<IrFunction>;
 }
@@ -24,41 +26,20 @@ const CALLED_FROM_OUTSIDE = new Set([
   "interrupt",
 ]);
 
-/** The body that a call is certain to run, if this unit has it and the arguments fit it. */
-export function bodyCalled(unit: IrUnit, call: Value): IrFunction | undefined {
-  const callee = calleeOf(call);
-  const body = callee && !callee.replaceable ? unit.bodyOf.get(callee) : undefined;
-  return body && argumentsFit(body.declaration, call) ? body : undefined;
-}
-
-/** Without a prototype, or through a cast, they need not. */
-export function argumentsFit(callee: FunctionDeclaration, call: Value): boolean {
-  const { parameters } = callee;
-  if (call.args.length < parameters.length) return false;
-  for (let index = 0; index < parameters.length; index++)
-    if (!fits(call.args[index].type, parameters[index].type)) return false;
-  return true;
-}
-
-function fits(given: Type, wanted: Type): boolean {
-  if (isInteger(wanted))
-    return isInteger(given) && given.bits === wanted.bits && given.signed === wanted.signed;
-  return wanted.shape !== "pointer" || given.shape === "pointer";
-}
-
 export function buildCallGraph(unit: IrUnit): CallGraph {
   const { ast } = unit;
-  const exposed = new Set<unknown>();
-  const expose = (operand: Value | undefined): void => {
-    if (operand?.storage?.kind === "function") exposed.add(operand.storage.declaration);
+  const addressTaken = new Set<FunctionDeclaration>();
+  const expose = ({ storage }: Value): void => {
+    if (storage?.declaration?.kind === "function") addressTaken.add(storage.declaration);
   };
   const scan = (value: Value): void => {
     // A callee chosen by a constant test becomes known only in SSA form, and the call stays indirect.
-    if (value.op !== Op.Call || !value.declaration) expose(value.a);
-    expose(value.b);
-    value.args.forEach(expose);
+    if (value.a && (value.op !== Op.Call || !value.declaration)) expose(value.a);
+    if (value.b) expose(value.b);
+    if (value.args.length > 0) value.args.forEach(expose);
   };
   unit.initialisers.forEach(scan);
+  const exposed = new Set<unknown>();
   const aliased = new Set<unknown>();
   for (const declaration of ast.declarations) {
     if (declaration.kind === "function") for (const mentioned of declaration.mentions) exposed.add(mentioned);
@@ -69,13 +50,10 @@ export function buildCallGraph(unit: IrUnit): CallGraph {
   const callees = new Map<IrFunction, Set<IrFunction>>();
   for (const body of unit.functions) {
     const called = new Set<IrFunction>();
-    for (const block of body.blocks) {
-      block.phis.forEach(scan);
-      block.instructions.forEach(scan);
-    }
+    body.values.forEach(scan);
     for (const { instruction: call } of body.sites) {
       if (call.op !== Op.Call || !call.declaration) continue;
-      const target = bodyCalled(unit, call);
+      const target = call.calledBody;
       if (target) called.add(target);
       if (!target || !ast.isExpression(call.node) || ast.has(call.node, Flag.Pinned))
         exposed.add(call.declaration);
@@ -94,10 +72,11 @@ export function buildCallGraph(unit: IrUnit): CallGraph {
         !declaration.external &&
         // The body of an intrinsic may call it too.
         !(declaration.system && isPlatformHeader(ast.files[declaration.file])) &&
+        !addressTaken.has(declaration) &&
         !exposed.has(declaration) &&
         !aliased.has(declaration.name) &&
         !declaration.attributes.some(({ name }) => CALLED_FROM_OUTSIDE.has(name)),
     ),
   );
-  return { bottomUp, callees, recursive, closed };
+  return { bottomUp, callees, recursive, addressTaken, closed };
 }

@@ -1,9 +1,11 @@
 // What a call may do to memory and to control.
+
 import { hasAttribute } from "../clang/declarations";
 import { type Block, calleeOf, Exit, type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
 import { type Contract, isPlatformHeader } from "../library";
-import { LONGEST_CHAIN } from "./affine";
-import { bodyCalled, type CallGraph } from "./call-graph";
+import { entryOf } from "../support/collections";
+import { INFERENCE_LIMITS } from "../support/limits";
+import type { CallGraph } from "./call-graph";
 
 export const enum Effect {
   None = 0,
@@ -31,7 +33,11 @@ export function effectOfContract(contract: Contract): Effect {
 
 function isInFrame(address: Value): boolean {
   let step = address;
-  for (let left = LONGEST_CHAIN; left > 0 && (step.op === Op.Field || step.op === Op.Element); left--) {
+  for (
+    let left = INFERENCE_LIMITS.chain;
+    left > 0 && (step.op === Op.Field || step.op === Op.Element);
+    left--
+  ) {
     if (step.distance) return false;
     step = step.a as Value;
   }
@@ -40,6 +46,7 @@ function isInFrame(address: Value): boolean {
 
 export class Effects {
   private readonly summaries = new Map<IrFunction, Effect>();
+  private readonly ofContracts = new Map<Contract, Effect>();
 
   constructor(
     private readonly unit: IrUnit,
@@ -62,11 +69,10 @@ export class Effects {
   }
 
   ofCall(call: Value): Effect {
-    const { contract, declaration } = call;
-    if (contract) return effectOfContract(contract);
+    const { contract, declaration, calledBody } = call;
+    if (contract) return entryOf(this.ofContracts, contract, effectOfContract);
     if (call.site?.expands) return Effect.Writes;
-    const body = bodyCalled(this.unit, call);
-    if (body) return this.summaries.get(body) as Effect;
+    if (calledBody) return this.summaries.get(calledBody) as Effect;
     if (declaration && (hasAttribute(declaration, "const") || hasAttribute(declaration, "pure")))
       return Effect.None;
     return this.isSystem(call) && !calleeOf(call)?.noreturn
@@ -96,22 +102,22 @@ export class Effects {
     }
   }
 
+  /** Whether the block has a call that never returns. */
+  stopsIn({ instructions }: Block): boolean {
+    return instructions.some((value) => value.op === Op.Call && this.ofCall(value) & Effect.NeverReturns);
+  }
+
   private summarise(body: IrFunction): Effect {
     let effects = body.irregular ? Effect.Unknown : Effect.None;
-    for (const block of body.blocks) {
-      if (block.exit === Exit.Stop) effects |= Effect.Diverges;
-      for (const value of block.instructions) if (value.memory) effects |= this.of(value);
-    }
+    if (body.blocks.some(({ exit }) => exit === Exit.Stop)) effects |= Effect.Diverges;
+    for (const value of body.values) if (value.memory) effects |= this.of(value);
     return effects & ~Effect.NeverReturns;
   }
 
   private canReturn(body: IrFunction): boolean {
     const reached = new Set<Block>([body.blocks[0]]);
     for (const block of reached) {
-      if (
-        block.instructions.some((value) => value.op === Op.Call && this.ofCall(value) & Effect.NeverReturns)
-      )
-        continue;
+      if (this.stopsIn(block)) continue;
       if (block.exit === Exit.Return) return true;
       for (const successor of block.successors) reached.add(successor);
     }

@@ -204,29 +204,15 @@ function callsIn(inference: Inference, body: IrFunction, proofs: Proofs): Extern
   return calls;
 }
 
-function usesOf({ unit }: Inference): Pick<UnitInterface, "addressTaken" | "storedFields"> {
-  const addressTaken = new Set<string>();
+function storedFields({ unit }: Inference): string[] {
   const stored = new Set<Field>();
-  const note = (operand: Value | undefined): void => {
-    const named = operand?.storage?.declaration;
-    if (named?.kind === "function" && named.external) addressTaken.add(named.name);
-  };
-  const scan = (value: Value): void => {
-    const { op, declaration } = value;
+  const scan = ({ op, declaration }: Value): void => {
     if (op === Op.Store && declaration?.kind === "field" && !declaration.inMainFile) stored.add(declaration);
-    if (op !== Op.Call) note(value.a);
-    note(value.b);
-    for (const arg of value.args) note(arg);
   };
   unit.initialisers.forEach(scan);
-  for (const { blocks } of unit.functions)
-    for (const { phis, instructions } of blocks) {
-      phis.forEach(scan);
-      instructions.forEach(scan);
-    }
+  for (const { values } of unit.functions) values.forEach(scan);
   // The name of an unnamed struct may hold a path.
-  const named = [...stored].map(fieldName).filter((name) => !name.includes("("));
-  return { addressTaken: [...addressTaken], storedFields: named };
+  return [...stored].map(fieldName).filter((name) => !name.includes("("));
 }
 
 export function describeInterface(inference: Inference, proofs: Proofs): UnitInterface {
@@ -247,7 +233,8 @@ export function describeInterface(inference: Inference, proofs: Proofs): UnitInt
       .map((each) => signatureOf(inference, each))
       .filter(({ parameters, result }) => [result, ...parameters].some(promisesSomething)),
     calls: functions.flatMap((body) => callsIn(inference, body, proofs)),
-    ...usesOf(inference),
+    addressTaken: [...inference.graph.addressTaken].flatMap(({ name, external }) => (external ? name : [])),
+    storedFields: storedFields(inference),
     invariants: [...inference.invariants.sizes].flatMap(([pointer, { count, unit, extra }]) =>
       count && !pointer.inMainFile && !fieldName(count).includes("(")
         ? [{ pointer: fieldName(pointer as Field), count: fieldName(count), size: `${unit}n+${extra}` }]

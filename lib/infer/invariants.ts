@@ -1,13 +1,14 @@
 // Counted fields: a pointer field whose allocation always has as many elements as a sibling field says.
-import { type Declaration, type Field, fieldsOf, isInteger, type Type } from "../clang/declarations";
-import { type Block, type IrUnit, Op, type Value } from "../ir/model";
+
+import { type Declaration, type Field, fieldsOf, isInteger } from "../clang/declarations";
+import { type IrUnit, isZero, Op, type Value } from "../ir/model";
 import type { LibraryTerm } from "../library";
+import { append } from "../support/collections";
+import { INFERENCE_LIMITS } from "../support/limits";
 import { type Affine, affineOf, constantAffine, scaled } from "./affine";
 import type { Allocators } from "./allocators";
 import { elementSize, type Size } from "./declared-kinds";
 import { overwrittenRecords } from "./slots";
-
-const LONGEST_RUN = 16;
 
 const COMPUTED = new Set([Op.Arithmetic, Op.Compare, Op.Convert, Op.Field, Op.Element, Op.Load]);
 
@@ -39,7 +40,7 @@ function recordOf(access: Value): Value | undefined {
 function neighbour(store: Value, field: Field, direction: 1 | -1): Value | undefined {
   const { instructions } = store.block;
   const position = instructions.indexOf(store);
-  for (let distance = 1; distance < 64; distance++) {
+  for (let distance = 1; distance < INFERENCE_LIMITS.storeDistance; distance++) {
     const other = instructions[position + direction * distance] as Value | undefined;
     if (
       !other ||
@@ -57,7 +58,7 @@ function neighbour(store: Value, field: Field, direction: 1 | -1): Value | undef
 function alternations(store: Value, field: Field, direction: 1 | -1): number {
   const fields = [field, fieldAt(store.a) as Field];
   let count = 0;
-  for (let at = neighbour(store, field, direction); at && count < LONGEST_RUN; count++)
+  for (let at = neighbour(store, field, direction); at && count < INFERENCE_LIMITS.storeRun; count++)
     at = neighbour(at, fields[(count + 1) % 2], direction);
   return count;
 }
@@ -65,14 +66,9 @@ function alternations(store: Value, field: Field, direction: 1 | -1): number {
 /** The store to `field` that goes with this one. Where pairs follow each other, it may be the earlier neighbour. */
 export function groupedStore(store: Value, field: Field): Value | undefined {
   const [before, after] = [alternations(store, field, -1), alternations(store, field, 1)];
-  if (before === LONGEST_RUN || after === LONGEST_RUN) return undefined;
+  if (before === INFERENCE_LIMITS.storeRun || after === INFERENCE_LIMITS.storeRun) return undefined;
   return neighbour(store, field, after === 0 || (before % 2 === 1 && after % 2 === 0) ? -1 : 1);
 }
-
-/** Every pair of a struct's fields is tried. */
-const MOST_FIELDS = 256;
-
-const isNull = (value: Value | undefined): boolean => value?.op === Op.Constant && value.constant === 0n;
 
 export class Invariants {
   readonly sizes = new Map<Declaration, Size<Field>>();
@@ -87,17 +83,17 @@ export class Invariants {
     private readonly allocators: Allocators,
   ) {
     for (const value of unit.initialisers) this.scan(value);
-    for (const body of unit.functions) for (const block of body.blocks) this.scanBlock(block);
+    for (const body of unit.functions) for (const value of body.values) this.scan(value);
     for (const [pointer, stores] of this.stores) {
       if (
         pointer.type.shape !== "pointer" ||
         pointer.system ||
         pointer.record.union ||
-        pointer.record.members.length > MOST_FIELDS ||
+        pointer.record.members.length > INFERENCE_LIMITS.fields ||
         this.exposed.has(pointer)
       )
         continue;
-      const allocations = stores.filter((store) => !isNull(store.b));
+      const allocations = stores.filter((store) => !isZero(store.b));
       if (
         allocations.length === 0 ||
         !allocations.every((store) => allocators.allocationOf(store.b as Value)?.bytes)
@@ -114,24 +110,19 @@ export class Invariants {
     }
   }
 
-  private scanBlock(block: Block): void {
-    for (const value of block.phis) this.scan(value);
-    for (const value of block.instructions) this.scan(value);
-  }
-
-  private expose(record: Type): void {
-    for (const field of fieldsOf(record)) this.exposed.add(field);
-  }
-
   private scan(value: Value): void {
     const field = fieldAt(value.a);
-    if (field && value.op === Op.Store) {
-      if (!this.stores.has(field)) this.stores.set(field, []);
-      this.stores.get(field)?.push(value);
-    } else if (field && value.op !== Op.Load) this.exposed.add(field);
-    if (fieldAt(value.b)) this.exposed.add(fieldAt(value.b) as Field);
-    for (const arg of value.args) if (fieldAt(arg)) this.exposed.add(fieldAt(arg) as Field);
-    if (value.op === Op.Call) for (const record of overwrittenRecords(this.unit, value)) this.expose(record);
+    if (field && value.op === Op.Store) append(this.stores, field, value);
+    else if (field && value.op !== Op.Load) this.exposed.add(field);
+    if (value.b) this.expose(value.b);
+    if (value.args.length === 0) return;
+    for (const arg of value.args) this.expose(arg);
+    for (const record of overwrittenRecords(this.unit, value))
+      for (const each of fieldsOf(record)) this.exposed.add(each);
+  }
+
+  private expose({ op, declaration }: Value): void {
+    if (op === Op.Field) this.exposed.add(declaration as Field);
   }
 
   /** The allocation's size in terms of the count: `isCount` tells the values that equal it. */
@@ -172,7 +163,7 @@ export class Invariants {
     if (
       groups.length === 0 ||
       groups.some(
-        ([store, partner]) => !partner || (!isNull(partner.b) && groupedStore(partner, count) !== store),
+        ([store, partner]) => !partner || (!isZero(partner.b) && groupedStore(partner, count) !== store),
       )
     )
       return undefined;

@@ -1,8 +1,18 @@
 // Annotations worth offering to the user. Nothing is checked or proven from these until they are written down,
 // but then they bind callers and tighten checks, so each needs the whole body to agree with it.
+
 import type { Field, FunctionDeclaration, Variable } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
-import { type Block, Exit, type IrFunction, Op, operandsOf, rootOf, type Value } from "../ir/model";
+import {
+  type Block,
+  Exit,
+  type IrFunction,
+  isLoopHead,
+  Op,
+  operandsOf,
+  rootOf,
+  type Value,
+} from "../ir/model";
 import { type Affine, affineOf } from "./affine";
 import { elementSize } from "./declared-kinds";
 import type { Inference } from "./infer";
@@ -89,13 +99,10 @@ function mayStopAtContents({ header, test }: Bound, pointer: Value): boolean {
 /** Each instruction and phi that derives a pointer from a parameter, or accesses memory right at it. */
 function usesOfParameters(body: IrFunction): Map<Value, Value[]> {
   const uses = new Map(body.parameters.map((parameter): [Value, Value[]] => [parameter, []]));
-  for (const { phis, instructions } of body.blocks) {
-    for (const phi of phis) for (const operand of phi.args) uses.get(operand)?.push(phi);
-    for (const value of instructions) {
-      const derives = value.op === Op.Element || value.op === Op.Field;
-      uses.get((derives ? value.a : value.op === Op.Access && value.site?.address) as Value)?.push(value);
-    }
-  }
+  for (const value of body.values)
+    if (value.op === Op.Phi) for (const operand of value.args) uses.get(operand)?.push(value);
+    else if (value.op === Op.Element || value.op === Op.Field) uses.get(value.a as Value)?.push(value);
+    else if (value.op === Op.Access) uses.get(value.site?.address as Value)?.push(value);
   return uses;
 }
 
@@ -139,6 +146,8 @@ function likelyRange(
 function likelyParameters({ graph, kinds, requirements }: Inference, body: IrFunction): LikelyKind[] {
   const owner = body.declaration;
   if (body.irregular || owner.name === "main") return [];
+  // Without a requirement, only a loop can suggest anything.
+  if (requirements.of(body).length === 0 && !body.blocks.some(isLoopHead)) return [];
   const uses = usesOfParameters(body);
   return body.parameters.flatMap((pointer) => {
     const declared = kinds.ofFunction(owner)?.parameters[Number(pointer.constant)];

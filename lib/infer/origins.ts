@@ -3,8 +3,9 @@
 import type { Ast } from "../clang/ast";
 import type { Declaration } from "../clang/declarations";
 import { isEquality } from "../ir/integers";
-import { type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
+import { type Binary, type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
 import { isRelease, parseFormat } from "../library";
+import { append } from "../support/collections";
 import { findRepresentatives, type Representatives } from "./representatives";
 
 /** An address that is printed as a number can be read back. */
@@ -44,15 +45,13 @@ export class Origins {
     );
     const calls: Value[] = [];
     const used = new Uint8Array(body.valueCount);
-    for (const block of body.blocks)
-      for (const values of [block.phis, block.instructions])
-        for (const value of values) {
-          if (value.a) used[value.a.id] = 1;
-          if (value.b) used[value.b.id] = 1;
-          for (const arg of value.args) used[arg.id] = 1;
-          if (value.op === Op.Call) calls.push(value);
-          else this.scan(value);
-        }
+    for (const value of body.values) {
+      if (value.a) used[value.a.id] = 1;
+      if (value.b) used[value.b.id] = 1;
+      if (value.args.length > 0) for (const arg of value.args) used[arg.id] = 1;
+      if (value.op === Op.Call) calls.push(value);
+      else this.scan(value);
+    }
     for (const call of calls) this.scanCall(call, used[call.id] === 1);
   }
 
@@ -65,7 +64,7 @@ export class Origins {
   }
 
   private scan(value: Value): void {
-    const [a, b] = [value.a as Value, value.b as Value];
+    const { a, b } = value as Binary;
     if (value.op === Op.Access) this.accessed.add(this.of(value.site?.address as Value));
     else if (value.op === Op.Store && b.type.shape === "pointer") this.escape(b);
     else if (value.op === Op.ToInteger || value.op === Op.Atomic || value.distance) this.escape(a);
@@ -86,6 +85,7 @@ export class Origins {
       (this.of(a).storage?.kind === "static" || this.of(a).storage?.type.shape === "record")
     )
       this.escape(a);
+    if (value.args.length === 0) return;
     if (
       value.op !== Op.Phi ||
       (this.of(value) === value && value.type.shape !== "void" && value.type.shape !== "integer")
@@ -104,8 +104,7 @@ export class Origins {
     call.args.forEach((arg, index) => {
       if (arg.type.shape !== "pointer") return;
       const effect = contract?.parameters.at(index)?.effect;
-      if (isRelease(effect))
-        this.releases.set(this.of(arg), [...(this.releases.get(this.of(arg)) ?? []), call]);
+      if (isRelease(effect)) append(this.releases, this.of(arg), call);
       else if (!keepsNothing || effect || mayPrintAddress(this.ast, call, index)) this.escape(arg);
     });
   }

@@ -1,13 +1,13 @@
 // The large local buffers that need no zeroing, because nothing can read a byte of them before it is written.
+
 import type { Ast } from "../clang/ast";
 import type { Variable } from "../clang/declarations";
 import { dominates, type IrFunction, Op, operandsOf, type Value } from "../ir/model";
 import { type LibraryTerm, type Parameter, parseFormat } from "../library";
+import { INFERENCE_LIMITS } from "../support/limits";
 
 /** Smaller ones are left to the optimiser, which deletes the zeroing of what plain stores overwrite. */
 const LARGE = 512;
-/** Each use is compared with every other. */
-const MOST_USES = 64;
 
 /** A call of the C library that is given the buffer's start as an argument. */
 interface Use {
@@ -128,18 +128,19 @@ export function overwrittenLocals(ast: Ast, body: IrFunction): Variable[] {
   if (candidates.size === 0) return [];
 
   const used = new Set<Value>();
-  for (const block of body.blocks)
-    for (const value of [...block.phis, ...block.instructions]) {
-      for (const operand of operandsOf(value)) used.add(operand);
-      if (value.op === Op.Call)
-        value.args.forEach((argument, index) => {
-          candidates.get(argument)?.push({ call: value, index });
-        });
-      else if (value.op !== Op.Enter && value.op !== Op.Leave)
-        for (const operand of operandsOf(value)) candidates.delete(operand);
-    }
+  for (const value of body.values) {
+    for (const operand of operandsOf(value)) used.add(operand);
+    if (value.op === Op.Call)
+      value.args.forEach((argument, index) => {
+        candidates.get(argument)?.push({ call: value, index });
+      });
+    else if (value.op !== Op.Enter && value.op !== Op.Leave)
+      for (const operand of operandsOf(value)) candidates.delete(operand);
+  }
   return [...candidates]
-    .filter(([, uses]) => uses.length <= MOST_USES && uses.every((use) => onlyBorrows(use, used)))
+    .filter(
+      ([, uses]) => uses.length <= INFERENCE_LIMITS.bufferUses && uses.every((use) => onlyBorrows(use, used)),
+    )
     .filter(([{ storage }, uses]) => readsOnlyWritten(ast, uses, storage?.size ?? -1))
     .map(([{ storage }]) => storage?.declaration as Variable);
 }

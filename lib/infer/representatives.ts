@@ -15,15 +15,13 @@ export function findRepresentatives(
   const found = new Array<Value | undefined>(body.valueCount).fill(undefined);
   const parents = found.slice();
   const chain: Value[] = [];
-  for (const block of body.blocks) {
-    for (const phi of block.phis) if (merges(phi)) chain.push(phi);
-    for (const value of block.instructions) {
-      parents[value.id] = parentOf(value);
-      if (parents[value.id]) chain.push(value);
-    }
-  }
   const inherits = new Uint8Array(body.valueCount);
-  for (const value of chain) inherits[value.id] = 1;
+  for (const value of body.values) {
+    parents[value.id] = value.op === Op.Phi ? undefined : parentOf(value);
+    if (value.op === Op.Phi ? !merges(value) : !parents[value.id]) continue;
+    chain.push(value);
+    inherits[value.id] = 1;
+  }
   const current = (value: Value): Value | undefined => (inherits[value.id] ? found[value.id] : value);
   const merged = (phi: Value): Value | undefined => {
     let common: Value | undefined;
@@ -34,12 +32,14 @@ export function findRepresentatives(
     }
     return common;
   };
+  const hasPhi = chain.some(({ op }) => op === Op.Phi);
   for (let changed = true; changed; ) {
     changed = false;
     for (const value of chain) {
       if (found[value.id] === value) continue;
       const next = value.op === Op.Phi ? merged(value) : current(parents[value.id] as Value);
-      changed ||= next !== found[value.id];
+      // Without a phi, each value comes after all that it depends on.
+      changed ||= hasPhi && next !== found[value.id];
       found[value.id] = next;
     }
   }

@@ -1,5 +1,6 @@
 // What a function needs of its pointer parameters, from the accesses that every call is certain to make.
 // Requirements are necessary: a correct call never breaks one.
+
 import { NO_NODE, type NodeId, Operator } from "../clang/nodes";
 import { mirrored } from "../ir/integers";
 import { leadsToContainer } from "../ir/lengths";
@@ -7,14 +8,17 @@ import {
   argumentNode,
   type Block,
   Exit,
+  endsFunction,
   type IrFunction,
   type IrUnit,
+  isZero,
   Op,
   type Site,
   type Value,
 } from "../ir/model";
+import { INFERENCE_LIMITS } from "../support/limits";
 import { type Affine, affineOf, constantAffine, offsetOf, scaled, sum, upTo } from "./affine";
-import { bodyCalled, type CallGraph } from "./call-graph";
+import type { CallGraph } from "./call-graph";
 import { Effect, type Effects } from "./effects";
 
 /** Its affine terms are over the function's parameters. Each one also needs the pointer not to be null. */
@@ -51,8 +55,6 @@ interface CountedLoop {
   /** It tests with `!=`, so it runs on if it starts beyond its limit. */
   readonly mayMissLimit: boolean;
 }
-
-const MOST_REQUIREMENTS = 12;
 
 const isParameterTerm = (term: Affine): boolean =>
   !term.variable || (term.variable.op === Op.Parameter && term.scale > 0n);
@@ -117,14 +119,12 @@ export class Requirements {
     for (const body of graph.bottomUp.flat()) {
       const requirements: Requirement[] = [];
       if (!body.irregular && body.parameters.some(({ type }) => type.shape === "pointer")) {
-        this.firstWrite = body.blocks
-          .flatMap(({ instructions }) => instructions)
-          .find((value) => value.memory && effects.of(value) & Effect.Writes);
+        this.firstWrite = body.values.find((value) => value.memory && effects.of(value) & Effect.Writes);
         this.scan(body, 0, body.blocks.length, undefined, requirements);
       }
       this.found.set(body, this.condense(requirements.filter(({ writes }) => writes !== "capacity")));
       const written = requirements.filter(({ writes, bytes }) => writes && bytes?.variable);
-      this.written.set(body, written.slice(0, MOST_REQUIREMENTS));
+      this.written.set(body, written.slice(0, INFERENCE_LIMITS.requirements));
     }
   }
 
@@ -149,7 +149,7 @@ export class Requirements {
     for (const each of requirements) {
       const { parameter, bytes, when } = each;
       if (!bytes || bytes.variable || when) {
-        if (others.length === MOST_REQUIREMENTS) continue;
+        if (others.length === INFERENCE_LIMITS.requirements) continue;
         others.push(each);
       } else if ((largest.get(parameter)?.bytes?.constant ?? 0n) < bytes.constant)
         largest.set(parameter, each);
@@ -160,7 +160,7 @@ export class Requirements {
 
   private leaves(block: Block): boolean {
     return (
-      block.exit >= Exit.Return ||
+      endsFunction(block) ||
       block.instructions.some((value) => value.memory && this.effects.of(value) & Effect.Diverges)
     );
   }
@@ -217,8 +217,7 @@ export class Requirements {
   /** `while (*s) s++` and `while (s[i]) i++`. */
   private addScan(header: Block, found: Requirement[]): void {
     let test = header.condition as Value;
-    if (test.operator === Operator.NotEqual && test.b?.op === Op.Constant && test.b.constant === 0n)
-      test = test.a as Value;
+    if (test.operator === Operator.NotEqual && isZero(test.b)) test = test.a as Value;
     const { variable: character, scale, constant } = affineOf(test);
     if (scale !== 1n || constant !== 0n) return;
     const site = header.instructions.find(
@@ -239,9 +238,7 @@ export class Requirements {
     const parameter = cursor === place.root ? cursor.args[0] : place.root;
     const [start] = cursor.args;
     const fromFirstByte =
-      place.offset.constant === 0n &&
-      (cursor === place.root ||
-        (place.offset.scale === 1n && start.op === Op.Constant && start.constant === 0n));
+      place.offset.constant === 0n && (cursor === place.root || (place.offset.scale === 1n && isZero(start)));
     if (parameter.op === Op.Parameter && fromFirstByte) found.push(this.stringAt(site, parameter, site.node));
   }
 
@@ -300,7 +297,7 @@ export class Requirements {
       const given = upTo(affineOf(args[Number(variable.constant)]), most);
       return given && scaled(given, scale, constant);
     };
-    const callee = bodyCalled(this.unit, instruction);
+    const callee = instruction.calledBody;
     for (const each of new Set([...this.of(callee), ...this.writesOf(callee)])) {
       const { parameter, bytes, string, when, witness } = each;
       const [pointer, condition] = [args[Number(parameter.constant)], when && atCall(when)];

@@ -1,12 +1,12 @@
 // What fields, variables and results hold, judged over every store in the unit. Other units may store
 // anything, so this explains rows, but never removes a guard.
+
 import { type Declaration, fieldsOf, type Type } from "../clang/declarations";
 import { Kind, Operator } from "../clang/nodes";
 import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../ir/model";
 import type { LibraryTerm } from "../library";
-import { LONGEST_CHAIN } from "./affine";
+import { INFERENCE_LIMITS } from "../support/limits";
 import type { Allocators } from "./allocators";
-import { bodyCalled } from "./call-graph";
 
 /** The bytes that a pointer to one object of the type promises. A struct may stop short of its last array. */
 export function objectWidth(type: Type): number {
@@ -71,14 +71,7 @@ export class Slots {
   ) {
     const flows: Flow[] = [];
     for (const value of unit.initialisers) this.collect(value, undefined, flows);
-    for (const body of unit.functions)
-      for (const block of body.blocks) {
-        for (const phi of block.phis)
-          if (phi.type.shape === "pointer")
-            for (const value of phi.args)
-              flows.push({ slot: phi, width: objectWidth(phi.type.inner), value });
-        for (const value of block.instructions) this.collect(value, body, flows);
-      }
+    for (const body of unit.functions) for (const value of body.values) this.collect(value, body, flows);
     for (let changed = true; changed; flows.reverse()) {
       const before = this.demoted.size;
       for (const { slot, width, value } of flows)
@@ -88,7 +81,10 @@ export class Slots {
   }
 
   private collect(value: Value, body: IrFunction | undefined, flows: Flow[]): void {
-    if (value.op === Op.Store && value.type.shape === "pointer") {
+    if (value.op === Op.Phi && value.type.shape === "pointer") {
+      const width = objectWidth(value.type.inner);
+      for (const arg of value.args) flows.push({ slot: value, width, value: arg });
+    } else if (value.op === Op.Store && value.type.shape === "pointer") {
       const slot = value.declaration ?? value.type.name;
       flows.push({ slot, width: objectWidth(value.type.inner), value: value.b as Value });
     } else if (value.op === Op.Return && value.a && body?.declaration.type.inner.shape === "pointer") {
@@ -102,7 +98,7 @@ export class Slots {
         for (const field of fieldsOf(record)) this.demoted.add(field);
       for (const arg of value.args) this.noteAddressTaken(arg);
       // A parameter keeps its default width whatever is passed, but the calls that we see tell if it is a block.
-      bodyCalled(this.unit, value)?.parameters.forEach((slot, index) => {
+      value.calledBody?.parameters.forEach((slot, index) => {
         if (slot.type.shape === "pointer") flows.push({ slot, width: 0, value: value.args[index] });
       });
     }
@@ -116,7 +112,7 @@ export class Slots {
 
   private slotOf(value: Value): Slot | undefined {
     if (value.op === Op.Load) return value.declaration ?? value.type.name;
-    if (value.op === Op.Call) return bodyCalled(this.unit, value)?.declaration;
+    if (value.op === Op.Call) return value.calledBody?.declaration;
     return value.op === Op.Phi || value.op === Op.Parameter ? value : undefined;
   }
 
@@ -131,7 +127,7 @@ export class Slots {
 
   /** How many bytes follow the pointer unless it is null, if callers and other units keep to the defaults. */
   assuredBytes(pointer: Value, depth = 0): number {
-    if (depth === LONGEST_CHAIN) return 0;
+    if (depth === INFERENCE_LIMITS.chain) return 0;
     switch (pointer.op) {
       case Op.Constant:
         return pointer.constant === 0n ? Number.POSITIVE_INFINITY : 0;

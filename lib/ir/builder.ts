@@ -1,9 +1,12 @@
 // The state of one function's lowering, and the instructions that it emits.
+
 import type { Ast } from "../clang/ast";
 import { type FunctionDeclaration, isInteger, type Type, type Variable } from "../clang/declarations";
 import { NO_NODE, type NodeId, Operator } from "../clang/nodes";
 import type { SiteKind } from "../ledger/model/vocabulary";
 import type { Contract } from "../library/contract";
+import { entryOf } from "../support/collections";
+import { LOWERING_LIMITS } from "../support/limits";
 import { compare, evaluate, INT, POINTER, SIZE, VOID, wrap } from "./integers";
 import { Block, Exit, Op, Site, type Storage, Value } from "./model";
 import { Register } from "./ssa";
@@ -42,7 +45,7 @@ export class Builder {
   scope: NodeId = NO_NODE;
   live: Live | undefined = undefined;
   /** Each jump ends every scope that it leaves. Past this many ends in all, the function is oversized. */
-  scopeEndsLeft = 50_000;
+  scopeEndsLeft: number = LOWERING_LIMITS.scopeEnds;
   readonly enclosing: Enclosing[] = [];
   /** The blocks that end in the switches being lowered. */
   readonly switches: Block[] = [];
@@ -189,13 +192,9 @@ export class Builder {
 
   /** Of a variable that lives in no memory, or of an array dimension. */
   registerOf(key: Variable | number): Register {
-    let register = this.variables.get(key);
-    if (!register) {
-      register =
-        typeof key === "number" ? this.newRegister(SIZE, undefined) : this.newRegister(key.type, key);
-      this.variables.set(key, register);
-    }
-    return register;
+    return entryOf(this.variables, key, () =>
+      typeof key === "number" ? this.newRegister(SIZE, undefined) : this.newRegister(key.type, key),
+    );
   }
 
   read(register: Register): Value {
@@ -269,11 +268,6 @@ export class Builder {
   }
 
   labelBlock(label: number): Block {
-    let block = this.labels.get(label);
-    if (!block) {
-      block = new Block();
-      this.labels.set(label, block);
-    }
-    return block;
+    return entryOf(this.labels, label, () => new Block());
   }
 }

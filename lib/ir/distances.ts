@@ -4,8 +4,8 @@
 import type { Variable } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
 import { append } from "../support/collections";
-import { PROVER_LIMITS } from "../support/limits";
-import { type Block, type Distance, Op, type Value } from "./model";
+import { LOWERING_LIMITS } from "../support/limits";
+import { type Binary, type Distance, Op, type Value } from "./model";
 import type { Survey } from "./survey";
 
 /** What is stored in each local of a function whose variables are not in SSA form. */
@@ -40,7 +40,7 @@ export function findDistance(
     merged: boolean,
     negated: boolean,
   ): Distance | undefined => {
-    const { op, operator, a, b } = value as Value & { a: Value; b: Value };
+    const { op, operator, a, b } = value as Binary;
     const bits = Math.min(outerBits, value.type.bits);
     if (op === Op.Convert) return search(a, steps, bits, merged, negated);
     const subtracts = op === Op.Arithmetic && operator === Operator.Subtract;
@@ -51,7 +51,7 @@ export function findDistance(
     }
     if (steps === 0) return undefined;
     const copies = alternatives(value, stored);
-    for (const copy of copies?.slice(0, PROVER_LIMITS.distanceAlternatives) ?? []) {
+    for (const copy of copies?.slice(0, LOWERING_LIMITS.distanceAlternatives) ?? []) {
       const found = search(copy, steps - 1, bits, true, negated);
       if (found) return found;
     }
@@ -61,7 +61,7 @@ export function findDistance(
     const found = either || scales ? search(a, steps - 1, bits, merged, negated) : undefined;
     return found ?? (either ? search(b, steps - 1, bits, merged, negated !== subtracts) : undefined);
   };
-  return search(number, PROVER_LIMITS.distanceSteps, number.type.bits, false, false);
+  return search(number, LOWERING_LIMITS.distanceSteps, number.type.bits, false, false);
 }
 
 /** The pointer that this one is a constant step from, or was found in by a search. */
@@ -80,33 +80,26 @@ function shareSource(first: Value, second: Value, stored: Stored): boolean {
     const all = earlier ? [earlier] : alternatives(pointer, stored);
     if (!all) sources++;
     for (const each of all ?? []) seen.add(each);
-    if (sources > 1 || seen.size > PROVER_LIMITS.distanceSources) return false;
+    if (sources > 1 || seen.size > LOWERING_LIMITS.distanceSources) return false;
   }
   return true;
 }
 
 /** A variable whose address is taken may hold what a callee put there. */
-function storedInLocals(blocks: readonly Block[], { addressTaken }: Survey): Stored {
+function storedInLocals(values: readonly Value[], { addressTaken }: Survey): Stored {
   const stored = new Map<Value, Value[]>();
-  for (const { instructions } of blocks)
-    for (const { op, a, b } of instructions) {
-      if (op !== Op.Store || a?.storage?.kind !== "local") continue;
-      if (!addressTaken.has(a.storage.declaration as Variable)) append(stored, a, b as Value);
-    }
+  for (const { op, a, b } of values) {
+    if (op !== Op.Store || a?.storage?.kind !== "local") continue;
+    if (!addressTaken.has(a.storage.declaration as Variable)) append(stored, a, b as Value);
+  }
   return stored;
 }
 
-/** Gives each step that may lead into another object its `distance`. */
-export function markRebases(blocks: readonly Block[], survey: Survey, pointerBits: number): void {
-  const steps: Value[] = [];
-  let measures = false;
-  for (const { instructions } of blocks)
-    for (const value of instructions) {
-      if (value.op === Op.Element && value.b?.op !== Op.Constant) steps.push(value);
-      measures ||= value.op === Op.Difference || value.op === Op.ToInteger;
-    }
-  if (!measures) return;
-  const stored = survey.irregular ? storedInLocals(blocks, survey) : NOTHING_STORED;
+/** Gives each step that may lead into another object its `distance`, and returns those. */
+export function markRebases(values: readonly Value[], survey: Survey, pointerBits: number): Value[] {
+  if (!values.some(({ op }) => op === Op.Difference || op === Op.ToInteger)) return [];
+  const steps = values.filter(({ op, b }) => op === Op.Element && b?.op !== Op.Constant);
+  const stored = survey.irregular ? storedInLocals(values, survey) : NOTHING_STORED;
   const spans = ({ to, from }: Distance): boolean => !(to && from && shareSource(to, from, stored));
   // One that has been cut to an `int` is nearly always an index, so it counts only where it is plain to see.
   const isWhole = (distance: Distance): boolean => distance.bits >= pointerBits && spans(distance);
@@ -116,4 +109,5 @@ export function markRebases(blocks: readonly Block[], survey: Survey, pointerBit
     const found = findDistance(step.b as Value, isWhole, stored) ?? findDistance(step.b as Value, isPlain);
     step.distance = found && step.constant < 0n ? { ...found, to: found.from, from: found.to } : found;
   }
+  return steps.filter(({ distance }) => distance);
 }

@@ -1,6 +1,6 @@
 // Which arrays may be held to a length, and which may go on past the one that they are declared with.
 import type { Ast } from "../clang/ast";
-import { type Field, fieldsOf, hasAttribute, type Type, type Variable } from "../clang/declarations";
+import { type Field, fieldsOf, hasAttribute, type Variable } from "../clang/declarations";
 import { Flag, Kind, NO_NODE, type NodeId } from "../clang/nodes";
 import { Op, type Value } from "./model";
 
@@ -56,19 +56,12 @@ export function memberLength(ast: Ast, member: NodeId): number | undefined {
   return room === undefined ? undefined : Math.floor(room / inner.size);
 }
 
-/** The type that a pointer expression points to before it is converted for a callee. */
-function writtenPointee(ast: Ast, expression: NodeId): Type {
-  let node = expression;
-  while (ast.kind(node) === Kind.Cast) node = ast.lastChild(node);
-  return ast.type(node).inner;
-}
-
 /**
  * Whether a pointer is its root taken for some other struct, as `container_of` takes it. If the root is a member
  * array, the pointer is then not held to it. `written` is the pointer's expression, if it is an argument.
  */
 export function leadsToContainer(ast: Ast, pointer: Value, written: NodeId): boolean {
-  let record = written === NO_NODE ? undefined : writtenPointee(ast, written);
+  let record = written === NO_NODE ? undefined : ast.type(ast.withoutCasts(written)).inner;
   let root = pointer;
   for (; root.op === Op.Field || root.op === Op.Element; root = root.a as Value)
     if (root.op === Op.Field) record = (root.declaration as Field).record;

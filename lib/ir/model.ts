@@ -85,7 +85,7 @@ export interface Distance {
   readonly merged: boolean;
 }
 
-export const NO_VALUES: Value[] = [];
+const NO_VALUES: Value[] = [];
 
 /** An instruction, and the value that it yields. */
 export class Value {
@@ -97,6 +97,8 @@ export class Value {
   declaration: Declaration | undefined = undefined;
   storage: Storage | undefined = undefined;
   contract: Contract | undefined = undefined;
+  /** The body that a call is certain to run, if this unit has it and the arguments fit it. */
+  calledBody: IrFunction | undefined = undefined;
   site: Site | undefined = undefined;
   /**
    * The last instruction that may have changed memory, a phi of such, or an `Unknown` for the function's
@@ -117,6 +119,9 @@ export class Value {
     readonly node: NodeId,
   ) {}
 }
+
+/** A value whose operation is known to have both operands. */
+export type Binary = Value & { readonly a: Value; readonly b: Value };
 
 /** Memory that the function can name. */
 export interface Storage {
@@ -171,6 +176,14 @@ export class Block {
 
 export function dominates(outer: Block, inner: Block): boolean {
   return outer.treeStart <= inner.treeStart && inner.treeStart <= outer.treeEnd;
+}
+
+export function isLoopHead({ predecessors, index }: Block): boolean {
+  return predecessors.length > 0 && predecessors[predecessors.length - 1].index >= index;
+}
+
+export function endsFunction({ exit }: Block): boolean {
+  return exit === Exit.Return || exit === Exit.Stop;
 }
 
 /** The store of a pointer, and that of its count if one goes with it. */
@@ -230,6 +243,10 @@ export interface IrFunction {
   readonly declaration: FunctionDeclaration;
   /** The reachable blocks, in reverse post-order. */
   readonly blocks: readonly Block[];
+  /** The phis and instructions of those blocks, in the same order. */
+  readonly values: readonly Value[];
+  /** Those of them that have a `distance`. */
+  readonly rebases: readonly Value[];
   readonly parameters: readonly Value[];
   /** Every value's id is below this. */
   readonly valueCount: number;
@@ -276,6 +293,16 @@ export function yieldsValue({ op }: Value): boolean {
     default:
       return true;
   }
+}
+
+/** Zero, or null. */
+export function isZero(value: Value | undefined): boolean {
+  return value?.op === Op.Constant && value.constant === 0n;
+}
+
+/** Whether a load or a store is of a bit-field. */
+export function touchesBitField({ declaration }: Value): boolean {
+  return declaration?.kind === "field" && declaration.bitWidth > 0;
 }
 
 export function operandsOf(value: Value): Value[] {

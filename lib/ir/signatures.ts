@@ -1,7 +1,9 @@
-// Which of the unit's function declarations the library table governs.
+// Which of the unit's function declarations the library table governs, and which calls fit their callees.
+
 import type { Ast } from "../clang/ast";
 import { type FunctionDeclaration, isInteger, parameterTypesOf, type Type } from "../clang/declarations";
 import { type Contract, findContract, isPlatformHeader, type Signature, type ValueType } from "../library";
+import type { Value } from "./model";
 
 export function valueTypeOf(type: Type): ValueType {
   if (type.shape === "pointer") return type.inner.shape === "function" ? "function" : "pointer";
@@ -69,4 +71,17 @@ export function contractLookup(ast: Ast): (callee: FunctionDeclaration) => Contr
     }
     return known.get(callee);
   };
+}
+
+function fits(given: Type, wanted: Type): boolean {
+  if (isInteger(wanted))
+    return isInteger(given) && given.bits === wanted.bits && given.signed === wanted.signed;
+  return wanted.shape !== "pointer" || given.shape === "pointer";
+}
+
+/** Without a prototype, or through a cast, they need not. */
+export function argumentsFit({ parameters }: FunctionDeclaration, { args }: Value): boolean {
+  return (
+    args.length >= parameters.length && parameters.every(({ type }, index) => fits(args[index].type, type))
+  );
 }

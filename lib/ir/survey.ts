@@ -13,6 +13,7 @@ export interface Survey {
   readonly irregular: boolean;
 }
 
+const LOOPS = new Set([Kind.While, Kind.Do, Kind.For]);
 const STORING = new Set([Kind.Assign, Kind.Update, Kind.Step, Kind.StatementValue]);
 
 function usesValueOnly(ast: Ast, name: NodeId): boolean {
@@ -39,9 +40,8 @@ export function onlyNamesLastParameter(
   const call = ast.parent(node);
   if (ast.kind(node) !== Kind.Name || ast.kind(call) !== Kind.Call || node !== ast.child(call, 2))
     return false;
-  const callee = ast.child(call, 0);
-  const named = ast.kind(callee) === Kind.AddressOf && ast.kind(ast.child(callee, 0)) === Kind.Name;
-  const contract = named ? contractOf(ast.declaration(ast.child(callee, 0))) : undefined;
+  const callee = ast.namedCallee(call);
+  const contract = callee && contractOf(callee);
   return contract?.variadic === true && contract.parameters[0]?.list === "start";
 }
 
@@ -49,8 +49,7 @@ export function onlyNamesLastParameter(
 function leavesHeader(ast: Ast, jump: NodeId): boolean {
   for (let node = jump; ast.parent(node) >= 0; node = ast.parent(node)) {
     const kind = ast.kind(ast.parent(node));
-    const target =
-      kind === Kind.Switch ? ast.kind(jump) === Kind.Break : kind >= Kind.While && kind <= Kind.For;
+    const target = kind === Kind.Switch ? ast.kind(jump) === Kind.Break : LOOPS.has(kind);
     if (target) return node !== ast.lastChild(ast.parent(node));
   }
   return false;

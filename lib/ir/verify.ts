@@ -1,6 +1,16 @@
 // The IR's invariants. A failure here is our fault, never the user's.
+
 import { nameOf } from "./dump";
-import { type Block, dominates, Exit, type IrFunction, Op, operandsOf, type Value } from "./model";
+import {
+  type Block,
+  dominates,
+  Exit,
+  endsFunction,
+  type IrFunction,
+  Op,
+  operandsOf,
+  type Value,
+} from "./model";
 
 export function assertWellFormed(body: IrFunction): void {
   const defined = new Set<Value>();
@@ -35,7 +45,7 @@ export function assertWellFormed(body: IrFunction): void {
       block.exit !== Exit.Branch || block.successors.length === 2,
       `b${block.index} does not branch two ways`,
     );
-    check(block.exit < Exit.Return || block.successors.length === 0, `b${block.index} goes on after its end`);
+    check(!endsFunction(block) || block.successors.length === 0, `b${block.index} goes on after its end`);
   }
   for (const block of body.blocks)
     for (const phi of block.phis) {

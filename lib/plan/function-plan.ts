@@ -1,5 +1,6 @@
 // Turns one function's checks into rewrites. No expression of the user's is ever evaluated twice: a check
 // shares the one evaluation, or reads a copy that was saved when it happened.
+
 import type { Ast } from "../clang/ast";
 import type { Field, Variable } from "../clang/declarations";
 import { Kind, NO_NODE, type NodeId } from "../clang/nodes";
@@ -12,6 +13,7 @@ import {
 } from "../clang/rewrites";
 import type { IrFunction } from "../ir/model";
 import type { CheckTerm } from "../prover/domains/terms";
+import { entryOf } from "../support/collections";
 
 const NO_STEPS: readonly Built[] = [];
 
@@ -95,17 +97,11 @@ export class FunctionPlan {
   }
 
   private stepsAt(node: NodeId): Steps {
-    let steps = this.steps.get(node);
-    if (!steps) {
-      steps = new Steps();
-      this.steps.set(node, steps);
-    }
-    return steps;
+    return entryOf(this.steps, node, () => new Steps());
   }
 
   private prologue(block: NodeId): Built[] {
-    if (!this.prologues.has(block)) this.prologues.set(block, []);
-    return this.prologues.get(block) as Built[];
+    return entryOf(this.prologues, block, () => []);
   }
 
   newTemporary(type: number, block = this.bodyNode): Built {
@@ -142,13 +138,11 @@ export class FunctionPlan {
   private share(term: CheckTerm & { kind: "shared" }, position: Placement): Built {
     // Code that runs elsewhere cannot see our variables.
     if (this.body.foreign) return this.term(term.term, position);
-    let temporary = this.shared.get(term);
-    if (!temporary) {
-      temporary = this.newTemporary(term.type === "pointer" ? POINTER_TEMPORARY : INTEGER_TEMPORARY);
+    return entryOf(this.shared, term, () => {
+      const temporary = this.newTemporary(term.type === "pointer" ? POINTER_TEMPORARY : INTEGER_TEMPORARY);
       this.add(position, build.assign(temporary, this.term(term.term, position)));
-      this.shared.set(term, temporary);
-    }
-    return temporary;
+      return temporary;
+    });
   }
 
   private original(substitutes: ReadonlyMap<number, CheckTerm> | undefined, position: Placement): Built {
@@ -162,22 +156,22 @@ export class FunctionPlan {
   }
 
   private current(kind: "value" | "address", node: NodeId): Built {
-    const { moved, result } = this.steps.get(node) ?? {};
-    const self = result ? build.castLike(node, result) : (moved?.place ?? build.node(node));
+    const steps = this.steps.get(node);
+    const self = steps?.result
+      ? build.castLike(node, steps.result)
+      : (steps?.moved?.place ?? build.node(node));
     return kind === "address" ? build.addressOf(self) : self;
   }
 
   /** Saves the value once the node is evaluated or, without one, when the function starts. */
   private save(key: string, pointer: boolean, node: NodeId | undefined, value: Built): Built {
-    let temporary = this.saved.get(key);
-    if (!temporary) {
-      temporary = this.newTemporary(pointer ? POINTER_TEMPORARY : INTEGER_TEMPORARY);
+    return entryOf(this.saved, key, () => {
+      const temporary = this.newTemporary(pointer ? POINTER_TEMPORARY : INTEGER_TEMPORARY);
       const step = build.assign(temporary, value);
       if (node === undefined) this.prologue(this.bodyNode).push(step);
       else this.stepsAt(node).add("saves", step);
-      this.saved.set(key, temporary);
-    }
-    return temporary;
+      return temporary;
+    });
   }
 
   private ofNode(kind: "value" | "address", node: NodeId, { at, beforeCall }: Placement): Built {

@@ -14,15 +14,14 @@ function mayBeNew(block: Value | undefined): boolean {
   return result ? result.kind === "pointer" && result.origin.kind === "fresh" : block?.op === Op.Call;
 }
 
-export function markRebasingSteps(ast: Ast, { blocks }: IrFunction, plan: FunctionPlan): void {
-  for (const { instructions } of blocks)
-    for (const { distance, node } of instructions) {
-      // A narrower number cannot hold the distance to every other object.
-      if (!distance || distance.bits < ast.pointerBits || ast.childCount(node) < 2) continue;
-      const at = ast.child(node, ast.type(ast.child(node, 0)).shape === "pointer" ? 1 : 0);
-      if (ast.has(at, Flag.Pinned)) continue;
-      const position = { at, beforeCall: false, site: [] };
-      const index = plan.term({ kind: "value", node: at }, position);
-      plan.add(position, build.call("__weavec_rebase", index, build.integer(Number(mayBeNew(distance.to)))));
-    }
+export function markRebasingSteps(ast: Ast, { rebases }: IrFunction, plan: FunctionPlan): void {
+  for (const { distance, node } of rebases) {
+    // A narrower number cannot hold the distance to every other object.
+    if (!distance || distance.bits < ast.pointerBits || ast.childCount(node) < 2) continue;
+    const at = ast.child(node, ast.type(ast.child(node, 0)).shape === "pointer" ? 1 : 0);
+    if (ast.has(at, Flag.Pinned)) continue;
+    const position = { at, beforeCall: false, site: [] };
+    const index = plan.term({ kind: "value", node: at }, position);
+    plan.add(position, build.call("__weavec_rebase", index, build.integer(Number(mayBeNew(distance.to)))));
+  }
 }

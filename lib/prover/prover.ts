@@ -73,7 +73,7 @@ function prove(subject: Subject, given: readonly ArgumentFacts[] | undefined): P
 
 /** Callers come before their callees, which may then rely on what every call passes. */
 export function proveUnit(inference: Inference, options: ProverOptions): ProvedFunction[] {
-  const unit = { inference, options, lists: new ArgumentLists(inference) };
+  const unit = { inference, options, lists: new ArgumentLists(inference.graph) };
   const given = new Map<IrFunction, ArgumentFacts[]>();
   const results = new Map<IrFunction, ProvedFunction>();
   for (const body of inference.graph.bottomUp.flat().reverse())

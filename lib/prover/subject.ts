@@ -79,8 +79,6 @@ export function subjectOf(unit: UnitSubject, body: IrFunction): Subject {
     earliestAfter: earliestAfter(body),
     unsanitized,
     guards: options.runtime && !unsanitized,
-    handsOver: body.blocks.some(({ instructions }) =>
-      instructions.some(({ op, type }) => op === Op.Atomic || (op === Op.Store && type.atomic)),
-    ),
+    handsOver: body.values.some(({ op, type }) => op === Op.Atomic || (op === Op.Store && type.atomic)),
   };
 }

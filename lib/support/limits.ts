@@ -1,5 +1,28 @@
 // Every limit on the work of the analyses. Reaching one costs proofs or findings, and never a check.
 
+export const LOWERING_LIMITS = {
+  /** Many variables that meet at a label with many jumps need their product in phi operands. */
+  phiOperands: 200_000,
+  scopeEnds: 50_000,
+  /** For a rebase: the operations on a distance, the values of a variable, and the pointers behind its two ends. */
+  distanceSteps: 6,
+  distanceAlternatives: 3,
+  distanceSources: 64,
+} as const;
+
+export const INFERENCE_LIMITS = {
+  /** Generated code steps one variable thousands of times. Nothing is followed further back than this. */
+  chain: 64,
+  /** Of one function, other than its parameters' constant sizes. Each costs time at every call. */
+  requirements: 12,
+  /** For counted fields: those of a struct, whose pairs are all tried, a store's neighbours, and pairs of stores in a row. */
+  fields: 256,
+  storeDistance: 64,
+  storeRun: 16,
+  /** The uses of a buffer that needs no zeroing. Each is compared with every other. */
+  bufferUses: 64,
+} as const;
+
 export const PROVER_LIMITS = {
   /** Steps for each function, unless `-fweavec-budget` says otherwise. The largest that we know of take a tenth. */
   budget: 1_000_000,
@@ -25,10 +48,7 @@ export const PROVER_LIMITS = {
   loopBounds: 3,
   loopCounters: 4,
   loopStepValues: 64,
-  /** For a rebase: the operations on a distance, the values of a variable, and the pointers behind its two ends. */
-  distanceSteps: 6,
-  distanceAlternatives: 3,
-  distanceSources: 64,
+
   /** Tests and calls that a warning shows of its path. */
   pathNotes: 5,
 } as const;

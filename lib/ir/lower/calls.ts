@@ -22,16 +22,10 @@ import {
   Use,
 } from "./places";
 
-function namedCallee({ ast }: Builder, call: NodeId): FunctionDeclaration | undefined {
-  const callee = ast.child(call, 0);
-  const direct = ast.kind(callee) === Kind.AddressOf && ast.kind(ast.child(callee, 0)) === Kind.Name;
-  return direct ? ast.declaration<FunctionDeclaration>(ast.child(callee, 0)) : undefined;
-}
-
 /** The argument whose value a hint such as `__builtin_expect` has, if the others do nothing. */
 export function identityOperand(builder: Builder, call: NodeId): NodeId | undefined {
   const { ast } = builder;
-  const callee = namedCallee(builder, call);
+  const callee = ast.namedCallee(call);
   if (!callee?.builtin || builder.contractOf(callee)?.intrinsic !== "identity") return undefined;
   for (let extra = ast.child(call, 2); extra <= ast.lastChild(call); extra++) {
     const inner = ast.kind(extra) === Kind.Cast ? ast.lastChild(extra) : extra;
@@ -48,15 +42,16 @@ interface PendingAccess {
   readonly use: Use;
 }
 
-/** Evaluates each operand in turn, and then records their accesses: a later operand may release an earlier one. */
+/** Evaluates a node's children from `first` on, and then records their accesses: a later one may release an earlier. */
 function lowerThenTouch(
   builder: Builder,
-  operands: readonly NodeId[],
+  node: NodeId,
+  first: NodeId,
   lower: (operand: NodeId) => PendingAccess | undefined,
 ): void {
   const pending: [NodeId, PendingAccess][] = [];
   let lastEffect = NO_NODE;
-  for (const operand of operands) {
+  for (let operand = first, last = builder.ast.lastChild(node); operand <= last; operand++) {
     const before = pending.length > 0 && !builder.survey.foreign && builder.read(builder.memory);
     const access = lower(operand);
     if (access) pending.push([operand, access]);
@@ -68,16 +63,12 @@ function lowerThenTouch(
   }
 }
 
-function childrenFrom(ast: Ast, node: NodeId, first: NodeId): NodeId[] {
-  return Array.from({ length: ast.lastChild(node) - first + 1 }, (_, index) => first + index);
-}
-
 /** The operands run from `pointer` to the node's last child. */
 export function lowerAtomic(builder: Builder, node: NodeId, pointer: NodeId, writes: boolean): Value {
   const { ast } = builder;
   const pointee = ast.type(pointer).inner;
   const values: Value[] = [];
-  lowerThenTouch(builder, childrenFrom(ast, node, pointer), (operand) => {
+  lowerThenTouch(builder, node, pointer, (operand) => {
     const { shape, inner } = ast.type(operand);
     // The generic forms pass their other values by address too.
     if (shape !== "pointer" || inner.name !== pointee.name) {
@@ -184,7 +175,7 @@ export function lowerCall(builder: Builder, node: NodeId): Value {
   const { ast } = builder;
   const type = ast.type(node);
   const first = ast.child(node, 1);
-  const callee = namedCallee(builder, node);
+  const callee = ast.namedCallee(node);
   const contract = callee && builder.contractOf(callee);
   if (callee && hasAnnotation(callee, "assume") && ast.childCount(node) === 2)
     return lowerAssumption(builder, node);
@@ -193,7 +184,7 @@ export function lowerCall(builder: Builder, node: NodeId): Value {
 
   const target = lowerValue(builder, ast.child(node, 0));
   const args: Value[] = [];
-  lowerThenTouch(builder, childrenFrom(ast, node, first), (argument) => {
+  lowerThenTouch(builder, node, first, (argument) => {
     // CodeGen copies a struct argument only when it makes the call.
     if (ast.kind(argument) === Kind.Load && ast.type(argument).shape === "record" && !callee?.builtin) {
       const anchor = ast.child(argument, 0);
@@ -223,7 +214,7 @@ export function lowerAsm(builder: Builder, node: NodeId): void {
   const { ast } = builder;
   const args: Value[] = [];
   const labels: Block[] = [];
-  lowerThenTouch(builder, childrenFrom(ast, node, ast.child(node, 0)), (operand) => {
+  lowerThenTouch(builder, node, ast.child(node, 0), (operand) => {
     if (ast.kind(operand) === Kind.LabelAddress) labels.push(builder.labelBlock(ast.ref(operand)));
     else if (!ast.has(operand, Flag.Lvalue)) args.push(lowerValue(builder, operand));
     else {

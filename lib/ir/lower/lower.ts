@@ -1,4 +1,5 @@
 // From the flat AST to the IR of a whole unit.
+
 import type { Ast } from "../../clang/ast";
 import {
   type Declaration,
@@ -8,21 +9,19 @@ import {
 } from "../../clang/declarations";
 import { Kind, NO_NODE } from "../../clang/nodes";
 import { inFunction } from "../../support/internal-error";
+import { LOWERING_LIMITS } from "../../support/limits";
 import { Builder } from "../builder";
 import { markRebases } from "../distances";
 import { orderBlocks } from "../dominators";
 import { expandsToAccesses } from "../intrinsics";
-import { type IrFunction, type IrUnit, Op, type Value } from "../model";
-import { contractLookup } from "../signatures";
+import { type Block, calleeOf, type IrFunction, type IrUnit, Op, type Value } from "../model";
+import { argumentsFit, contractLookup } from "../signatures";
 import { constructSsa } from "../ssa";
 import { surveyTree } from "../survey";
 import { lowerChildren } from "./expressions";
 import { initialise } from "./initialisers";
 import { placeOfVariable, store } from "./places";
 import { lowerReturn } from "./statements";
-
-/** Many variables that meet at a label with many jumps need their product in phi operands. */
-const PHI_OPERANDS = 200_000;
 
 function lowerParameter(builder: Builder, variable: Variable, index: number): Value {
   const parameter = builder.emit(Op.Parameter, variable.type, NO_NODE);
@@ -32,6 +31,16 @@ function lowerParameter(builder: Builder, variable: Variable, index: number): Va
   if (place.register) place.register.write(builder.block, parameter);
   else store(builder, place, parameter, variable.type, NO_NODE);
   return parameter;
+}
+
+function valuesIn(blocks: readonly Block[]): Value[] {
+  const values: Value[] = [];
+  const add = (value: Value): number => values.push(value);
+  for (const { phis, instructions } of blocks) {
+    phis.forEach(add);
+    instructions.forEach(add);
+  }
+  return values;
 }
 
 function lowerFunction(
@@ -60,16 +69,18 @@ function lowerFunction(
   const blocks = orderBlocks(builder.entry);
   // The end of the body is a site only if control can get there.
   if (builder.sites.at(-1)?.instruction.block.index === -1) builder.sites.pop();
-  const limit = survey.irregular ? undefined : PHI_OPERANDS + 8 * builder.valueCount;
+  const limit = survey.irregular ? undefined : LOWERING_LIMITS.phiOperands + 8 * builder.valueCount;
   const lacksScopeEnds = builder.scopeEndsLeft < 0 && !oversized;
   if (lacksScopeEnds || !constructSsa(blocks, builder.registers, builder.sites, builder, limit))
     return lowerFunction(ast, declaration, contractOf, true);
   const { sites, locals, valueCount } = builder;
   const { returnsTwice, foreign, irregular } = survey;
-  markRebases(blocks, survey, ast.pointerBits);
+  const values = valuesIn(blocks);
   return {
     declaration,
     blocks,
+    values,
+    rebases: markRebases(values, survey, ast.pointerBits),
     parameters,
     valueCount,
     sites,
@@ -102,11 +113,9 @@ function checkedAtCalls(ast: Ast, contractOf: IrUnit["contractOf"]): Set<Declara
   );
   for (let node = 0; node < ast.nodeCount && found.size > 0; node++) {
     if (ast.kind(node) !== Kind.Name || !found.has(ast.declaration(node))) continue;
-    const call = ast.parent(ast.parent(node));
-    const isCallee =
-      call !== NO_NODE && ast.kind(call) === Kind.Call && ast.child(call, 0) === ast.parent(node);
+
     // The address of an external one is that of the library's own copy.
-    if (!isCallee && !ast.declaration<FunctionDeclaration>(node).replaceable)
+    if (!ast.isCallee(node) && !ast.declaration<FunctionDeclaration>(node).replaceable)
       found.delete(ast.declaration(node));
   }
   return found;
@@ -124,5 +133,10 @@ export function lowerUnit(ast: Ast): IrUnit {
       initialisers.push(lowerInitialiser(ast, declaration, contractOf));
   }
   const bodyOf = new Map(functions.map((body) => [body.declaration, body]));
+  for (const { sites } of functions)
+    for (const { instruction: call } of sites) {
+      const callee = call.op === Op.Call ? calleeOf(call) : undefined;
+      if (callee && !callee.replaceable && argumentsFit(callee, call)) call.calledBody = bodyOf.get(callee);
+    }
   return { ast, functions, bodyOf, initialisers: initialisers.flat(), contractOf };
 }

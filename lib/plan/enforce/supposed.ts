@@ -1,7 +1,9 @@
 // Calls through a pointer that may be a library function. The pointer keeps its value, so that it still compares equal
 // to the function: the call is checked only when it does.
+
 import { type CheckTerm, integerTerm, RESULT, valueTerm } from "../../prover/domains/terms";
 import type { JudgementOf } from "../../prover/judgements";
+import { entryOf } from "../../support/collections";
 import { choiceTerm, type Enforce, Enforcer, helperTerm } from "./enforcer";
 import { zeroAllocation } from "./zeroing";
 
@@ -11,8 +13,7 @@ function sharingOnlyIf(test: CheckTerm): (term: CheckTerm) => CheckTerm {
   const convert = (term: CheckTerm): CheckTerm => {
     switch (term.kind) {
       case "shared":
-        if (!shared.has(term)) shared.set(term, { ...term, term: choiceTerm(test, convert(term.term)) });
-        return shared.get(term) as CheckTerm;
+        return entryOf(shared, term, () => ({ ...term, term: choiceTerm(test, convert(term.term)) }));
       case "call":
         return { ...term, operands: term.operands.map(convert), trailing: term.trailing?.map(convert) };
       case "choice":

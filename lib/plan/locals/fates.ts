@@ -1,9 +1,10 @@
 // What may become of each address in a unit, whatever the order of statements. The answer only chooses where a local
 // lives, so it need not be sound: a missed escape leaves the local on the stack.
+
 import { isAggregate } from "../../clang/declarations";
 import { Operator } from "../../clang/nodes";
-import { bodyCalled, type CallGraph } from "../../infer/call-graph";
-import { type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
+import type { CallGraph } from "../../infer/call-graph";
+import { type Binary, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
 import type { Contract, Origin } from "../../library/contract";
 
 export const enum Fate {
@@ -62,22 +63,26 @@ class FatePropagation {
     private readonly fates: Fates,
   ) {}
 
-  /** One pass from uses back to definitions. Returns whether it learnt anything. */
-  run({ blocks }: IrFunction): boolean {
+  /** One pass from uses back to definitions. Returns whether it learnt anything too late to use it. */
+  run({ values }: IrFunction): boolean {
     this.changed = false;
-    for (let index = blocks.length - 1; index >= 0; index--) {
-      const { instructions, phis } = blocks[index];
-      for (let position = instructions.length - 1; position >= 0; position--)
-        this.visit(instructions[position]);
-      for (const phi of phis) if (this.fates[phi.id]) this.addToEach(phi.args, this.fates[phi.id]);
-    }
+    for (let index = values.length - 1; index >= 0; index--) this.visit(values[index]);
     return this.changed;
   }
 
   private add(value: Value | undefined, fates: number): void {
-    if (!value || (this.fates[value.id] & fates) === fates) return;
-    this.fates[value.id] |= fates;
-    this.changed = true;
+    const added = value ? fates & ~this.fates[value.id] : 0;
+    if (!value || added === 0) return;
+    this.fates[value.id] |= added;
+    // What a local holds matters to the stores into it, wherever they are.
+    this.changed ||= added >> HELD_SHIFT !== 0 && isLocal(value);
+  }
+
+  private passBack({ id, args, block }: Value): void {
+    for (const arg of this.fates[id] ? args : []) {
+      this.changed ||= arg.block.index >= block.index && (this.fates[id] & ~this.fates[arg.id]) !== 0;
+      this.add(arg, this.fates[id]);
+    }
   }
 
   private addToEach(values: readonly Value[], fates: number): void {
@@ -91,7 +96,7 @@ class FatePropagation {
   }
 
   private visit(value: Value): void {
-    const { a, b } = value as Value & { a: Value; b: Value };
+    const { a, b } = value as Binary;
     const own = this.fates[value.id];
     switch (value.op) {
       case Op.Field:
@@ -100,6 +105,9 @@ class FatePropagation {
       case Op.ToInteger:
       case Op.ToPointer:
         this.add(a, own);
+        break;
+      case Op.Phi:
+        this.passBack(value);
         break;
       case Op.Arithmetic:
         if (value.operator === Operator.Subtract && b.op !== Op.Constant) this.measure(a, b);
@@ -148,7 +156,7 @@ class FatePropagation {
 
   private call(call: Value): void {
     const { ast } = this.unit;
-    const callee = bodyCalled(this.unit, call);
+    const callee = call.calledBody;
     const result = call.type.shape === "pointer" ? this.fates[call.id] : 0;
     for (let index = 0; index < call.args.length; index++) {
       const argument = call.args[index];
@@ -183,7 +191,8 @@ export function inferFates(unit: IrUnit, { bottomUp, callees }: CallGraph): Map<
   const known = new Map(unit.functions.map((body) => [body, new Uint8Array(body.valueCount)]));
   const settle = (body: IrFunction): boolean => {
     const fates = known.get(body) as Fates;
-    const ofParameters = (): string => body.parameters.map(({ id }) => fates[id]).join();
+    // Bits are only ever added, so any change shows in the sum.
+    const ofParameters = (): number => body.parameters.reduce((sum, { id }) => sum + fates[id], 0);
     const before = ofParameters();
     const propagation = new FatePropagation(unit, known, fates);
     while (propagation.run(body));

@@ -1,10 +1,20 @@
 // Chooses the locals that live in the heap, where their addresses stay dead once their scopes have ended.
+
 import type { LocalsPlan } from "../../clang/addon";
 import type { Ast } from "../../clang/ast";
 import { fieldsOf, isAggregate, isUnsanitized, type Type, type Variable } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
 import type { CallGraph } from "../../infer/call-graph";
-import { calleeOf, type IrFunction, type IrUnit, Op, rootOf, type Storage, type Value } from "../../ir/model";
+import {
+  calleeOf,
+  type IrFunction,
+  type IrUnit,
+  isZero,
+  Op,
+  rootOf,
+  type Storage,
+  type Value,
+} from "../../ir/model";
 import { bypassedScopes } from "./bypassed-scopes";
 import { ESCAPES, Fate, type Fates, inferFates } from "./fates";
 
@@ -29,7 +39,7 @@ interface Usage {
 
 const LITERAL_USAGE: Usage = { mentions: 1, read: false, set: true, untyped: true, sized: false };
 
-function usagesIn(ast: Ast, { declaration, locals, blocks }: IrFunction): Map<unknown, Usage> {
+function usagesIn(ast: Ast, { declaration, locals, values }: IrFunction): Map<unknown, Usage> {
   const usages = new Map<unknown, Usage>();
   for (const { storage } of locals)
     if (storage?.kind === "local")
@@ -49,21 +59,19 @@ function usagesIn(ast: Ast, { declaration, locals, blocks }: IrFunction): Map<un
     usage.untyped ||= ast.type(ast.parent(parent)).inner.name !== ast.type(node).name;
   }
   const usageAt = (address: Value): Partial<Usage> => usages.get(rootOf(address).storage?.declaration) ?? {};
-  for (const { instructions } of blocks)
-    for (const { op, type, a, b, args, contract } of instructions) {
-      if (op === Op.Load) usageAt(a as Value).read = true;
-      if (op === Op.Store && !(b?.op === Op.Constant && b.constant === 0n)) usageAt(a as Value).set = true;
-      if (op === Op.Copy && type.size > 1) usageAt(a as Value).set = true;
-      if (op === Op.Call)
-        args.forEach((argument, index) => {
-          const size = argument.storage?.size;
-          if (contract && size && size > 8) usageAt(argument).set = true;
-          // A small number further on is as likely a flag.
-          const others = size && size > 8 ? args : args.slice(index + 1, index + 2);
-          if (size && others.some(({ constant }) => constant === BigInt(size)))
-            usageAt(argument).sized = true;
-        });
-    }
+  for (const { op, type, a, b, args, contract } of values) {
+    if (op === Op.Load) usageAt(a as Value).read = true;
+    if (op === Op.Store && !isZero(b)) usageAt(a as Value).set = true;
+    if (op === Op.Copy && type.size > 1) usageAt(a as Value).set = true;
+    if (op === Op.Call)
+      args.forEach((argument, index) => {
+        const size = argument.storage?.size;
+        if (contract && size && size > 8) usageAt(argument).set = true;
+        // A small number further on is as likely a flag.
+        const others = size && size > 8 ? args : args.slice(index + 1, index + 2);
+        if (size && others.some(({ constant }) => constant === BigInt(size))) usageAt(argument).sized = true;
+      });
+  }
   return usages;
 }
 

@@ -6,7 +6,7 @@ import { Atom, absolute, commonDivisor, constantForm, formOf, type Linear } from
 
 /** Divides `form >= 0` by its factors' common divisor; among integers that tightens it. */
 function normalised(form: Linear): Linear {
-  if (form.factors[0] === 1n || form.factors[0] === -1n) return form;
+  if (form.isConstant || form.factors[0] === 1n || form.factors[0] === -1n) return form;
   const divisor = form.factors.reduce(commonDivisor, 0n);
   return divisor <= 1n ? form : form.dividedBy(divisor);
 }
@@ -63,12 +63,13 @@ export class Facts {
     if (slack < 0n) return false;
     if (this.blind || form.lowest >= 0n) return true;
     const { atoms, factors } = form;
-    atoms.forEach((atom, index) => {
+    for (let index = 0; index < atoms.length; index++) {
+      const atom = atoms[index];
       const room = slack / absolute(factors[index]);
-      if (room >= atom.high - atom.low) return;
+      if (room >= atom.high - atom.low) continue;
       if (factors[index] > 0n) this.set(atom, "low", atom.high - room);
       else this.set(atom, "high", atom.low + room);
-    });
+    }
     if (atoms.length > 1 && atoms.length <= PROVER_LIMITS.formLength) {
       for (const atom of atoms) atom.facts.push(form);
       this.trail.push(() => {
@@ -84,6 +85,7 @@ export class Facts {
 
   /** Whether `form >= 0` follows. */
   proves(form: Linear): boolean {
+    if (form.isConstant) return form.constant >= 0n;
     this.fuel = PROVER_LIMITS.queryFuel;
     const proven = this.search(form, PROVER_LIMITS.queryDepth);
     this.steps += PROVER_LIMITS.queryFuel - this.fuel;
@@ -91,6 +93,7 @@ export class Facts {
   }
 
   provesAtMost(small: Linear, large: Linear): boolean {
+    if (small.isConstant && large.isConstant) return small.constant <= large.constant;
     return this.proves(large.minus(small));
   }
 

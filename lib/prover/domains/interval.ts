@@ -1,6 +1,8 @@
 // The interval domain, over mathematical integers. `inType` is where machine integers come in.
+
 import type { Type } from "../../clang/declarations";
 import { Operator } from "../../clang/nodes";
+import { entryOf } from "../../support/collections";
 
 /** Never empty: `low <= high`. */
 export interface Interval {
@@ -17,15 +19,14 @@ export function exactly(value: bigint): Interval {
 
 const widths = new Map<number, Interval>();
 
+/** A negative width is that of a signed type. */
+function newRange(width: number): Interval {
+  const span = 1n << BigInt(width < 0 ? -width - 1 : width);
+  return { low: width < 0 ? -span : 0n, high: span - 1n };
+}
+
 export function rangeOfWidth(bits: number, signed: boolean): Interval {
-  const key = signed ? -bits : bits;
-  let range = widths.get(key);
-  if (!range) {
-    const span = 1n << BigInt(signed ? bits - 1 : bits);
-    range = { low: signed ? -span : 0n, high: span - 1n };
-    widths.set(key, range);
-  }
-  return range;
+  return entryOf(widths, signed ? -bits : bits, newRange);
 }
 
 export function rangeOfType(type: Type): Interval {

@@ -30,20 +30,19 @@ function addProduct(sum: bigint, factor: bigint, value: bigint): bigint {
 
 /** `constant + Σ factors[i] * atoms[i]`, newest atom first, with no zero factor. */
 export class Linear {
+  readonly isConstant: boolean;
   private text: string | undefined = undefined;
 
   constructor(
     readonly constant: bigint,
     readonly atoms: readonly Atom[],
     readonly factors: readonly bigint[],
-  ) {}
-
-  get isConstant(): boolean {
-    return this.atoms.length === 0;
+  ) {
+    this.isConstant = atoms.length === 0;
   }
 
   get isZero(): boolean {
-    return this.atoms.length === 0 && this.constant === 0n;
+    return this.isConstant && this.constant === 0n;
   }
 
   plus(amount: bigint): Linear {
@@ -57,9 +56,9 @@ export class Linear {
   /** `this + factor * b`. */
   add(b: Linear, factor = 1n): Linear {
     const constant = addProduct(this.constant, factor, b.constant);
-    if (b.atoms.length === 0 || factor === 0n)
+    if (b.isConstant || factor === 0n)
       return constant === this.constant ? this : new Linear(constant, this.atoms, this.factors);
-    if (this.atoms.length === 0) {
+    if (this.isConstant) {
       const scaled = factor === 1n ? b.factors : b.factors.map((each) => each * factor);
       return new Linear(constant, b.atoms, scaled);
     }
@@ -100,11 +99,11 @@ export class Linear {
   }
 
   get lowest(): bigint {
-    return this.atoms.length === 0 ? this.constant : this.extreme(false);
+    return this.isConstant ? this.constant : this.extreme(false);
   }
 
   get highest(): bigint {
-    return this.atoms.length === 0 ? this.constant : this.extreme(true);
+    return this.isConstant ? this.constant : this.extreme(true);
   }
 
   get range(): Interval {
@@ -113,7 +112,8 @@ export class Linear {
 
   /** The one value that the form can have here. */
   get knownValue(): bigint | undefined {
-    return this.lowest === this.highest ? this.lowest : undefined;
+    const { lowest } = this;
+    return this.isConstant || lowest === this.highest ? lowest : undefined;
   }
 
   /** Whether the facts may say more of it than the ranges of its atoms do. */

@@ -3,7 +3,7 @@
 
 import { isInteger } from "../../clang/declarations";
 import { elementSize } from "../../infer/declared-kinds";
-import { type Block, dominates, Op, type Value } from "../../ir/model";
+import { type Block, dominates, isLoopHead, Op, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { type Interval, inType, join, rangeOfType } from "../domains/interval";
 import { constantForm, formOf, type Linear, ZERO } from "../domains/linear";
@@ -39,6 +39,8 @@ function modulo(value: bigint, divisor: bigint): bigint {
 }
 
 export class Joins {
+  /** This walk has refuted a guess. */
+  hasRefuted = false;
   private readonly merges = new Map<Block, Merge[]>();
 
   constructor(
@@ -106,8 +108,10 @@ export class Joins {
     return this.refuted?.has(guessKey(phi, guess)) === false;
   }
 
-  private refute(phi: Value, guess: Invariant): void {
-    this.refuted?.add(guessKey(phi, guess));
+  private refute(key: string): void {
+    if (this.refuted?.has(key) !== false) return;
+    this.refuted.add(key);
+    this.hasRefuted = true;
   }
 
   private isAligned({ stride, residue }: Merge, form: Linear): boolean {
@@ -231,18 +235,15 @@ export class Joins {
           (merge.facts as ArgumentFacts).nonnull &&
           this.shapes.mayStayNonnull(phi) &&
           this.allows(phi, Invariant.Nonnull);
-        if (claimed && !pointerFacts(next, undefined).nonnull) this.refute(phi, Invariant.Nonnull);
+        if (claimed && !pointerFacts(next, undefined).nonnull) this.refute(guessKey(phi, Invariant.Nonnull));
         continue;
       }
-      if (mine?.within && mine.within !== next?.within) this.refute(phi, Invariant.InArray);
-      if (!this.isAligned(merge, this.numberOf(phi.args[position]))) this.refute(phi, Invariant.Aligned);
+      if (mine?.within && mine.within !== next?.within) this.refute(guessKey(phi, Invariant.InArray));
+      if (!this.isAligned(merge, this.numberOf(phi.args[position])))
+        this.refute(guessKey(phi, Invariant.Aligned));
       for (const guess of merge.guesses)
         if (!values.facts.proves(this.formOfGuess(phi, guess, ({ args }) => args[position])))
-          this.refuted?.add(guess.key);
+          this.refute(guess.key);
     }
   }
-}
-
-export function isLoopHead(block: Block): boolean {
-  return (block.predecessors.at(-1)?.index ?? -1) >= block.index;
 }

@@ -3,7 +3,8 @@
 import { isInteger } from "../../clang/declarations";
 import { Operator } from "../../clang/nodes";
 import { elementSize } from "../../infer/declared-kinds";
-import { type Block, dominates, type IrFunction, Op, rootOf, type Value } from "../../ir/model";
+import { type Block, dominates, type IrFunction, isLoopHead, Op, rootOf, type Value } from "../../ir/model";
+import { entryOf } from "../../support/collections";
 import { PROVER_LIMITS } from "../../support/limits";
 import { greatest, type Interval } from "../domains/interval";
 import { absolute, constantForm, type Linear } from "../domains/linear";
@@ -96,8 +97,13 @@ export class LoopShapes {
   private readonly limits = new Map<Value, Limit[]>();
   private readonly steps = new Map<Value, Step>();
 
+  /** The blocks from which control can get to a loop's head. */
+  private readonly beforeLoops: Set<Block>;
+
   constructor(body: IrFunction) {
-    for (const { condition } of body.blocks) {
+    this.beforeLoops = new Set(body.blocks.filter(isLoopHead));
+    for (const block of this.beforeLoops) for (const from of block.predecessors) this.beforeLoops.add(from);
+    for (const { condition } of this.beforeLoops.size > 0 ? body.blocks : []) {
       if (condition?.op !== Op.Compare) continue;
       this.noteLimit(condition.a as Value, condition.b as Value);
       this.noteLimit(condition.b as Value, condition.a as Value);
@@ -117,6 +123,10 @@ export class LoopShapes {
       this.limits.set(counter, [...known, { value: limit, stepped }]);
   }
 
+  leadsToLoop(block: Block): boolean {
+    return this.beforeLoops.has(block);
+  }
+
   limitsOf(phi: Value): readonly Limit[] {
     return this.limits.get(phi) ?? [];
   }
@@ -129,8 +139,7 @@ export class LoopShapes {
   }
 
   stepOf(phi: Value): Step {
-    if (!this.steps.has(phi)) this.steps.set(phi, traceSteps(phi));
-    return this.steps.get(phi) as Step;
+    return entryOf(this.steps, phi, traceSteps);
   }
 }
 

@@ -1,7 +1,6 @@
 // Hands each site of one walk to the rule that judges it, and keeps what they say.
 
 import { FaultLog } from "../../findings/faults";
-import { bodyCalled } from "../../infer/call-graph";
 import { type Block, type IrFunction, Op, type Site, type Value } from "../../ir/model";
 import { allocatesOnStack } from "../../library";
 import { integerTerm } from "../domains/terms";
@@ -83,9 +82,9 @@ export class SiteJudge {
 
   private judgeCall(judge: CallJudge): Judgement[] {
     const { values, call } = judge;
-    const { unit, graph } = values.subject.inference;
+    const { graph } = values.subject.inference;
     const { contract } = call;
-    const callee = call.op === Op.Call ? bodyCalled(unit, call) : undefined;
+    const callee = call.calledBody;
     if (!contract && !judge.site.expands) judge.add(judgeLifetimes(judge, callee));
     if (call.op === Op.Asm) return judge.judgements;
     judgeFunctionPointer(judge);

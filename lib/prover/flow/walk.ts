@@ -3,12 +3,12 @@
 import { isInteger } from "../../clang/declarations";
 import { Effect } from "../../infer/effects";
 import { edgePositions, walkDominatorTree } from "../../ir/dominators";
-import { type Block, type IrFunction, Op, type Value, yieldsValue } from "../../ir/model";
+import { type Block, type IrFunction, isLoopHead, Op, type Value, yieldsValue } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { assumeEdge } from "../values/conditions";
 import { learnFromLibraryCall } from "../values/library-results";
 import type { Values } from "../values/values";
-import { isLoopHead, Joins } from "./joins";
+import { Joins } from "./joins";
 import type { LoopShapes } from "./loop-guesses";
 import type { SiteJudge } from "./site-judge";
 
@@ -41,7 +41,7 @@ export class Walk {
   constructor(
     private readonly values: Values,
     private readonly judge: SiteJudge,
-    shapes: LoopShapes,
+    private readonly shapes: LoopShapes,
     refuted: Set<string> | undefined,
     private readonly budget: number,
   ) {
@@ -62,6 +62,8 @@ export class Walk {
       marks.push(values.facts.mark());
       this.entered[block.index] = 1;
       this.overBudget ||= values.facts.steps > this.budget;
+      // Once a guess has failed the walk will be repeated, and only the loops have more to tell.
+      if (this.joins.hasRefuted && !this.shapes.leadsToLoop(block)) return false;
       return !this.overBudget && this.arrive(block) && this.visit(block);
     };
     walkDominatorTree(values.subject.body.blocks[0], enter, () => values.facts.rewind(marks.pop() as number));
@@ -100,7 +102,7 @@ export class Walk {
     if (value.op === Op.Store) values.memory.note(value, value.b as Value);
     this.judge.visit(value);
     // Values are worked out where they are defined, so that all their uses may share the result.
-    if (yieldsValue(value)) {
+    if (yieldsValue(value) && value.storage?.kind !== "function") {
       if (isInteger(value.type)) values.integer(value);
       else if (value.type.shape === "pointer") values.pointer(value);
     }

@@ -41,9 +41,7 @@ export function judgeInitialised(judge: CallJudge, argument: number): void {
     !block.string &&
     !object.contract?.mayRelease;
   if (!isNew && object.storage?.kind !== "local") return;
-  const written = body.blocks.some(({ instructions }) =>
-    instructions.some((each) => mayPrecede(judge, each) && mayWrite(each, object)),
-  );
+  const written = body.values.some((each) => mayPrecede(judge, each) && mayWrite(each, object));
   if (!written && !origins.escaped.has(object))
     judge.add({ kind: "untested", facet: "spatial", argument, reason: "no-zero-init" });
 }

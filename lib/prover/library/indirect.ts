@@ -1,6 +1,3 @@
-// Calls through a pointer that may be a library function. The pointer keeps its value, so that it still compares equal
-// to the function: the call is checked only when it does.
-import type { Ast } from "../../clang/ast";
 import { type FunctionDeclaration, parameterTypesOf, type Type } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
 import { fitsContract } from "../../ir/lower/calls";
@@ -12,12 +9,6 @@ import { judgeAllocation, judgeArguments } from "./calls";
 
 const taken = new WeakMap<IrUnit, ReadonlyMap<FunctionDeclaration, Contract>>();
 
-function isCallee(ast: Ast, name: number): boolean {
-  const address = ast.parent(name);
-  const call = address < 0 ? -1 : ast.parent(address);
-  return call >= 0 && ast.kind(call) === Kind.Call && ast.child(call, 0) === address;
-}
-
 /** The library functions that the unit names other than to call them. */
 function addressesTaken(unit: IrUnit): ReadonlyMap<FunctionDeclaration, Contract> {
   const { ast } = unit;
@@ -26,7 +17,7 @@ function addressesTaken(unit: IrUnit): ReadonlyMap<FunctionDeclaration, Contract
   const found = new Map<FunctionDeclaration, Contract>();
   for (let node = 0; node < ast.nodeCount; node++) {
     const declaration = ast.kind(node) === Kind.Name ? ast.declaration(node) : undefined;
-    if (declaration?.kind !== "function" || isCallee(ast, node)) continue;
+    if (declaration?.kind !== "function" || ast.isCallee(node)) continue;
     const contract = unit.contractOf(declaration);
     if (contract?.header) found.set(declaration, contract);
   }

@@ -1,5 +1,4 @@
 // The standard streams are open when a function starts, but not after it may have closed one.
-import { bodyCalled } from "../../infer/call-graph";
 import type { Inference } from "../../infer/infer";
 import { type IrFunction, Op, type Value } from "../../ir/model";
 import { namesStandardStream } from "../../library";
@@ -20,9 +19,8 @@ export function standardStreamOf(value: Value): string | undefined {
   return name !== undefined && namesStandardStream(name) ? name : undefined;
 }
 
-function useOf({ unit }: Inference, uses: StreamUses, call: Value): StreamUse | undefined {
-  const { contract } = call;
-  const callee = call.op === Op.Call ? bodyCalled(unit, call) : undefined;
+function useOf(uses: StreamUses, call: Value): StreamUse | undefined {
+  const { contract, calledBody: callee } = call;
   if (!contract) return callee && uses.get(callee);
   const use = { closes: new Set<string>(), needs: new Set<string>() };
   // Diagnostics still have somewhere to go, or nowhere, when their stream is closed.
@@ -49,7 +47,7 @@ function summarise(inference: Inference): StreamUses {
     const all = { closes: new Set<string>(), needs: new Set<string>() };
     for (const body of group) uses.set(body, all);
     for (const { instruction } of group.flatMap(({ sites }) => sites)) {
-      const use = useOf(inference, uses, instruction);
+      const use = useOf(uses, instruction);
       for (const name of use?.closes ?? []) all.closes.add(name);
       for (const name of use?.needs ?? []) all.needs.add(name);
     }
@@ -63,9 +61,8 @@ export function judgeStandardStreams(judge: CallJudge): void {
   const { inference, body } = values.subject;
   const uses = summaries.get(inference) ?? summarise(inference);
   if (!uses.get(body)?.closes.size) return;
-  const needs = [...(useOf(inference, uses, call)?.needs ?? [])];
-  const closesOne = (other: Value): boolean =>
-    needs.some((name) => useOf(inference, uses, other)?.closes.has(name));
+  const needs = [...(useOf(uses, call)?.needs ?? [])];
+  const closesOne = (other: Value): boolean => needs.some((name) => useOf(uses, other)?.closes.has(name));
   if (body.sites.some(({ instruction }) => mayPrecede(judge, instruction) && closesOne(instruction)))
     judge.defer(undefined, "assertion", "may-released");
 }

@@ -1,14 +1,14 @@
-// Calls of the program's own functions: declared kinds, inferred judge, and what callees may assume.
+// Calls of the program's own functions: declared kinds, inferred requirements, and what callees may assume.
 
 import { NO_NODE } from "../../clang/nodes";
 import { nullDereference } from "../../findings/messages";
 import type { Affine } from "../../infer/affine";
-import { argumentsFit } from "../../infer/call-graph";
 import type { PointerKind } from "../../infer/declared-kinds";
 import type { Requirement } from "../../infer/requirements";
 import { objectWidth } from "../../infer/slots";
 import { SIZE } from "../../ir/integers";
 import { calleeOf, type IrFunction, Op } from "../../ir/model";
+import { argumentsFit } from "../../ir/signatures";
 import { rangeOfType } from "../domains/interval";
 import { type Amount, Grade, LARGEST_OBJECT, Nullness } from "../domains/pointers";
 import {
@@ -191,8 +191,9 @@ export function judgeOwnCall(judge: CallJudge, callee: IrFunction, inherits: boo
 export function judgeDeclaredArguments(judge: CallJudge): void {
   const { values, call } = judge;
   const declaration = calleeOf(call);
-  if (!declaration || !argumentsFit(declaration, call)) return;
-  values.subject.inference.kinds.ofFunction(declaration)?.parameters.forEach((kind, argument) => {
+  const declared = values.subject.inference.kinds.ofFunction(declaration);
+  if (!declaration || !declared || !argumentsFit(declaration, call)) return;
+  declared.parameters.forEach((kind, argument) => {
     if (call.args[argument].type.shape === "pointer")
       judgeDeclared(judge, call.contract ? { ...kind, systemNonnull: false } : kind, argument);
   });

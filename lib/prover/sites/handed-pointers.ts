@@ -22,13 +22,11 @@ function isComputed(values: Values, pointer: Value): boolean {
 export function judgeReturnedElement(values: Values, { instruction, node }: Site): Judgement[] {
   const { ast } = values;
   if (!instruction.a || ast.kind(node) !== Kind.Return || !isComputed(values, instruction.a)) return [];
-  let at = ast.child(node, 0);
-  while (ast.kind(at) === Kind.Cast) at = ast.child(at, 0);
+  const at = ast.withoutCasts(ast.child(node, 0));
   let place = ast.kind(at) === Kind.AddressOf || ast.kind(at) === Kind.Decay ? ast.child(at, 0) : NO_NODE;
   while (place !== NO_NODE && ast.kind(place) === Kind.Member) place = ast.child(place, 0);
   if (place === NO_NODE || ast.kind(place) !== Kind.Subscript) return [];
-  let index = ast.child(place, 1);
-  while (ast.kind(index) === Kind.Cast) index = ast.child(index, 0);
+  const index = ast.withoutCasts(ast.child(place, 1));
   // `&items[-first]` is a biased base.
   if (ast.kind(index) === Kind.Unary && ast.operator(index) === Operator.Negate) return [];
   return [{ kind: "handed-on", pointer: valueTerm(at), when: ALWAYS, at }];

@@ -3,7 +3,6 @@
 import type { NodeId } from "../../clang/nodes";
 import type { Doubt } from "../../findings/doubts";
 import type { Wording } from "../../findings/finding";
-import { bodyCalled } from "../../infer/call-graph";
 import { type Block, Op, rootOf, type Value } from "../../ir/model";
 import { type Base, Nullness } from "../domains/pointers";
 import type { CheckTerm } from "../domains/terms";
@@ -22,10 +21,8 @@ function passesOn({ op, a, b, args }: Value, pointer: Value): boolean {
 
 /** Whether the unit itself decides the pointer, whereas any caller or library may give it null. */
 function isOwn(subject: Subject, pointer: Value): boolean {
-  const { body, inference } = subject;
-  if (pointer.op === Op.Parameter) return !body.declaration.external;
-  if (pointer.op === Op.Call)
-    return !pointer.declaration || bodyCalled(inference.unit, pointer) !== undefined;
+  if (pointer.op === Op.Parameter) return !subject.body.declaration.external;
+  if (pointer.op === Op.Call) return !pointer.declaration || pointer.calledBody !== undefined;
   return pointer.op === Op.Load
     ? rootOf(pointer.a as Value).op === Op.Address || isOwn(subject, rootOf(pointer.a as Value))
     : pointer.op === Op.Phi;

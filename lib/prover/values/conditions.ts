@@ -3,7 +3,7 @@
 import { isInteger } from "../../clang/declarations";
 import { type NodeId, Operator } from "../../clang/nodes";
 import { isEquality, isLess, negated } from "../../ir/integers";
-import { type Block, type CaseRanges, Exit, Op, type Value } from "../../ir/model";
+import { type Binary, type Block, type CaseRanges, Exit, isZero, Op, type Value } from "../../ir/model";
 import { greatest, least } from "../domains/interval";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
 import { Grade, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
@@ -96,13 +96,11 @@ function assumeNullness(values: Values, value: Value, isNull: boolean, node: Nod
   return true;
 }
 
-const isNullConstant = (value: Value): boolean => value.op === Op.Constant && value.constant === 0n;
-
 function assumeComparison(values: Values, comparison: Value, truth: boolean, node: NodeId): boolean {
-  const { a, b } = comparison as Value & { a: Value; b: Value };
+  const { a, b } = comparison as Binary;
   const operator = truth ? comparison.operator : negated(comparison.operator);
-  if (isEquality(operator) && (isNullConstant(a) || isNullConstant(b)))
-    return assumeTruth(values, isNullConstant(b) ? a : b, operator === Operator.NotEqual, node);
+  if (isEquality(operator) && (isZero(a) || isZero(b)))
+    return assumeTruth(values, isZero(b) ? a : b, operator === Operator.NotEqual, node);
   const sides = sidesOf(values, comparison);
   return !sides || assumeRelation(values, operator, sides[0], sides[1]);
 }
@@ -112,6 +110,8 @@ function assumeTruth(values: Values, value: Value, truth: boolean, node: NodeId)
   if (!isInteger(value.type)) return true;
   const a = value.a as Value;
   if (value.op === Op.Compare && !assumeComparison(values, value, truth, node)) return false;
+  // A comparison that is written as the condition has no later use that could gain from its value.
+  if (value.op === Op.Compare && value.node === node) return true;
   if (value.op === Op.Convert && value.type.bits >= a.type.bits && !assumeTruth(values, a, truth, node))
     return false;
   return assumeRelation(values, truth ? Operator.NotEqual : Operator.Equal, values.integer(value), ZERO);

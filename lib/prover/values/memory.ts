@@ -4,7 +4,7 @@ import type { Ast } from "../../clang/ast";
 import { isInteger, type Type } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
 import { Effect } from "../../infer/effects";
-import { Op, type Value } from "../../ir/model";
+import { Op, touchesBitField, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import type { Facts } from "../domains/facts";
 import { constantForm, type Linear } from "../domains/linear";
@@ -39,9 +39,14 @@ function keyOfCell({ base, offset, type }: Cell): string {
   return `${base.value.id} ${offset.key} ${type.shape}${type.signed ? -type.bits : type.bits}`;
 }
 
-function isPlain({ type, declaration }: Value): boolean {
-  const bitField = declaration?.kind === "field" && declaration.bitWidth > 0;
-  return (isInteger(type) || type.shape === "pointer") && !type.volatile && !type.atomic && !bitField;
+function isPlain(access: Value): boolean {
+  const { type } = access;
+  return (
+    (isInteger(type) || type.shape === "pointer") &&
+    !type.volatile &&
+    !type.atomic &&
+    !touchesBitField(access)
+  );
 }
 
 export class Memory {
@@ -182,7 +187,7 @@ export class Memory {
     if (!known?.offset.isConstant || !cell.offset.isConstant || store.type.size < 0) return true;
     const gap = cell.offset.constant - known.offset.constant - offset;
     // A bit-field's store may span the whole word.
-    const size = store.declaration?.kind === "field" && store.declaration.bitWidth > 0 ? 16 : store.type.size;
+    const size = touchesBitField(store) ? 16 : store.type.size;
     return gap < size && -gap < cell.type.size;
   }
 }

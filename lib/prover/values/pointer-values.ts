@@ -120,9 +120,10 @@ function loadedPointer(values: Values, load: Value): Pointer {
 }
 
 /** The end of a variable-length array's scope also ends the blocks that `alloca` made in it. */
-function allocaLife({ blocks }: IrFunction): Life {
-  const hasArray = blocks.some(({ instructions }) => instructions.some(({ op }) => op === Op.Allocate));
-  return hasArray ? Life.Unknown : Life.Throughout;
+function allocaLife({ locals }: IrFunction): Life {
+  return locals.some(({ op, block }) => op === Op.Allocate && block.index >= 0)
+    ? Life.Unknown
+    : Life.Throughout;
 }
 
 function resultPointer(values: Values, call: Value): Pointer {

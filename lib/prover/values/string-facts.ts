@@ -3,7 +3,7 @@
 
 import type { Type } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
-import { Op, type Value } from "../../ir/model";
+import { isZero, Op, touchesBitField, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
 import { type Amount, type Base, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
@@ -160,8 +160,7 @@ export class StringFacts {
     const { type, b: source } = store;
     if (type.volatile || type.atomic) return;
     if (store.op === Op.Store) {
-      const plain = store.declaration?.kind !== "field" || store.declaration.bitWidth === 0;
-      if (type.size !== 1 || !plain || source?.op !== Op.Constant || source.constant !== 0n) return;
+      if (type.size !== 1 || touchesBitField(store) || !isZero(source)) return;
       const { base, offset } = this.values.pointer(store.a as Value);
       // A zero further on ends more of the object's strings.
       const further = this.terminatorOf(base, store);
