@@ -19,7 +19,14 @@ export interface ExportedUnit {
   report(level: "error" | "warning" | "note", message: string, node: NodeId, declaration: number): void;
 }
 
+interface Numbering {
+  type(type: Type): number;
+  ref(node: NodeId): number;
+  file(file: number): number;
+}
+
 const STRIDE = 8;
+const NO_LINE = -(2 ** 31);
 
 /** Typed access to the flat AST. A node's children are consecutive and come after it. */
 export class Ast {
@@ -126,6 +133,20 @@ export class Ast {
     let end = root + 1;
     for (let node = root; node < end; node++) end = Math.max(end, this.child(node, this.childCount(node)));
     return end;
+  }
+
+  /** The tree's words, with nodes and lines counted from its root, and other numbers as the caller gives them. */
+  relativeTree(root: NodeId, numbering: Numbering): Int32Array {
+    const words = this.nodes.slice(root * STRIDE, this.treeEnd(root) * STRIDE);
+    const firstLine = this.line(root);
+    for (let node = root, at = 0; at < words.length; node++, at += STRIDE) {
+      if (words[at + 1] >= 0) words[at + 1] = numbering.type(this.types[words[at + 1]]);
+      words[at + 2] = numbering.ref(node);
+      words[at + 3] = words[at + 4] > 0 ? words[at + 3] - root : 0;
+      words[at + 5] = numbering.file(words[at + 5]);
+      words[at + 6] = words[at + 6] === 0 ? NO_LINE : words[at + 6] - firstLine;
+    }
+    return words;
   }
 
   /** The source text, cut at 240 bytes. Slow: for messages. */

@@ -22,6 +22,7 @@ const enum Code {
   Conditional,
   Prepend,
   Declare,
+  Position,
 }
 
 /** An expression in prefix form. Strings are interned when it is encoded. */
@@ -45,6 +46,8 @@ export const build = {
       ? build.words(Math.floor(value / 2 ** 32), value)
       : build.words(Number(BigInt.asIntN(32, value >> 32n)), Number(BigInt.asIntN(32, value))),
   words: (high: number, low: number): Built => [Code.Integer, low | 0, high | 0],
+  /** An integer whose high word is a line, which changes when the function moves. */
+  position: (line: number, low: number): Built => [Code.Position, low | 0, line],
   text: (text: string): Built => [Code.Text, text],
   /** A function of the prelude or the unit, or a builtin. */
   function: (name: string): Built => [Code.Function, name],
@@ -89,12 +92,85 @@ export interface EncodedRewrites {
   readonly texts: readonly string[];
 }
 
+/** What a function's numbers have become since an earlier compile. */
+export interface Move {
+  node(node: NodeId): NodeId;
+  line(line: number): number;
+  readonly declarations: ReadonlyMap<number, number>;
+}
+
+/** What `RewriteEncoder.add` wrote for one function, after the move. None if it names a declaration that has no id now. */
+export function relocated(
+  { code, texts }: EncodedRewrites,
+  start: number,
+  end: number,
+  move: Move,
+): Built | undefined {
+  const moved: (number | string | undefined)[] = [];
+  let at = start;
+  const number = (): number => moved[moved.push(code[at++]) - 1] as number;
+  const node = (): unknown => moved.push(move.node(code[at++]));
+  const declaration = (): unknown => moved.push(move.declarations.get(code[at++]));
+  const repeat = (count: number, step: () => unknown): void => {
+    for (let left = count; left > 0; left--) step();
+  };
+  const expression = (): unknown => {
+    const kind: Code = number();
+    switch (kind) {
+      case Code.Node:
+      case Code.Bind:
+      case Code.ElementCount:
+      case Code.SizeOf:
+        return node();
+      case Code.Sequence:
+      case Code.Prepend:
+        return repeat(number(), expression);
+      case Code.Integer:
+        return repeat(2, number);
+      case Code.Position:
+        return moved.push(code[at++], move.line(code[at++]));
+      case Code.Text:
+      case Code.Function:
+        return moved.push(texts[code[at++]]);
+      case Code.Call:
+        expression();
+        return repeat(number(), expression);
+      case Code.AddressOf:
+      case Code.Deref:
+        return expression();
+      case Code.Variable:
+        return declaration();
+      case Code.Temporary:
+      case Code.Declare:
+        return number();
+      case Code.Assign:
+        return repeat(2, expression);
+      case Code.CastLike:
+        node();
+        number();
+        return expression();
+      case Code.Conditional:
+        return repeat(3, expression);
+      default:
+        throw new Error(`a rewrite has the unknown code ${kind satisfies never}`);
+    }
+  };
+  if (start === end) return [];
+  declaration();
+  repeat(number(), () => (code[at] < 0 ? number() : node()));
+  repeat(number(), () => {
+    node();
+    expression();
+  });
+  return moved.includes(undefined) ? undefined : (moved as Built);
+}
+
 export class RewriteEncoder {
   private code = new Int32Array(1024);
-  private length = 0;
+  length = 0;
   private readonly texts = new Map<string, number>();
 
-  private write(built: Built): void {
+  write(built: Built): void {
     const { texts } = this;
     if (this.length + built.length > this.code.length) {
       const larger = new Int32Array(2 * (this.length + built.length));

@@ -11,8 +11,8 @@ import { pack, unpack } from "../link/frame";
 import type { LinkInputs } from "../link/inputs";
 import { analyseProgram, type ProgramSettings } from "../link/program";
 import type { InputCounts } from "../link/protection";
-import { functionCache, openCache, valueKey } from "../pipeline/caching";
 import { ledgerConfig, type Options } from "../pipeline/options";
+import { functionCache, openCache, valueKey } from "../pipeline/reuse/caching";
 import type { Statistics } from "../pipeline/statistics";
 
 /** Below this many bytes of records, the pass takes less time than loading SQLite. */

@@ -6,7 +6,7 @@ import { hasGrown } from "../driver/lifetime";
 import { processAddon } from "../driver/process-addon";
 import { keepFolderNamesWhole } from "../driver/working-folder";
 import { ReportError } from "../ledger/model/errors";
-import { markResident } from "../pipeline/caching";
+import { markResident } from "../pipeline/reuse/caching";
 
 function reply(message: JobReply): void {
   process.send?.(message);

@@ -3,6 +3,7 @@ import type { Ast, ExportedUnit } from "../clang/ast";
 import { NO_NODE, type NodeId } from "../clang/nodes";
 import type { Finding } from "../findings/finding";
 import type { DeclaredKinds } from "../infer/declared-kinds";
+import type { IrFunction } from "../ir/model";
 import { requireFindings } from "../ledger/build/require";
 import type { DiagnosticInput, FindingInput, FunctionInput } from "../ledger/model/input";
 import type { RequireLevel } from "../ledger/model/vocabulary";
@@ -16,47 +17,41 @@ export interface PlacedFinding extends FindingInput {
 
 export function placedFindings(
   ast: Ast,
-  results: readonly FunctionDecisions[],
-  problems: DeclaredKinds["problems"],
+  findings: readonly Finding[],
+  owner?: FunctionDecisions,
 ): PlacedFinding[] {
-  // Problems with annotations belong to no function.
-  const unitFindings = problems.map(
-    (problem): Finding => ({
-      ...problem,
-      id: "invalid-annotation",
-      certainty: "definite",
-      node: NO_NODE,
-      notes: [],
-    }),
+  const ordinals = owner && findings.length > 0 ? listedSites(ast, owner) : [];
+  // As with Clang's own, the warnings about a system header are not the user's to mend.
+  const shown = findings.filter(
+    ({ certainty }) => certainty === "definite" || !owner?.body.declaration.system,
   );
-  const place = (findings: readonly Finding[], owner?: FunctionDecisions): PlacedFinding[] => {
-    const ordinals = owner && findings.length > 0 ? listedSites(ast, owner) : [];
-    // As with Clang's own, the warnings about a system header are not the user's to mend.
-    const shown = findings.filter(
-      ({ certainty }) => certainty === "definite" || !owner?.body.declaration.system,
-    );
-    return shown.map((finding) => ({
-      ...ledgerFinding(ast, finding, owner, ordinals),
-      remarks: [finding, ...finding.notes].map(({ message, node, declaration }) => ({
-        message,
-        node,
-        declaration: declaration && { id: declaration.id },
-      })),
-    }));
-  };
-  return [...place(unitFindings), ...results.flatMap((result) => place(result.findings, result))];
+  return shown.map((finding) => ({
+    ...ledgerFinding(ast, finding, owner, ordinals),
+    remarks: [finding, ...finding.notes].map(({ message, node, declaration }) => ({
+      message,
+      node,
+      declaration: declaration && { id: declaration.id },
+    })),
+  }));
+}
+
+/** Problems with annotations belong to no function. */
+export function placedProblems(ast: Ast, problems: DeclaredKinds["problems"]): PlacedFinding[] {
+  const finding = { id: "invalid-annotation", certainty: "definite", node: NO_NODE, notes: [] } as const;
+  return placedFindings(
+    ast,
+    problems.map((problem) => ({ ...problem, ...finding })),
+  );
 }
 
 /** What the require level, or WEAVEC_REQUIRE_SAFE, rejects in one function. */
 export function placedRejections(
-  ast: Ast,
-  result: FunctionDecisions,
+  body: IrFunction,
   rows: FunctionInput,
   level: RequireLevel,
 ): PlacedFinding[] {
-  const sites = listedSites(ast, result);
   return requireFindings([rows], level).map((finding) => {
-    const { node } = sites[finding.site as number];
+    const { node } = body.sites[rows.sites[finding.site as number].id as number];
     return {
       ...finding,
       remarks: [finding, ...(finding.notes ?? [])].map(({ message }) => ({ message, node })),

@@ -3,7 +3,7 @@ import type { Ast } from "../clang/ast";
 import { hasAnnotation } from "../clang/declarations";
 import { NO_NODE } from "../clang/nodes";
 import type { Finding, Remark } from "../findings/finding";
-import { argumentNode, calleeOf, Op, type Site } from "../ir/model";
+import { argumentNode, calleeOf, type IrFunction, Op, type Site } from "../ir/model";
 import type { FindingInput, FunctionInput, RowInput, SiteInput } from "../ledger/model/input";
 import type { Note, Check as RowCheck } from "../ledger/model/types";
 import { FACETS, type Facet, type Template } from "../ledger/model/vocabulary";
@@ -108,17 +108,26 @@ export function listedSites(ast: Ast, { body, decisions }: FunctionDecisions): S
     );
 }
 
-export function functionInput(ast: Ast, result: FunctionDecisions): FunctionInput {
-  const { declaration, returnsTwice } = result.body;
+export function siteInputs(ast: Ast, result: FunctionDecisions): SiteInput[] {
+  return listedSites(ast, result).map((site) => siteInput(ast, site, result.decisions[site.id]));
+}
+
+export function functionInput(
+  ast: Ast,
+  body: IrFunction,
+  overBudget: boolean,
+  sites: SiteInput[],
+): FunctionInput {
+  const { declaration, returnsTwice } = body;
   return {
     name: declaration.name,
     file: ast.files[declaration.file],
     line: declaration.line,
     linkage: declaration.external ? "external" : "internal",
-    overBudget: result.overBudget,
+    overBudget,
     requireSafe: hasAnnotation(declaration, "require_safe"),
     setjmp: returnsTwice,
-    sites: listedSites(ast, result).map((site) => siteInput(ast, site, result.decisions[site.id])),
+    sites,
   };
 }
 

@@ -1,7 +1,8 @@
 // One C unit, from Clang's AST to its rewrites, its diagnostics and its ledger.
 import { writeSync } from "node:fs";
+import type { Cache } from "../cache/cache";
 import type { LocalsPlan, UnitJob, UnitResult } from "../clang/addon";
-import { Ast, type ExportedUnit } from "../clang/ast";
+import type { ExportedUnit } from "../clang/ast";
 import { RewriteEncoder } from "../clang/rewrites";
 import { inferUnit } from "../infer/infer";
 import { lowerUnit } from "../ir/lower/lower";
@@ -12,29 +13,28 @@ import { WarningControls } from "../ledger/build/warnings";
 import type { UnitInput } from "../ledger/model/input";
 import { assertValidCode, type OwnershipOptions, type ResultCache } from "../ownership";
 import { extractUnit } from "../ownership/extract/extract";
-import type { FunctionDecisions } from "../plan/decisions";
-import { enforceFunction } from "../plan/enforce/enforce";
 import { exemptions } from "../plan/exemptions";
 import { libraryTraits } from "../plan/library-traits";
 import { NO_LOCALS_PLAN, planLocals } from "../plan/locals/moved-locals";
-import { planFunction } from "../plan/plan";
 import type { PreludeOptions } from "../plan/prelude";
-import type { ProvedFunction } from "../prover/judgements";
-import { proveUnit } from "../prover/prover";
+import type { ProvedFlow } from "../prover/judgements";
 import { inFunction } from "../support/internal-error";
-import { analysisSettings, functionCache, openCache, readValue, unitKey, writeValue } from "./caching";
+import type { CheckedFunction } from "./checked-function";
 import { printDiagnostics } from "./diagnostics";
-import { dumpDecisions } from "./dump";
 import { collectGarbage } from "./garbage";
 import { checkOwnership, findRawSites } from "./ownership";
+import { proveOrRecall } from "./proofs";
 import {
-  embedsRecord,
-  insertsChecks,
-  isFeatureProbe,
-  preludeOptions,
-  proverOptions,
-  type Session,
-} from "./session";
+  analysisSettings,
+  functionCache,
+  historyKey,
+  openCache,
+  readValue,
+  unitKey,
+  writeValue,
+} from "./reuse/caching";
+import { History, QuotedAst } from "./reuse/history";
+import { embedsRecord, insertsChecks, isFeatureProbe, preludeOptions, type Session } from "./session";
 import { explainsRows, reportOn, type UnitReport } from "./unit-report";
 
 /** All that comes of a unit, as plain data that the cache can hold. */
@@ -52,7 +52,7 @@ const FINDINGS_ONLY = { rows: false, leaks: false, dump: undefined };
 
 function ownershipOptions(
   session: Session,
-  results: readonly ProvedFunction[],
+  results: readonly ProvedFlow[],
   cache: ResultCache | undefined,
 ): OwnershipOptions {
   const controls = new WarningControls(session.options.warningFlags, session.tool);
@@ -67,15 +67,18 @@ function ownershipOptions(
   };
 }
 
+function settingsOf({ options, tool, publish, takeRecord }: Session): unknown {
+  return [analysisSettings(options), tool, !publish, !takeRecord, options.baseline];
+}
+
 function planUnit(
   unit: IrUnit,
-  results: readonly FunctionDecisions[],
+  results: readonly CheckedFunction[],
   options: PreludeOptions,
 ): Omit<UnitResult, keyof LocalsPlan> {
   const { ast } = unit;
   const encoder = new RewriteEncoder();
-  for (const result of results)
-    inFunction(result.body.declaration.name, () => encoder.add(planFunction(ast, result, options)));
+  for (const result of results) inFunction(result.body.declaration.name, () => result.addRewrites(encoder));
   return {
     ...encoder.finish(),
     libraryTraits: libraryTraits(unit),
@@ -91,17 +94,23 @@ function analyseUnit(
   exported: ExportedUnit,
   job: UnitJob,
   session: Session,
-  cache: ResultCache | undefined,
+  cache: Cache | undefined,
 ): UnitAnalysis {
   const { options, statistics } = session;
-  const ast = statistics.time("import", () => new Ast(exported));
+  const ast = statistics.time("import", () => new QuotedAst(exported));
   const unit = statistics.time("lower", () => lowerUnit(ast));
   if (options.checks === "verify")
     for (const body of unit.functions) inFunction(body.declaration.name, () => assertWellFormed(body));
 
   const inference = statistics.time("infer", () => inferUnit(unit));
-  const proved = statistics.time("prove", () => proveUnit(inference, proverOptions(options, job)));
-  statistics.countProved(proved);
+  const history =
+    cache &&
+    statistics.time(
+      "cache",
+      () => new History(cache, historyKey(exported, job, settingsOf(session)), ast, inference),
+    );
+  const proofs = statistics.time("prove", () => proveOrRecall(inference, job, session, history));
+  const proved = proofs.map(({ flow }) => flow);
 
   const lifetimes = findRawSites(unit);
   const extracted = statistics.time("extract", () => extractUnit(inference, job.strictAliasing, proved));
@@ -110,37 +119,41 @@ function analyseUnit(
       inFunction(name, () => assertValidCode(content));
   // The analyser's whole-program pass explains the rows afresh. It must still report all that the unit alone shows.
   const deferred = session.tool === "analyser" && session.takeRecord;
-  const wanted = { ...ownershipOptions(session, proved, cache), ...(deferred && FINDINGS_ONLY) };
+  const wanted = {
+    ...ownershipOptions(session, proved, functionCache(cache)),
+    ...(deferred && FINDINGS_ONLY),
+  };
   const analysed = statistics.time("ownership", () => checkOwnership(unit, extracted, wanted, lifetimes));
   const ownership = deferred ? undefined : analysed;
   statistics.functionsAnalysed += ownership?.functionsAnalysed ?? 0;
   statistics.functionsReused += ownership?.functionsReused ?? 0;
 
-  const enforcement = { runtime: options.runtime, verify: options.checks === "verify" };
   const results = statistics.time("enforce", () =>
-    proved.map((each, index) =>
-      inFunction(each.body.declaration.name, () => enforceFunction(ast, each, lifetimes[index], enforcement)),
+    proofs.map(({ enforce, flow }, index) =>
+      inFunction(flow.body.declaration.name, () => enforce(lifetimes[index])),
     ),
   );
-  if (options.dumpAnalysis)
-    writeSync(2, results.map((each, index) => dumpDecisions(ast, each, proved[index])).join("\n"));
 
   const { mappedSource } = exported;
-  const report = reportOn({ job, mappedSource, inference, results, extracted, ownership }, session);
+  const { packedRows, ...report } = reportOn(
+    { job, mappedSource, inference, results, extracted, ownership, keepsRows: !!history },
+    session,
+  );
   const planned = insertsChecks(options, job) ? results : [];
   const guarded = insertsChecks(options, job) && options.runtime;
   const plan = statistics.time("plan", () => ({
     ...planUnit(unit, planned, preludeOptions(options)),
     ...(guarded ? planLocals(unit, inference.graph, options.escapingLocals) : NO_LOCALS_PLAN),
   }));
+  statistics.time("cache", () => history?.store(plan, packedRows));
   return { ...report, plan, functionCount: results.length };
 }
 
 /** A unit in which nothing has changed is not analysed again. */
 function analyseOrReuse(exported: ExportedUnit, job: UnitJob, session: Session): UnitAnalysis {
-  const { options, statistics, tool, publish, takeRecord } = session;
+  const { options, statistics, tool } = session;
   const cache = isFeatureProbe(job) ? undefined : openCache(options, exported.nodes.length < SMALL_UNIT);
-  const wanted = [analysisSettings(options), !publish, !takeRecord, options.baseline];
+  const wanted = settingsOf(session);
   // The analyser keeps its units' results itself, where it finds them without parsing.
   const key = cache && tool === "compiler" && statistics.time("cache", () => unitKey(exported, job, wanted));
   let analysis = cache && key && statistics.time("cache", () => readValue<UnitAnalysis>(cache, key));
@@ -149,7 +162,7 @@ function analyseOrReuse(exported: ExportedUnit, job: UnitJob, session: Session):
     statistics.functionsReused += analysis.functionCount;
   } else {
     statistics.unitsAnalysed++;
-    analysis = analyseUnit(exported, job, session, functionCache(cache));
+    analysis = analyseUnit(exported, job, session, cache);
     if (cache && key) writeValue(cache, key, analysis);
   }
   statistics.time("cache", () => cache?.commit());

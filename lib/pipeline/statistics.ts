@@ -9,8 +9,9 @@ export class Statistics {
   /** Functions whose summary was computed, and those whose summary came from the cache. */
   functionsAnalysed = 0;
   functionsReused = 0;
-  /** The prover goes over a whole unit, unless nothing in it has changed. */
+  /** In the units that were analysed: functions that the prover went over, and those that kept their checks. */
   functionsProved = 0;
+  proofsReused = 0;
   unitsAnalysed = 0;
   unitsReused = 0;
   functionsOverBudget = 0;
@@ -32,14 +33,12 @@ export class Statistics {
     writeAtomically(path, `${JSON.stringify(this, null, 2)}\n`, "statistics");
   }
 
-  countProved(results: readonly ProvedFunction[]): void {
-    for (const { body, steps, overBudget } of results) {
-      this.functionsProved++;
-      this.functionsOverBudget += Number(overBudget);
-      this.sites += body.sites.length;
-      this.proverSteps += steps;
-      this.largestProverSteps = Math.max(this.largestProverSteps, steps);
-    }
+  countProved({ body, steps, overBudget }: ProvedFunction): void {
+    this.functionsProved++;
+    this.functionsOverBudget += Number(overBudget);
+    this.sites += body.sites.length;
+    this.proverSteps += steps;
+    this.largestProverSteps = Math.max(this.largestProverSteps, steps);
   }
 
   time<Result>(phase: string, work: () => Result): Result {

@@ -3,7 +3,7 @@
 import type { Inference } from "../infer/infer";
 import { describeInterface } from "../infer/interface";
 import { encodeRecord, type UnitRecord, type UnitSites } from "../link/record";
-import type { FunctionDecisions } from "../plan/decisions";
+import type { CheckedFunction } from "./checked-function";
 import type { PlacedFinding } from "./diagnostics";
 
 type Described = Omit<UnitRecord, "files" | "findings" | "interface">;
@@ -11,7 +11,7 @@ type Described = Omit<UnitRecord, "files" | "findings" | "interface">;
 export function unitRecord(
   described: Described,
   inference: Inference,
-  results: readonly FunctionDecisions[],
+  results: readonly CheckedFunction[],
   findings: readonly PlacedFinding[],
   sites: UnitSites,
 ): Buffer {
@@ -21,7 +21,7 @@ export function unitRecord(
     ...each,
     file: names.get(each.file) ?? each.file,
   });
-  const resultOf = new Map(results.map((result) => [result.body, result]));
+  const resultOf = new Map(results.map((result) => [result.body, result.tally]));
   const record: UnitRecord = {
     ...described,
     files: mappedFiles,
@@ -34,8 +34,7 @@ export function unitRecord(
     ),
     interface: describeInterface(inference, {
       isReachable: (body, site) => resultOf.get(body)?.reachable[site.instruction.block.index] === 1,
-      assumesSingle: (body, site) =>
-        resultOf.get(body)?.decisions[site.id].spatial?.assumes?.includes("single-default") === true,
+      assumesSingle: (body, site) => resultOf.get(body)?.assumeSingle.has(site.id) === true,
     }),
   };
   return encodeRecord(record, {

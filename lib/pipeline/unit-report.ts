@@ -3,12 +3,13 @@
 import type { UnitJob } from "../clang/addon";
 import type { Inference } from "../infer/infer";
 import type { IrFunction } from "../ir/model";
+import { pack, readFrames } from "../link/frame";
 import type { UnitSites } from "../link/record";
 import { UnitRows } from "../link/rows";
 import type { OwnershipResult } from "../ownership";
 import type { ExtractedUnit } from "../ownership/extract/extract";
-import type { FunctionDecisions } from "../plan/decisions";
-import { type PlacedFinding, placedFindings, placedRejections } from "./diagnostics";
+import type { CheckedFunction } from "./checked-function";
+import { type PlacedFinding, placedProblems, placedRejections } from "./diagnostics";
 import { functionInput } from "./ledger-rows";
 import { ledgerConfig } from "./options";
 import { isFeatureProbe, isRequired, type Session, wantsRecord, wantsRows } from "./session";
@@ -21,23 +22,17 @@ export interface AnalysedUnit {
   /** The source's name as it may appear in the object. */
   readonly mappedSource: string;
   readonly inference: Inference;
-  readonly results: readonly FunctionDecisions[];
+  readonly results: readonly CheckedFunction[];
   readonly extracted: ExtractedUnit;
   readonly ownership: OwnershipResult | undefined;
+  /** A later compile may take rows from this one. */
+  readonly keepsRows: boolean;
 }
 
 export interface UnitReport {
   findings: PlacedFinding[];
   sites: UnitSites;
   record: Buffer | undefined;
-}
-
-function countGuards(results: readonly FunctionDecisions[]): number {
-  let guards = 0;
-  for (const { decisions } of results)
-    for (const { checks } of decisions)
-      for (const { kind, proven } of checks) guards += Number(kind === "guard" && !proven);
-  return guards;
 }
 
 /** Of the bytes that Clang read, so that a report can tell when a source has been edited since. */
@@ -47,12 +42,15 @@ function fileDigests(job: UnitJob): Map<string, string> {
 }
 
 export function reportOn(
-  { job, mappedSource, inference, results, extracted, ownership }: AnalysedUnit,
+  { job, mappedSource, inference, results, extracted, ownership, keepsRows }: AnalysedUnit,
   session: Session,
-): UnitReport {
+): UnitReport & { packedRows: Uint8Array | undefined } {
   const { options, statistics } = session;
   const { ast } = inference.unit;
-  const findings = placedFindings(ast, results, inference.kinds.problems);
+  const findings = [
+    ...placedProblems(ast, inference.kinds.problems),
+    ...results.flatMap((each) => each.findings),
+  ];
   const complete = wantsRows(session) || (wantsRecord(session, job) && options.recordsSites);
   const listed = complete ? results : results.filter((result) => isRequired(options, result));
   const digests = complete ? fileDigests(job) : undefined;
@@ -60,12 +58,12 @@ export function reportOn(
     "rows",
     (): UnitSites => ({
       functions: listed.map((result) => {
-        const input = functionInput(ast, result);
+        const input = functionInput(ast, result.body, result.tally.overBudget, result.rows());
         input.fileDigest = digests?.get(input.file);
         return input;
       }),
       suggestions: complete ? withPrototypes(ast, kindSuggestions(inference)) : [],
-      guards: countGuards(results),
+      guards: results.reduce((sum, { tally }) => sum + tally.guards, 0),
       a5: countZeroInitGaps(ast, listed, ledgerConfig(options)),
     }),
   );
@@ -82,18 +80,20 @@ export function reportOn(
     ? statistics.time("record", () => unitRecord(described, inference, results, findings, sites))
     : undefined;
 
+  const packedRows = !keepsRows ? undefined : record ? readFrames(record)[0].sites : pack(sites);
+
   // The record keeps the prover's rows, which the link step explains afresh.
   const [explained] = ownership?.units ?? [];
   if (explained && explainsRows(session, results))
     new UnitRows(sites.functions).refine(explained.functions, options.runtime);
   listed.forEach((result, index) => {
     if (isRequired(options, result))
-      for (const rejection of placedRejections(ast, result, sites.functions[index], options.require))
+      for (const rejection of placedRejections(result.body, sites.functions[index], options.require))
         findings.push(rejection);
   });
-  if (!wantsRows(session)) return { findings, sites: { functions: [] }, record };
+  if (!wantsRows(session)) return { findings, sites: { functions: [] }, record, packedRows };
   const suggestions = [...(sites.suggestions ?? []), ...withPrototypes(ast, explained?.suggestions ?? [])];
-  return { findings, sites: { ...sites, suggestions }, record };
+  return { findings, sites: { ...sites, suggestions }, record, packedRows };
 }
 
 /** Whether anything reads what the ownership analysis says of each site. */

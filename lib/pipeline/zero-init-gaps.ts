@@ -5,7 +5,7 @@ import { Kind, type NodeId } from "../clang/nodes";
 import type { IrFunction } from "../ir/model";
 import type { LedgerConfig, ZeroInitGaps } from "../ledger/model/types";
 import type { Contract } from "../library";
-import type { Decision, FunctionDecisions } from "../plan/decisions";
+import type { CheckedFunction } from "./checked-function";
 
 /** The pointer locals in scope at some point, the latest first. */
 interface InScope {
@@ -72,13 +72,9 @@ function allocatesUncleared({ result, parameters }: Contract): boolean {
   );
 }
 
-function isZeroedAtCall({ instead }: Decision): boolean {
-  return instead?.kind === "call" && instead.helper.startsWith("zero");
-}
-
 export function countZeroInitGaps(
   ast: Ast,
-  results: readonly FunctionDecisions[],
+  results: readonly CheckedFunction[],
   { runtime, zeroInit }: LedgerConfig,
 ): ZeroInitGaps {
   const definesAllocator = results.some(
@@ -87,14 +83,14 @@ export function countZeroInitGaps(
   // The runtime's allocator clears every block, unless the program brings its own.
   const heapIsZeroed = zeroInit && runtime && !definesAllocator;
   const gaps = { nonLoweredAllocations: 0, bypassedDeclarations: 0 };
-  for (const { body, decisions } of results) {
+  for (const { body, tally } of results) {
     gaps.bypassedDeclarations += countBypassed(ast, body);
     if (heapIsZeroed) continue;
     for (const {
       id,
       instruction: { contract },
     } of body.sites)
-      if (contract && allocatesUncleared(contract) && !(zeroInit && isZeroedAtCall(decisions[id])))
+      if (contract && allocatesUncleared(contract) && !(zeroInit && tally.zeroed.has(id)))
         gaps.nonLoweredAllocations++;
   }
   return gaps;

@@ -46,7 +46,7 @@ function siteArguments(
   const column = Math.min(ast.column(site.node), 0xffff);
   return [
     build.text(ast.mappedFiles[ast.file(site.node)]),
-    build.words(ast.line(site.node), (column << 16) | bits),
+    build.position(ast.line(site.node), (column << 16) | bits),
   ];
 }
 

@@ -219,6 +219,9 @@ export interface ProvedFunction {
   readonly steps: number;
 }
 
+/** What the ownership analysis takes from a proof. */
+export type ProvedFlow = Pick<ProvedFunction, "body" | "faults" | "reachable" | "overBudget">;
+
 /** Whether a test can be placed at the site, and should be. */
 export function isCheckable(ast: Ast, { unsafe, instruction }: Site): boolean {
   if (instruction.op !== Op.Call) return !unsafe && !instruction.type.addressSpace;

@@ -21,7 +21,7 @@ import { type Semantics, Values } from "./values/values";
 
 const SEMANTICS: Semantics = { integer: evaluateInteger, pointer: evaluatePointer };
 
-type Proof = { readonly proved: ProvedFunction; readonly passed: SiteJudge["passed"] };
+export type Proof = { readonly proved: ProvedFunction; readonly passed: SiteJudge["passed"] };
 
 /** `how` is the walk that was made, or why none could be. */
 function conclude(values: Values, judge: SiteJudge, how: Walk | UnresolvedReason, steps: number): Proof {
@@ -71,20 +71,38 @@ function prove(subject: Subject, given: readonly ArgumentFacts[] | undefined): P
   }
 }
 
-/** Callers come before their callees, which may then rely on what every call passes. */
-export function proveUnit(inference: Inference, options: ProverOptions): ProvedFunction[] {
-  const unit = { inference, options, lists: new ArgumentLists(inference.graph) };
-  const given = new Map<IrFunction, ArgumentFacts[]>();
-  const results = new Map<IrFunction, ProvedFunction>();
+/** A function whose callers have been settled. */
+export interface ProofTask {
+  readonly body: IrFunction;
+  /** What every call passes. */
+  readonly given: readonly ArgumentFacts[] | undefined;
+  readonly lists: ArgumentLists;
+  prove(): Proof;
+}
+
+/**
+ * Callers come before their callees, which may then rely on what every call passes. `settle` proves a function, unless
+ * it knows the result.
+ */
+export function proveUnit<Result extends Pick<Proof, "passed">>(
+  inference: Inference,
+  options: ProverOptions,
+  settle: (task: ProofTask) => Result,
+): Result[] {
+  const lists = new ArgumentLists(inference.graph);
+  const unit = { inference, options, lists };
+  const passedTo = new Map<IrFunction, ArgumentFacts[]>();
+  const results = new Map<IrFunction, Result>();
   for (const body of inference.graph.bottomUp.flat().reverse())
     inFunction(body.declaration.name, () => {
       addStoreSites(inference.unit.ast, body, inference.kinds);
-      const { passed, proved } = prove(subjectOf(unit, body), given.get(body));
-      for (const { callee, facts } of passed) {
-        const earlier = given.get(callee);
-        given.set(callee, earlier?.map((each, index) => joinArguments(each, facts[index])) ?? facts);
+      const given = passedTo.get(body);
+      const result = settle({ body, given, lists, prove: () => prove(subjectOf(unit, body), given) });
+      for (const { callee, facts } of result.passed) {
+        const earlier = passedTo.get(callee);
+        passedTo.set(callee, earlier?.map((each, index) => joinArguments(each, facts[index])) ?? facts);
       }
-      results.set(body, proved);
+      results.set(body, result);
     });
-  return inference.unit.functions.map((body) => results.get(body) as ProvedFunction);
+  return inference.unit.functions.map((body) => results.get(body) as Result);
 }

@@ -14,7 +14,7 @@ namespace {
 // clang-format off
 enum class Code {
   Node, Bind, Sequence, Integer, Text, Function, Call, AddressOf, Deref, Variable, Temporary, Assign,
-  ElementCount, SizeOf, CastLike, Conditional, Prepend, Declare,
+  ElementCount, SizeOf, CastLike, Conditional, Prepend, Declare, Position,
 };
 enum TemporaryType { IntegerTemporary = -1, PointerTemporary = -2 };
 // clang-format on
@@ -249,7 +249,8 @@ private:
       return bind(next());
     case Code::Sequence:
       return sequence();
-    case Code::Integer: {
+    case Code::Integer:
+    case Code::Position: {
       uint64_t low = uint32_t(next());
       return integer(uint64_t(next()) << 32 | low);
     }

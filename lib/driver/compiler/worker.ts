@@ -1,7 +1,7 @@
 // A resident worker: takes one job at a time from launchers, until it is idle, outdated or worn.
 import { rmSync, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { markResident } from "../../pipeline/caching";
+import { markResident } from "../../pipeline/reuse/caching";
 import { hasGrown, idleMilliseconds } from "../lifetime";
 import { processAddon } from "../process-addon";
 

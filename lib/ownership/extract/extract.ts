@@ -14,7 +14,7 @@ import type { Inference } from "../../infer/infer";
 import { type IrUnit, Op, rootOf, type Value } from "../../ir/model";
 import { signatureOf } from "../../ir/signatures";
 import { isPlatformHeader } from "../../library";
-import type { ProvedFunction } from "../../prover/judgements";
+import type { ProvedFlow } from "../../prover/judgements";
 import { inFunction } from "../../support/internal-error";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import type { Annotated, FunctionInterface, Mode, OwnershipUnit, Spot } from "../ir/unit";
@@ -119,7 +119,7 @@ function isSimulable({ ast, functions, initialisers }: IrUnit): boolean {
 export function extractUnit(
   { unit: ir, statics }: Inference,
   strictAliasing: boolean,
-  proved: readonly ProvedFunction[],
+  proved: readonly ProvedFlow[],
 ): ExtractedUnit {
   const { ast } = ir;
   const names = new Names(ast);

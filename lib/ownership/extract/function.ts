@@ -25,7 +25,7 @@ import {
   type Site,
   type Value,
 } from "../../ir/model";
-import type { ProvedFunction } from "../../prover/judgements";
+import type { ProvedFlow } from "../../prover/judgements";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { type Instruction, Is, Opcode, Recipe } from "../ir/code";
 import { fromExact, typeCode } from "../ir/numbers";
@@ -462,7 +462,7 @@ class Extraction extends Emitter {
 export function extractFunction(
   ast: Ast,
   names: Names,
-  { body, reachable, overBudget, faults }: ProvedFunction,
+  { body, reachable, overBudget, faults }: ProvedFlow,
   exact: boolean,
 ): ExtractedFunction {
   const reported = new Set(

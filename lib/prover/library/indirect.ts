@@ -10,7 +10,7 @@ import { judgeAllocation, judgeArguments } from "./calls";
 const taken = new WeakMap<IrUnit, ReadonlyMap<FunctionDeclaration, Contract>>();
 
 /** The library functions that the unit names other than to call them. */
-function addressesTaken(unit: IrUnit): ReadonlyMap<FunctionDeclaration, Contract> {
+export function addressesTaken(unit: IrUnit): ReadonlyMap<FunctionDeclaration, Contract> {
   const { ast } = unit;
   const known = taken.get(unit);
   if (known) return known;

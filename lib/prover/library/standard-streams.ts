@@ -56,6 +56,10 @@ function summarise(inference: Inference): StreamUses {
   return uses;
 }
 
+export function streamUseOf(inference: Inference, body: IrFunction): StreamUse | undefined {
+  return (summaries.get(inference) ?? summarise(inference)).get(body);
+}
+
 export function judgeStandardStreams(judge: CallJudge): void {
   const { values, call } = judge;
   const { inference, body } = values.subject;

@@ -1,11 +1,11 @@
 // What is kept in the cache, and when looking there pays.
 import { statSync } from "node:fs";
-import { Cache, cacheKey } from "../cache/cache";
-import type { UnitJob } from "../clang/addon";
-import type { ExportedUnit } from "../clang/ast";
-import type { ResultCache } from "../ownership";
-import { builtFile } from "../support/installation";
-import { ledgerConfig, type Options } from "./options";
+import { Cache, cacheKey } from "../../cache/cache";
+import type { UnitJob } from "../../clang/addon";
+import type { ExportedUnit } from "../../clang/ast";
+import type { ResultCache } from "../../ownership";
+import { builtFile } from "../../support/installation";
+import { ledgerConfig, type Options } from "../options";
 
 /** Options that name what a compile writes, and so change nothing in its analysis. */
 const NAMES_OUTPUT = /^-(o|M[FTQ])$/;
@@ -52,6 +52,17 @@ export function analysisSettings(options: Options): unknown {
   const { escapingLocals, recordsSites, warningFlags, clangArguments } = options;
   const flags = clangArguments.filter((_, index) => !NAMES_OUTPUT.test(clangArguments[index - 1]));
   return [ledgerConfig(options), options.zeroInit, escapingLocals, recordsSites, warningFlags, flags];
+}
+
+/** Where a source's last compile left its functions. Each has a key of its own there, for all but these settings. */
+export function historyKey(unit: ExportedUnit, job: UnitJob, settings: unknown): string {
+  return valueKey([
+    settings,
+    { ...job, output: "" },
+    process.cwd(),
+    unit.pointerBits,
+    unit.flexibleArrayLevel,
+  ]);
 }
 
 /**
