@@ -16,6 +16,8 @@ export interface Bug {
    */
   edit: string;
   line?: number;
+  /** Other lines on which the same bug shows. A tool may name any of them. */
+  also?: number[];
   from?: string;
   to?: string;
   /** The patch in Debian's source package that mends the bug. The pinned tarball lacks it, so nothing is edited. */

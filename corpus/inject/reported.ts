@@ -17,10 +17,10 @@ const WORDS: Record<string, RegExp> = {
   null: /null/i,
 };
 
-/** A warning of the bug's kind is on the edited or the faulty line, or one of its notes is. */
+/** A warning of the bug's kind is on the edited or a faulty line, or one of its notes is. */
 function names(output: string, bug: Bug): boolean {
-  const { file, at, line = at } = bug;
-  const place = new RegExp(`(^|[/ ])${basename(file)}:(${at}|${line}):`, "m");
+  const { file, at, line = at, also = [] } = bug;
+  const place = new RegExp(`(^|[/ ])${basename(file)}:(${[at, line, ...also].join("|")}):`, "m");
   // GCC lists the calls that it inlined above the warning that they belong to.
   const ordered = output.replace(/^((?: +inlined from .*\n)+)(.*\n)/gm, "$2$1");
   return ordered.split(/^(?=.*:\d+:\d+: (?:warning|error): )/m).some((report) => {
