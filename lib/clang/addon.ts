@@ -108,6 +108,8 @@ export interface Addon {
   readLinkInput<Contents>(path: string, member?: number): Contents;
   /** Adds the section of records to a shared library, or says why it cannot. */
   attachRecords(path: string, records: Uint8Array): string | undefined;
+  /** Gives the pages that `malloc` holds free back to the system. */
+  trimHeap(): void;
   /** An exception from a hook ends the run, and is thrown again from here. */
   runDriver(args: readonly string[], hooks: DriverHooks): DriverResult;
 }

@@ -22,6 +22,9 @@ if (Number.parseInt(process.versions.node, 10) < 21) {
   setFlagsFromString("--max-bytecode-size-for-early-opt=0");
 } else setFlagsFromString("--invocation-count-for-turbofan=12000");
 
+// The heap has its sizes by now. They vary by worker, and V8 refuses a code cache that was made under other flags.
+setFlagsFromString("--min-semi-space-size=0 --max-semi-space-size=0");
+
 const bundle = join(__dirname, `${BUNDLES[process.argv[2]]}.cjs`);
 const cache = `${bundle}.cache`;
 

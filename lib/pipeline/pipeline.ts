@@ -21,7 +21,7 @@ import type { ProvedFlow } from "../prover/judgements";
 import { inFunction } from "../support/internal-error";
 import type { CheckedFunction } from "./checked-function";
 import { printDiagnostics } from "./diagnostics";
-import { collectGarbage } from "./garbage";
+import { releaseAfterAnalysis } from "./garbage";
 import { checkOwnership, findRawSites } from "./ownership";
 import { proveOrRecall } from "./proofs";
 import {
@@ -45,8 +45,6 @@ interface UnitAnalysis extends UnitReport {
 
 /** In words of the flat AST: about fifty lines. */
 const SMALL_UNIT = 4096;
-/** About twenty thousand lines. */
-const LARGE_UNIT = 400 * SMALL_UNIT;
 
 const FINDINGS_ONLY = { rows: false, leaks: false, dump: undefined };
 
@@ -193,6 +191,6 @@ export function checkUnit(exported: ExportedUnit, job: UnitJob, session: Session
   });
 
   if (record) session.takeRecord?.(job, record);
-  if (job.generatesCode && exported.nodes.length > LARGE_UNIT) statistics.time("collect", collectGarbage);
+  if (job.generatesCode) statistics.time("collect", () => releaseAfterAnalysis(exported.nodes.length));
   return { ...plan, record: embedsRecord(options, job) ? record : undefined };
 }

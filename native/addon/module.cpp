@@ -8,6 +8,7 @@
 #include "watched_files.h"
 
 #include <llvm/Support/TargetSelect.h>
+#include <malloc.h>
 
 namespace weavec {
 
@@ -24,6 +25,7 @@ static Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports["readLinkInput"] = Napi::Function::New(env, readLinkInput);
   exports["attachRecords"] = Napi::Function::New(env, attachRecords);
   exports["filesUnchanged"] = Napi::Function::New(env, filesUnchanged);
+  exports["trimHeap"] = Napi::Function::New(env, [](const Napi::CallbackInfo &) { malloc_trim(0); });
   return exports;
 }
 

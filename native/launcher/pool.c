@@ -83,8 +83,9 @@ static noreturn void becomeWorker(const Installation *installation, const Slot *
   for (int number = 1; number < RESERVED_DESCRIPTORS; number++)
     dup2(nothing, number);
   // A serial build has one worker, and only a parallel one has a reason to trade time for memory.
-  becomeNode(installation, "worker", (char *[]){(char *)slot->socketPath, NULL}, &(Descriptors){0},
-             slot->index > 0);
+  bool savesMemory = slot->index > 0;
+  char *arguments[] = {(char *)slot->socketPath, savesMemory ? "saves-memory" : NULL, NULL};
+  becomeNode(installation, "worker", arguments, &(Descriptors){0}, savesMemory);
 }
 
 int startWorker(const Installation *installation, const Slot *slot) {

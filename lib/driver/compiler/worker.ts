@@ -1,6 +1,7 @@
 // A resident worker: takes one job at a time from launchers, until it is idle, outdated or worn.
 import { rmSync, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { releaseAfterJob } from "../../pipeline/garbage";
 import { markResident } from "../../pipeline/reuse/caching";
 import { hasGrown, idleMilliseconds } from "../lifetime";
 import { processAddon } from "../process-addon";
@@ -42,6 +43,7 @@ export async function serve(socketPath: string, runJob: JobRunner): Promise<void
       if (retires) stopListening();
       processAddon.endJob(status);
       if (retires) return;
+      releaseAfterJob();
       idleUntil = Date.now() + patience;
     } else if (Date.now() > idleUntil || !ownsSocket() || !isCurrentBuild()) {
       return;
