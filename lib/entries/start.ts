@@ -13,17 +13,23 @@ const BUNDLES: Record<string, string> = {
   "weavec-job": "job",
 };
 
-// Optimising JavaScript took more CPU time than running it. With no inlining, and only for functions four
-// times hotter than V8 asks, small ones too, it pays for itself within one small project.
-setFlagsFromString("--no-turbo-inlining");
-setFlagsFromString("--no-turbo-inline-array-builtins");
-if (Number.parseInt(process.versions.node, 10) < 21) {
-  setFlagsFromString("--interrupt-budget=270000");
-  setFlagsFromString("--max-bytecode-size-for-early-opt=0");
-} else setFlagsFromString("--invocation-count-for-turbofan=12000");
-
-// The heap has its sizes by now. They vary by worker, and V8 refuses a code cache that was made under other flags.
-setFlagsFromString("--min-semi-space-size=0 --max-semi-space-size=0");
+const V8_FLAGS = [
+  // Optimising JavaScript took more CPU time than running it. With little inlining, and only for functions several
+  // times hotter than V8 asks, small ones too, it pays for itself within one small project.
+  ...(Number.parseInt(process.versions.node, 10) < 21
+    ? ["--interrupt-budget=500000", "--max-bytecode-size-for-early-opt=0"]
+    : ["--invocation-count-for-turbofan=12000"]),
+  "--max-inlined-bytecode-size=60",
+  "--max-inlined-bytecode-size-cumulative=200",
+  "--no-turbo-inline-array-builtins",
+  "--no-turbo-loop-peeling",
+  // The next unit needs the same functions.
+  "--no-flush-bytecode",
+  // The heap has its sizes by now. They vary by worker, and V8 refuses a code cache that was made under other flags.
+  "--min-semi-space-size=0",
+  "--max-semi-space-size=0",
+];
+setFlagsFromString(V8_FLAGS.join(" "));
 
 const bundle = join(__dirname, `${BUNDLES[process.argv[2]]}.cjs`);
 const cache = `${bundle}.cache`;
