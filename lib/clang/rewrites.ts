@@ -12,7 +12,6 @@ const enum Code {
   Function,
   Call,
   AddressOf,
-  Deref,
   Variable,
   Temporary,
   Assign,
@@ -49,16 +48,13 @@ export const build = {
   /** An integer whose high word is a line, which changes when the function moves. */
   position: (line: number, low: number): Built => [Code.Position, low | 0, line],
   text: (text: string): Built => [Code.Text, text],
-  /** A function of the prelude or the unit, or a builtin. */
-  function: (name: string): Built => [Code.Function, name],
-  /** Arguments are cast to the parameters' types. */
+  /** Of a function of the prelude or the unit, or a builtin. Arguments are cast to the parameters' types. */
   call: (name: string, ...args: Built[]): Built =>
     joined([Code.Call, Code.Function, name, args.length], ...args),
   /** Arguments are converted as in any call. */
   callThrough: (callee: Built, ...args: Built[]): Built =>
     joined([Code.Call], callee, [args.length], ...args),
   addressOf: (place: Built): Built => joined([Code.AddressOf], place),
-  deref: (pointer: Built): Built => joined([Code.Deref], pointer),
   variable: (declaration: Declaration): Built => [Code.Variable, declaration.id],
   temporary: (index: number): Built => [Code.Temporary, index],
   assign: (place: Built, value: Built): Built => joined([Code.Assign], place, value),
@@ -66,8 +62,7 @@ export const build = {
   elementCount: (node: NodeId): Built => [Code.ElementCount, node],
   /** The size of the type of the node, or of the variable that it declares. */
   sizeOf: (node: NodeId): Built => [Code.SizeOf, node],
-  castLike: (node: NodeId, value: Built): Built => joined([Code.CastLike, node, 0], value),
-  castToPointerTo: (node: NodeId, value: Built): Built => joined([Code.CastLike, node, 1], value),
+  castLike: (node: NodeId, value: Built): Built => joined([Code.CastLike, node], value),
   conditional: (test: Built, yes: Built, no: Built): Built => joined([Code.Conditional], test, yes, no),
   /** As the whole rewrite of a block: puts the steps before its statements. */
   prepend: (steps: readonly Built[]): Built => joined([Code.Prepend, steps.length], ...steps),
@@ -136,7 +131,6 @@ export function relocated(
         expression();
         return repeat(number(), expression);
       case Code.AddressOf:
-      case Code.Deref:
         return expression();
       case Code.Variable:
         return declaration();
@@ -147,7 +141,6 @@ export function relocated(
         return repeat(2, expression);
       case Code.CastLike:
         node();
-        number();
         return expression();
       case Code.Conditional:
         return repeat(3, expression);

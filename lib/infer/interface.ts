@@ -1,10 +1,13 @@
 // What a unit promises to other units and expects of them, as plain data for the link step to compare.
+
 import { type Declaration, type Field, type FunctionDeclaration, isInteger } from "../clang/declarations";
 import { argumentNode, calleeOf, type IrFunction, Op, rootOf, type Site, type Value } from "../ir/model";
 import { type Affine, offsetOf } from "./affine";
 import { constantBytes } from "./allocators";
 import type { PointerKind, Size } from "./declared-kinds";
+import { elementSize } from "./declared-kinds";
 import type { Inference } from "./infer";
+import { isBeyondSingle } from "./requirements";
 import { objectWidth } from "./slots";
 
 /** The file is an index into the unit's files. */
@@ -130,7 +133,7 @@ function signatureOf({ kinds }: Inference, declaration: FunctionDeclaration): De
     at: placeOf(declaration),
     parameters: declaration.parameters.map(({ name, type }, index) => ({
       name,
-      unit: Math.max(type.inner.size, 1),
+      unit: Number(elementSize(type)),
       ...promiseOf(declared?.parameters[index]),
     })),
     result: promiseOf(declared?.result),
@@ -139,12 +142,13 @@ function signatureOf({ kinds }: Inference, declaration: FunctionDeclaration): De
 
 function needsOf({ requirements }: Inference, body: IrFunction): Need[] {
   const largest = new Map<string, Need>();
-  for (const { parameter, bytes, when, end } of requirements.of(body)) {
+  for (const requirement of requirements.of(body)) {
+    const { parameter, bytes, when, end } = requirement;
     const need: Need = {
       parameter: Number(parameter.constant),
       bytes: bytes && amountOf(bytes),
       when: end ? null : when && (amountOf(when) ?? null),
-      beyondSingle: !bytes || !!bytes.variable || bytes.constant > objectWidth(parameter.type.inner),
+      beyondSingle: isBeyondSingle(requirement),
     };
     const size = need.bytes && decodeBytes(need.bytes);
     const shape = `${need.parameter} ${size?.parameter} ${size?.scale} ${need.when}`;

@@ -4,22 +4,30 @@ import type { Ast } from "../clang/ast";
 import type { Declaration } from "../clang/declarations";
 import { isEquality } from "../ir/integers";
 import { type Binary, type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
-import { isRelease, parseFormat } from "../library";
+import { isRelease, type Operand, parseFormat } from "../library";
 import { append } from "../support/collections";
 import { findRepresentatives, type Representatives } from "./representatives";
 
-/** An address that is printed as a number can be read back. */
-function mayPrintAddress(ast: Ast, { contract, args }: Value, index: number): boolean {
+/** What a call of the printf family converts its argument as, if its format is a literal. */
+export function printedOperands(
+  ast: Ast,
+  { contract, args }: Value,
+  index: number,
+): (Operand | undefined)[] | undefined {
   const format = contract?.format;
-  if (format?.kind !== "printf" || index < format.first) return false;
-  const { storage } = args[format.index];
+  const storage = format?.kind === "printf" ? args[format.index].storage : undefined;
   const parsed = storage?.kind === "text" ? parseFormat("printf", ast.literal(storage.node)) : undefined;
-  return (
-    parsed?.status !== "parsed" ||
-    parsed.conversions.some(
-      ({ argument, operand }) => argument === index - format.first && operand?.kind !== "string",
-    )
-  );
+  if (!format || parsed?.status !== "parsed") return undefined;
+  return parsed.conversions
+    .filter(({ argument }) => argument === index - format.first)
+    .map(({ operand }) => operand);
+}
+
+/** An address that is printed as a number can be read back. */
+function mayPrintAddress(ast: Ast, call: Value, index: number): boolean {
+  const format = call.contract?.format;
+  if (format?.kind !== "printf" || index < format.first) return false;
+  return printedOperands(ast, call, index)?.some((operand) => operand?.kind !== "string") ?? true;
 }
 
 export class Origins {

@@ -3,8 +3,9 @@
 import type { Ast } from "../clang/ast";
 import type { Variable } from "../clang/declarations";
 import { dominates, type IrFunction, Op, operandsOf, type Value } from "../ir/model";
-import { type LibraryTerm, type Parameter, parseFormat } from "../library";
+import type { LibraryTerm, Parameter } from "../library";
 import { INFERENCE_LIMITS } from "../support/limits";
+import { printedOperands } from "./origins";
 
 /** Smaller ones are left to the optimiser, which deletes the zeroing of what plain stores overwrite. */
 const LARGE = 512;
@@ -55,20 +56,11 @@ function leavesString({ call, index }: Use): boolean {
   return format?.kind === "printf" && hasRoom;
 }
 
-function readsString(ast: Ast, { call, index }: Use): boolean {
-  const format = call.contract?.format;
-  const parameter = parameterOf({ call, index });
+function readsString(ast: Ast, use: Use): boolean {
+  const parameter = parameterOf(use);
   if (parameter) return parameter.string !== undefined && parameter.unit === 1;
-  if (format?.kind !== "printf") return false;
-  const { storage } = call.args[format.index];
-  const parsed = storage?.kind === "text" ? parseFormat("printf", ast.literal(storage.node)) : undefined;
-  return (
-    parsed?.status === "parsed" &&
-    parsed.conversions.every(
-      ({ argument, operand }) =>
-        argument !== index - format.first || (operand?.kind === "string" && operand.unit === 1),
-    )
-  );
+  const operands = printedOperands(ast, use.call, use.index);
+  return operands?.every((operand) => operand?.kind === "string" && operand.unit === 1) ?? false;
 }
 
 /** A value such that, after the call, that many bytes are written. One past the buffer's size fails any use's check. */

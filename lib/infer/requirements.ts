@@ -20,6 +20,7 @@ import { INFERENCE_LIMITS } from "../support/limits";
 import { type Affine, affineOf, constantAffine, offsetOf, scaled, sum, upTo } from "./affine";
 import type { CallGraph } from "./call-graph";
 import { Effect, type Effects } from "./effects";
+import { objectWidth } from "./slots";
 
 /** Its affine terms are over the function's parameters. Each one also needs the pointer not to be null. */
 export interface Requirement {
@@ -58,6 +59,11 @@ interface CountedLoop {
 
 const isParameterTerm = (term: Affine): boolean =>
   !term.variable || (term.variable.op === Op.Parameter && term.scale > 0n);
+
+/** Whether it asks for more than the one object that any pointer is taken to have. */
+export function isBeyondSingle({ bytes, parameter }: Requirement): boolean {
+  return !bytes || !!bytes.variable || bytes.constant > objectWidth(parameter.type.inner);
+}
 
 /** A word load may run past the end of its object. */
 export function isTolerated(site: Site): boolean {

@@ -5,7 +5,7 @@ import type { Variable } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
 import { append } from "../support/collections";
 import { LOWERING_LIMITS } from "../support/limits";
-import { type Binary, type Distance, Op, type Value } from "./model";
+import { type Binary, type Distance, Op, resultOrigin, type Value } from "./model";
 import type { Survey } from "./survey";
 
 /** What is stored in each local of a function whose variables are not in SSA form. */
@@ -67,7 +67,7 @@ export function findDistance(
 /** The pointer that this one is a constant step from, or was found in by a search. */
 function precursor({ op, a, b, args, contract }: Value): Value | undefined {
   if (op === Op.Field || (op === Op.Element && b?.op === Op.Constant)) return a;
-  const origin = contract?.pure && contract.result.kind === "pointer" ? contract.result.origin : undefined;
+  const origin = contract?.pure ? resultOrigin(contract) : undefined;
   return origin?.kind === "interior" ? args[origin.index] : undefined;
 }
 

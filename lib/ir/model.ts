@@ -1,8 +1,10 @@
 // The IR: a control-flow graph in SSA form for each function, with the sites that the ledger will list.
+
 import type { Ast } from "../clang/ast";
 import type { Declaration, FunctionDeclaration, Type, Variable } from "../clang/declarations";
 import { Flag, NO_NODE, type NodeId, Operator } from "../clang/nodes";
 import type { SiteKind } from "../ledger/model/vocabulary";
+import type { Origin } from "../library";
 import type { Contract } from "../library/contract";
 
 /**
@@ -295,6 +297,11 @@ export function yieldsValue({ op }: Value): boolean {
   }
 }
 
+/** Whether it puts a `type` at `a`. */
+export function isStore({ op }: Value): boolean {
+  return op === Op.Store || op === Op.Copy || op === Op.Clear;
+}
+
 /** Zero, or null. */
 export function isZero(value: Value | undefined): boolean {
   return value?.op === Op.Constant && value.constant === 0n;
@@ -322,6 +329,11 @@ export function rootOf(pointer: Value): Value {
 
 export function calleeOf(call: Value): FunctionDeclaration | undefined {
   return call.declaration as FunctionDeclaration | undefined;
+}
+
+/** Where the pointer that a function of the library returns comes from. */
+export function resultOrigin(contract: Contract | undefined): Origin | undefined {
+  return contract?.result.kind === "pointer" ? contract.result.origin : undefined;
 }
 
 /** The node of a call's argument. A `cleanup` function's call has none. */

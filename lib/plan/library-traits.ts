@@ -1,23 +1,21 @@
 // What the guard passes may assume of the library functions that a unit calls.
+
 import type { LibraryTraits } from "../clang/addon";
 import type { FunctionDeclaration } from "../clang/declarations";
 import { Effect, effectOfContract } from "../infer/effects";
 import type { IrUnit } from "../ir/model";
-import type { Contract, Origin } from "../library";
-
-function originOf({ result }: Contract): Origin | undefined {
-  return result.kind === "pointer" ? result.origin : undefined;
-}
+import { resultOrigin } from "../ir/model";
+import type { Contract } from "../library";
 
 function locatesVariable(contract: Contract): boolean {
-  const origin = originOf(contract);
+  const origin = resultOrigin(contract);
   return origin?.kind === "static" && (origin.state === "errno" || origin.state === "ctype");
 }
 
 /** A guard from before such a call stands in for those after it, so any doubt counts against it. */
 function keepsObjects(contract: Contract): boolean {
   if (effectOfContract(contract) & ~Effect.Writes) return false;
-  const origin = originOf(contract);
+  const origin = resultOrigin(contract);
   if (!origin || contract.pure || "index" in origin) return true;
   // What the library manages itself, such as a message or a locale, may replace the one that it gave before.
   return origin.kind === "fresh" && origin.family === "free";

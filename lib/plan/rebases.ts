@@ -1,8 +1,9 @@
 // Tells the guard passes which steps may move a pointer into another object, so that each result is a root of its own.
+
 import type { Ast } from "../clang/ast";
 import { Flag } from "../clang/nodes";
 import { build } from "../clang/rewrites";
-import { type IrFunction, Op, type Value } from "../ir/model";
+import { type IrFunction, Op, resultOrigin, type Value } from "../ir/model";
 import type { FunctionPlan } from "./function-plan";
 
 /** As in native/addon/guards/roots/derivation.cpp: a step's index, and whether it may lead to a new block. */
@@ -10,8 +11,7 @@ export const REBASE_MARKER = "void __weavec_rebase(u64, int) __attribute__((__no
 
 /** Once a wrapper is inlined, LLVM may find that its result is an allocation too. */
 function mayBeNew(block: Value | undefined): boolean {
-  const result = block?.contract?.result;
-  return result ? result.kind === "pointer" && result.origin.kind === "fresh" : block?.op === Op.Call;
+  return block?.contract ? resultOrigin(block.contract)?.kind === "fresh" : block?.op === Op.Call;
 }
 
 export function markRebasingSteps(ast: Ast, { rebases }: IrFunction, plan: FunctionPlan): void {

@@ -13,7 +13,7 @@ namespace {
 
 // clang-format off
 enum class Code {
-  Node, Bind, Sequence, Integer, Text, Function, Call, AddressOf, Deref, Variable, Temporary, Assign,
+  Node, Bind, Sequence, Integer, Text, Function, Call, AddressOf, Variable, Temporary, Assign,
   ElementCount, SizeOf, CastLike, Conditional, Prepend, Declare, Position,
 };
 enum TemporaryType { IntegerTemporary = -1, PointerTemporary = -2 };
@@ -262,8 +262,6 @@ private:
       return call();
     case Code::AddressOf:
       return addressOf(build());
-    case Code::Deref:
-      return checked(sema.CreateBuiltinUnaryOp(location, UO_Deref, build()));
     case Code::Variable:
       return reference(cast<ValueDecl>(unit.declarations[next()]));
     case Code::Temporary:
@@ -278,8 +276,7 @@ private:
       return sizeOf(typeOf(next()));
     case Code::CastLike: {
       QualType type = typeOf(next());
-      bool pointerTo = next();
-      return convert(build(), pointerTo ? context.getPointerType(type) : type);
+      return convert(build(), type);
     }
     case Code::Conditional: {
       Expr *condition = build(), *yes = build(), *no = build();

@@ -147,7 +147,7 @@ function emitBound(
   site.indexNode = indexNode;
   site.index = index;
   site.count = count;
-  site.writes = use >= Use.Write;
+  site.writes = (use & Use.Write) !== 0;
 }
 
 function lowerSubscript(builder: Builder, node: NodeId, use: Use): Lvalue {
@@ -275,7 +275,7 @@ export function touch(
   site.address = place.address;
   site.size = size;
   site.reads = (use & Use.Read) !== 0;
-  site.writes = use >= Use.Write;
+  site.writes = (use & Use.Write) !== 0;
   site.alignment = place.alignment;
   site.residue = place.residue;
   site.guardedAfter = place.guardedAfter;

@@ -4,7 +4,7 @@ import { isError } from "../../findings/faults";
 import type { Site, Value } from "../../ir/model";
 import { type Facet, OUTCOME_RANK, type Template } from "../../ledger/model/vocabulary";
 import type { Contract } from "../../library";
-import { type CheckTerm, integerTerm } from "../../prover/domains/terms";
+import type { CheckTerm } from "../../prover/domains/terms";
 import {
   CERTAIN,
   type Claim,
@@ -55,10 +55,6 @@ const MAYBE_DEAD: Claim = { reason: "unanalysed" };
 
 export function helperTerm(helper: string, ...operands: CheckTerm[]): CheckTerm {
   return { kind: "call", helper, operands };
-}
-
-export function choiceTerm(test: CheckTerm, yes: CheckTerm, no = integerTerm(0)): CheckTerm {
-  return { kind: "choice", test, yes, no };
 }
 
 /** A call of the runtime that may fail, and so names the site. */

@@ -1,8 +1,9 @@
 // The guards of what the C library releases, keeps, or reaches through an argument.
+
 import type { Template } from "../../ledger/model/vocabulary";
-import { type CheckTerm, computedTerm, integerTerm, NO_LIMIT } from "../../prover/domains/terms";
+import { type CheckTerm, choiceTerm, computedTerm, integerTerm, NO_LIMIT } from "../../prover/domains/terms";
 import { isCertain, type JudgementOf } from "../../prover/judgements";
-import { choiceTerm, type Enforcer } from "./enforcer";
+import type { Enforcer } from "./enforcer";
 import { hasOwnGuard } from "./own-guards";
 import { Scan } from "./strings";
 

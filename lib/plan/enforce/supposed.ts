@@ -1,10 +1,10 @@
 // Calls through a pointer that may be a library function. The pointer keeps its value, so that it still compares equal
 // to the function: the call is checked only when it does.
 
-import { type CheckTerm, integerTerm, RESULT, valueTerm } from "../../prover/domains/terms";
+import { type CheckTerm, choiceTerm, integerTerm, RESULT, valueTerm } from "../../prover/domains/terms";
 import type { JudgementOf } from "../../prover/judgements";
 import { entryOf } from "../../support/collections";
-import { choiceTerm, type Enforce, Enforcer, helperTerm } from "./enforcer";
+import { type Enforce, Enforcer, helperTerm } from "./enforcer";
 import { zeroAllocation } from "./zeroing";
 
 /** A shared term is evaluated ahead of the check that uses it, so it needs the test too. */

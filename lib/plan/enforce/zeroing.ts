@@ -1,9 +1,10 @@
 // Without the runtime's allocator, new heap memory is zeroed at the call. The whole usable block is, since a later
 // `realloc` may grow into it.
+
 import type { Value } from "../../ir/model";
 import type { Contract, PointerValue } from "../../library";
-import { type CheckTerm, integerTerm, RESULT, sharedTerm } from "../../prover/domains/terms";
-import { choiceTerm, type Enforcer, helperTerm } from "./enforcer";
+import { type CheckTerm, choiceTerm, integerTerm, RESULT, sharedTerm } from "../../prover/domains/terms";
+import { type Enforcer, helperTerm } from "./enforcer";
 
 const NOTHING = integerTerm(0);
 

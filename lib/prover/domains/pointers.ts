@@ -101,6 +101,10 @@ export class Base {
     return this.givenLiteral || this.value.storage?.kind === "text";
   }
 
+  extentOf(grade: Grade): Extent | undefined {
+    return this.extents.find((extent) => extent.grade === grade);
+  }
+
   isInScope({ id }: Value): boolean {
     const { storage } = this.value;
     return this.life === Life.Scope && !!storage && storage.scopeStart <= id && id < storage.scopeEnd;
@@ -108,6 +112,8 @@ export class Base {
 }
 
 export class Pointer {
+  private text: string | undefined = undefined;
+
   constructor(
     readonly base: Base,
     /** In bytes. The address is the base's plus this, modulo the address space. */
@@ -115,6 +121,12 @@ export class Pointer {
     /** The declared extent of the trailing array that it is in. */
     readonly within: Extent | undefined,
   ) {}
+
+  /** Pointers to one place have one key. */
+  get key(): string {
+    this.text ??= `${this.base.value.id} ${this.offset.key}`;
+    return this.text;
+  }
 
   get isNull(): boolean {
     return this.base.nullness === Nullness.Null && this.offset.isZero;

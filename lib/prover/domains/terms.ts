@@ -69,6 +69,10 @@ export function sharedTerm(term: CheckTerm, type: "integer" | "pointer" = "integ
   return { kind: "shared", term, type };
 }
 
+export function choiceTerm(test: CheckTerm, yes: CheckTerm, no = integerTerm(0)): CheckTerm {
+  return { kind: "choice", test, yes, no };
+}
+
 /** A negative number counts as zero. */
 export function sizeTerm(term: CheckTerm, signed: boolean): CheckTerm {
   if (term.kind === "integer") return term.value < 0n ? integerTerm(0) : term;

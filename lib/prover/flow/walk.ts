@@ -3,7 +3,15 @@
 import { isInteger } from "../../clang/declarations";
 import { Effect } from "../../infer/effects";
 import { edgePositions, walkDominatorTree } from "../../ir/dominators";
-import { type Block, type IrFunction, isLoopHead, Op, type Value, yieldsValue } from "../../ir/model";
+import {
+  type Block,
+  type IrFunction,
+  isLoopHead,
+  isStore,
+  Op,
+  type Value,
+  yieldsValue,
+} from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { assumeEdge } from "../values/conditions";
 import { learnFromLibraryCall } from "../values/library-results";
@@ -106,8 +114,7 @@ export class Walk {
       if (isInteger(value.type)) values.integer(value);
       else if (value.type.shape === "pointer") values.pointer(value);
     }
-    if (value.op === Op.Store || value.op === Op.Copy || value.op === Op.Clear)
-      values.strings.afterStore(value);
+    if (isStore(value)) values.strings.afterStore(value);
     else if (value.contract) learnFromLibraryCall(values, value);
     return value.op !== Op.Call || !(values.subject.inference.effects.ofCall(value) & Effect.NeverReturns);
   }

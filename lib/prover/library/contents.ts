@@ -1,5 +1,5 @@
 // What a call needs of an object besides its size and its life: that it can be written, or has been.
-import { Op, rootOf, type Value } from "../../ir/model";
+import { isStore, Op, rootOf, type Value } from "../../ir/model";
 import type { CallJudge } from "../sites/call-judge";
 
 /** Whether an instruction can run before the call. It errs towards yes. */
@@ -21,7 +21,7 @@ export function judgeWritable(judge: CallJudge, argument: number): void {
 
 function mayWrite(instruction: Value, object: Value): boolean {
   const { op, a, args, contract } = instruction;
-  if (op === Op.Store || op === Op.Copy || op === Op.Clear) return rootOf(a as Value) === object;
+  if (isStore(instruction)) return rootOf(a as Value) === object;
   return (
     op === Op.Call &&
     args.some((each, index) => rootOf(each) === object && contract?.parameters[index]?.access !== "read")

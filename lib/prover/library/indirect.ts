@@ -4,6 +4,7 @@ import { fitsContract } from "../../ir/lower/calls";
 import { type IrUnit, Site, Value } from "../../ir/model";
 import { valueTypeOf } from "../../ir/signatures";
 import { type Contract, findContract, HOOKS, type Parameter } from "../../library";
+import { entryOf } from "../../support/collections";
 import { CallJudge } from "../sites/call-judge";
 import { judgeAllocation, judgeArguments } from "./calls";
 
@@ -42,14 +43,12 @@ const hooksByType = new WeakMap<Type, readonly (readonly [number, Contract])[]>(
 
 /** The functions that another unit may well have stored in a pointer to this type. */
 function hooksOf(type: Type): readonly (readonly [number, Contract])[] {
-  const known = hooksByType.get(type);
-  if (known) return known;
   const given = type.prototyped ? parameterTypesOf(type) : [];
   const result = type.inner.shape === "void" ? "void" : valueTypeOf(type.inner);
   const takesBuffer = given.some(
     ({ shape, inner }) => shape === "pointer" && (inner.shape === "void" || inner.size === 1),
   );
-  const found = (takesBuffer ? HOOKS : [])
+  return (takesBuffer ? HOOKS : [])
     .map((name, index) => [index, findContract(name, undefined) as Contract] as const)
     .filter(
       ([, contract]) =>
@@ -58,8 +57,6 @@ function hooksOf(type: Type): readonly (readonly [number, Contract])[] {
         contract.parameters.length === given.length &&
         contract.parameters.every((parameter, index) => suits(parameter, given[index])),
     );
-  hooksByType.set(type, found);
-  return found;
 }
 
 export function judgePossibleLibraryCall(judge: CallJudge): void {
@@ -67,7 +64,8 @@ export function judgePossibleLibraryCall(judge: CallJudge): void {
   if (!judge.checkable) return;
   const own = [...addressesTaken(values.subject.inference.unit)];
   const pointed = call.a?.type.inner;
-  const hooks = values.subject.guards && pointed?.shape === "function" ? hooksOf(pointed) : [];
+  const hooks =
+    values.subject.guards && pointed?.shape === "function" ? entryOf(hooksByType, pointed, hooksOf) : [];
   const others = hooks.filter(([, hook]) => own.every(([, { name }]) => name !== hook.name));
   for (const [callee, listed] of [...own, ...others]) {
     // glibc's `memcpy` and `memmove` may have one address.

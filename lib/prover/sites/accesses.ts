@@ -188,7 +188,7 @@ export function judgeAccess(scope: SiteScope, guards: Covered): Judgement[] {
   const { subject, facts } = values;
   const target = values.pointer(site.address as Value);
   const tolerated = isTolerated(site);
-  const key = subject.guards ? `${target.base.value.id} ${target.offset.key}` : "";
+  const key = subject.guards ? target.key : "";
   const epoch = values.epochOf(site.instruction.memory as Value);
   const earlier = guards.get(key);
   const covered =

@@ -5,6 +5,7 @@ import { nullDereference } from "../../findings/messages";
 import type { Affine } from "../../infer/affine";
 import type { PointerKind } from "../../infer/declared-kinds";
 import type { Requirement } from "../../infer/requirements";
+import { isBeyondSingle } from "../../infer/requirements";
 import { objectWidth } from "../../infer/slots";
 import { SIZE } from "../../ir/integers";
 import { calleeOf, type IrFunction, Op } from "../../ir/model";
@@ -12,6 +13,7 @@ import { argumentsFit } from "../../ir/signatures";
 import { rangeOfType } from "../domains/interval";
 import { type Amount, Grade, LARGEST_OBJECT, Nullness } from "../domains/pointers";
 import {
+  choiceTerm,
   computedTerm,
   differenceTerm,
   integerTerm,
@@ -64,7 +66,7 @@ function atCall(judge: CallJudge, { variable, scale, constant, most }: Affine): 
   const test = given.term && differenceTerm(given.term, integerTerm(most));
   return {
     form: judge.values.facts.unknown(rangeOfType(SIZE)),
-    term: test && amount.term && { kind: "choice", test, yes: integerTerm(0), no: amount.term },
+    term: test && amount.term && choiceTerm(test, integerTerm(0), amount.term),
   };
 }
 
@@ -82,7 +84,7 @@ function distance(judge: CallJudge, from: number, to: number, extra: bigint): Am
   };
 }
 
-function judgeString(judge: CallJudge, argument: number): void {
+function judgeDeclaredString(judge: CallJudge, argument: number): void {
   const { facts } = judge.values;
   const { base, offset } = judge.pointer(argument);
   if (base.nullness === Nullness.Null) return;
@@ -90,10 +92,7 @@ function judgeString(judge: CallJudge, argument: number): void {
     judge.prove(argument, "spatial", base.value.storage ? CERTAIN : { assumes: "declared-kind" });
     return;
   }
-  const [address, bounds] = [
-    judge.term(argument),
-    base.extents.find(({ grade }) => grade === Grade.Exact)?.bounds,
-  ];
+  const [address, bounds] = [judge.term(argument), base.extentOf(Grade.Exact)?.bounds];
   const room = address && bounds && computedTerm("room", address, bounds.start, bounds.bytes);
   judge.add({ kind: "declared-string", argument, room });
 }
@@ -103,7 +102,7 @@ function judgeDeclared(judge: CallJudge, kind: PointerKind<number>, argument: nu
   if (kind.nonnull) judge.nonnull({ argument });
   else if (kind.systemNonnull && values.pointer(call.args[argument]).base.nullness !== Nullness.Nonnull)
     judge.prove(argument, "null", { trust: "system-api" });
-  if (kind.string) judgeString(judge, argument);
+  if (kind.string) judgeDeclaredString(judge, argument);
   const { size, end } = kind;
   const bytes =
     end !== undefined
@@ -133,7 +132,7 @@ function judgeInferred(
     judge.defer(argument, "spatial", "unknown-extent");
     return;
   }
-  const mayBeBug = base.nullness === Nullness.Null || base.extents.some(({ grade }) => grade === Grade.Exact);
+  const mayBeBug = base.nullness === Nullness.Null || base.extentOf(Grade.Exact) !== undefined;
   if (values.subject.options.runtime && !mayBeBug) return;
   const bytes = end
     ? distance(judge, argument, Number(end.parameter.constant), end.extra)
@@ -149,18 +148,16 @@ function judgeInferred(
   const first = (key: string): boolean => asked.size < asked.add(key).size;
   if (when || first(`null ${argument}`))
     judge.nonnull({ ...need, onlyFault: need.onlyFault || !closed || when !== undefined });
-  const beyondSingle =
-    !requirement.bytes ||
-    requirement.bytes.variable ||
-    requirement.bytes.constant > objectWidth(requirement.parameter.type.inner);
+
   if (bytes && !judge.overruns)
     judge.bytes({
       ...need,
       bytes,
       nullable: !closed || when !== undefined,
-      onlyFault: need.onlyFault || (!closed && !beyondSingle),
+      onlyFault: need.onlyFault || (!closed && !isBeyondSingle(requirement)),
     });
-  else if (requirement.string && !need.onlyFault && first(`string ${argument}`)) judgeString(judge, argument);
+  else if (requirement.string && !need.onlyFault && first(`string ${argument}`))
+    judgeDeclaredString(judge, argument);
 }
 
 /** A callee that takes its parameter for one whole object relies on its callers for that. */

@@ -33,18 +33,17 @@ function isInUnsafe(ast: Ast, body: IrFunction, start: NodeId): boolean {
 
 /** Adds a site for each store to a slot with a declared kind, at the last store of its group. */
 export function addStoreSites(ast: Ast, body: IrFunction, kinds: DeclaredKinds): void {
-  for (const block of body.blocks)
-    for (const store of block.instructions) {
-      if (store.op !== Op.Store || store.type.shape !== "pointer" || store.node === NO_NODE) continue;
-      const count = store.a?.op === Op.Field ? kinds.ofSlot(store.declaration)?.size?.count : undefined;
-      if (!count && !storesNonnull(store)) continue;
-      const partner = count && groupedStore(store, count);
-      const last = partner && partner.id > store.id && !partner.site ? partner : store;
-      const site = new Site("cast", last.node, last, isInUnsafe(ast, body, last.node));
-      site.id = body.sites.push(site) - 1;
-      site.stores = { pointer: store, count: partner };
-      last.site = site;
-    }
+  for (const store of body.values) {
+    if (store.op !== Op.Store || store.type.shape !== "pointer" || store.node === NO_NODE) continue;
+    const count = store.a?.op === Op.Field ? kinds.ofSlot(store.declaration)?.size?.count : undefined;
+    if (!count && !storesNonnull(store)) continue;
+    const partner = count && groupedStore(store, count);
+    const last = partner && partner.id > store.id && !partner.site ? partner : store;
+    const site = new Site("cast", last.node, last, isInUnsafe(ast, body, last.node));
+    site.id = body.sites.push(site) - 1;
+    site.stores = { pointer: store, count: partner };
+    last.site = site;
+  }
 }
 
 function storedTerm(values: Values, store: Value): CheckTerm | undefined {

@@ -39,8 +39,7 @@ function memberOf(judge: CallJudge, argument: number): Member | undefined {
   const address = namedMember(judge, argument);
   if (!address) {
     const { base, offset } = judge.pointer(argument);
-    const size =
-      base.value.op === Op.Parameter ? values.given?.[Number(base.value.constant)].member : undefined;
+    const size = values.givenFor(base.value)?.member;
     // A pointer that may have stepped back could be to the struct around the member.
     if (size === undefined || !values.facts.proves(offset)) return undefined;
     if (leadsToContainer(ast, judge.call.args[argument], argumentNode(ast, judge.call, argument)))

@@ -1,7 +1,7 @@
 // What holds of an argument at every call of a function that has no callers but those that we see.
 
 import { isInteger } from "../../clang/declarations";
-import { Op, type Value } from "../../ir/model";
+import type { Value } from "../../ir/model";
 import { contains, exactly, greatest, type Interval, join, least } from "../domains/interval";
 import { Grade, LARGEST_OBJECT, Life, Nullness, type Pointer } from "../domains/pointers";
 import type { Evaluator } from "./memory";
@@ -57,7 +57,7 @@ export function pointerFacts(pointer: Pointer, at: Value | undefined, member?: b
 }
 
 export function argumentFacts(
-  values: Evaluator & { readonly given: readonly ArgumentFacts[] | undefined },
+  values: Evaluator & { givenFor(value: Value): ArgumentFacts | undefined },
   call: Value,
   index: number,
   member?: bigint,
@@ -68,11 +68,11 @@ export function argumentFacts(
   const pointer = values.pointer(argument);
   const facts = pointerFacts(pointer, call, member);
   if (!facts.outer) return facts;
-  const { op, constant } = pointer.base.value;
+
   const isAlias = (other: Value, at: number): boolean =>
     at !== index && other.type.shape === "pointer" && values.pointer(other).base === pointer.base;
-  const inherited = op === Op.Parameter && values.given?.[Number(constant)].aliased;
-  return { ...facts, aliased: inherited || call.args.some(isAlias) };
+
+  return { ...facts, aliased: values.givenFor(pointer.base.value)?.aliased || call.args.some(isAlias) };
 }
 
 export function joinArguments(a: ArgumentFacts | undefined, b: ArgumentFacts): ArgumentFacts {

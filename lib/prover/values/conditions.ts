@@ -15,12 +15,12 @@ const MARGIN = 64n;
 /** Whether the pointer's address is its base's plus its offset, with no wrapping. */
 function isOrdered({ facts, ast }: Values, { base, offset }: Pointer): boolean {
   if (base.endOffset && base.endOffset.key === offset.key) return true;
-  const exact = base.extents.find(({ grade }) => grade === Grade.Exact);
+  const exact = base.extentOf(Grade.Exact);
   const inObject = exact && base.nullness === Nullness.Nonnull;
   if (!facts.proves(offset.plus(inObject ? MARGIN : 0n))) return false;
   const isObject = !base.raw && base.extents.length > 0;
   if (isObject && ast.pointerBits === 64 && offset.highest <= LARGEST_OBJECT + 4096n) return true;
-  const limit = inObject ? exact : base.extents.find(({ grade }) => grade === Grade.Declared);
+  const limit = inObject ? exact : base.extentOf(Grade.Declared);
   return limit !== undefined && facts.provesAtMost(offset, limit.end.plus(MARGIN));
 }
 

@@ -1,6 +1,7 @@
 // The extents that a pointer gets from a declaration, or by default.
+
 import type { Size } from "../../infer/declared-kinds";
-import { Op } from "../../ir/model";
+import { Op, resultOrigin } from "../../ir/model";
 import type { Assumption } from "../../ledger/model/vocabulary";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
 import {
@@ -31,8 +32,8 @@ export function atLeast(bytes: bigint | Linear, assumes: Assumption | undefined)
 /** Each table of <ctype.h> is addressed from its entry for zero, and has one for every signed or unsigned character. */
 function addCharacterTable(base: Base): void {
   const load = base.value;
-  const slot = load.op === Op.Load ? load.a?.contract?.result : undefined;
-  if (slot?.kind !== "pointer" || slot.origin.kind !== "static" || slot.origin.state !== "ctype") return;
+  const slot = load.op === Op.Load ? resultOrigin(load.a?.contract) : undefined;
+  if (slot?.kind !== "static" || slot.state !== "ctype") return;
   const entry = BigInt(load.type.inner.size);
   if (entry <= 0n) return;
   const [start, end] = [-128n * entry, 256n * entry];

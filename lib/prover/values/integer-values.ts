@@ -124,7 +124,7 @@ export function evaluateInteger(values: Values, value: Value): Linear {
       return evaluateLoad(values, value);
     case Op.Parameter: {
       const range = rangeOfType(value.type);
-      const given = values.given?.[Number(value.constant)].range;
+      const given = values.givenFor(value)?.range;
       return values.facts.unknown((given && meet(given, range)) ?? range);
     }
     case Op.Call:

@@ -10,7 +10,7 @@ import { amountOf } from "./amounts";
 import { formattedAmount } from "./format-facts";
 import type { Values } from "./values";
 
-const formOf = (values: Values, call: Value, term: LibraryTerm | undefined): Linear | undefined =>
+const termForm = (values: Values, call: Value, term: LibraryTerm | undefined): Linear | undefined =>
   term && amountOf(values, call, term, "have")?.form;
 
 /** The integer that a call returns, within the bounds that its contract gives. */
@@ -19,10 +19,10 @@ export function libraryResult(values: Values, call: Value): Linear {
   const range = rangeOfType(call.type);
   const promised = call.contract?.result;
   if (promised?.kind !== "int" || facts.blind) return facts.unknown(range);
-  const value = formOf(values, call, promised.value);
+  const value = termForm(values, call, promised.value);
   if (value && facts.provesWithin(value, range)) return value;
   const result = facts.unknown(range);
-  const [min, max] = [formOf(values, call, promised.min), formOf(values, call, promised.max)];
+  const [min, max] = [termForm(values, call, promised.min), termForm(values, call, promised.max)];
   if (min?.isConstant) facts.assumeAtMost(min, result);
   // A negative size counts as zero, which the form does not say.
   if (max && facts.proves(max)) facts.assumeAtMost(result, max);
@@ -36,7 +36,7 @@ export function resultFromArgument(values: Values, call: Value, result: PointerV
   const { null: nullable, stops } = (call.contract as Contract).parameters[origin.index];
   // What may be null only because the argument is, with a size of zero, is still that argument.
   if (result.null !== "never" && (typeof nullable !== "object" || stops)) return undefined;
-  const distance = origin.kind === "argument" ? ZERO : formOf(values, call, origin.offset);
+  const distance = origin.kind === "argument" ? ZERO : termForm(values, call, origin.offset);
   if (!distance || call.args[origin.index].type.shape !== "pointer") return undefined;
   const argument = values.pointer(call.args[origin.index]);
   return argument.movedTo(argument.offset.add(distance));
@@ -61,7 +61,7 @@ export function inheritExtents(
       ? length.times(BigInt(unit))
       : bytes?.kind === "sizeof"
         ? undefined
-        : formOf(values, call, bytes);
+        : termForm(values, call, bytes);
     distance = values.strings.between(0n, most && values.facts.proves(most) ? most : undefined);
   }
   const shift = argument.offset.add(distance);
@@ -83,7 +83,7 @@ function keepTerminator(values: Values, call: Value, contract: Contract): void {
   );
   if (written.length !== 1 || contract.synchronises || contract.mayRelease || contract.variadic) return;
   const [parameter, argument] = [contract.parameters[written[0]], call.args[written[0]]];
-  const bytes = formOf(values, call, parameter.bytes);
+  const bytes = termForm(values, call, parameter.bytes);
   if (!bytes || parameter.stops === "unknown" || argument.type.shape !== "pointer") return;
   const { base, offset } = values.pointer(argument);
   const terminator = base.value.storage && values.strings.terminatorOf(base, call.memory as Value);
@@ -95,9 +95,9 @@ function noteTerminated(values: Values, call: Value, contract: Contract): void {
   const { index, when, length } = contract.terminates as NonNullable<Contract["terminates"]>;
   const { bytes, unit, null: nullable } = contract.parameters[index];
   const to = values.pointer(call.args[index]);
-  const exact = formOf(values, call, length);
+  const exact = termForm(values, call, length);
   if (exact && when === "always") return void values.strings.note(to, unit, { length: exact, memory: call });
-  const capacity = formOf(values, call, bytes);
+  const capacity = termForm(values, call, bytes);
   if (!capacity || nullable === "allowed" || !values.facts.proves(capacity.plus(-BigInt(unit)))) return;
   const most = values.strings.between(0n);
   values.facts.assumeAtMost(most.plus(1n).times(BigInt(unit)), capacity);
@@ -114,18 +114,18 @@ function noteWritten(values: Values, call: Value, contract: Contract): void {
   const lengths = strings.atCalls.get(call);
   if (terminates) noteTerminated(values, call, contract);
   else if (fills) {
-    const [value, bytes] = [formOf(values, call, fills.value), formOf(values, call, fills.bytes)];
+    const [value, bytes] = [termForm(values, call, fills.value), termForm(values, call, fills.bytes)];
     const to = values.pointer(call.args[fills.to]);
     if (!value || !bytes || !value.isConstant) return;
     if (value.isZero) strings.noteZeros(to, bytes, call);
     else if (value.constant % 256n !== 0n) strings.noteCopy(to, 1, constantForm(LARGEST_OBJECT), bytes, call);
   } else if (copies && parameters[copies.to].unit === 1) {
-    const bytes = formOf(values, call, copies.bytes);
+    const bytes = termForm(values, call, copies.bytes);
     const length = strings.known(values.pointer(call.args[copies.from]), call.memory as Value);
     if (bytes && length) strings.noteCopy(values.pointer(call.args[copies.to]), 1, length, bytes, call);
   } else if (parameters[0]?.access === "write" && parameters[0].memberBound && lengths?.[1]) {
     // A bounded copy leaves no terminator unless the string is shorter than the bound.
-    const count = formOf(values, call, parameters[1].string?.limit);
+    const count = termForm(values, call, parameters[1].string?.limit);
     if (count)
       strings.noteCopy(values.pointer(call.args[0]), parameters[0].unit, lengths[1].form, count, call);
   }
@@ -150,7 +150,7 @@ export function learnFromLibraryCall(values: Values, call: Value): void {
   keepTerminator(values, call, contract);
   noteWritten(values, call, contract);
   if (result.kind !== "pointer" || result.origin.kind !== "fresh") return;
-  const extent = formOf(values, call, result.extent);
+  const extent = termForm(values, call, result.extent);
   if (extent && result.zeroed) values.strings.noteZeros(values.pointer(call), extent, call);
   else if (extent && result.string && contract.parameters[0].unit === 1)
     values.strings.note(values.pointer(call), 1, { length: extent.plus(-1n), memory: call });

@@ -4,11 +4,12 @@ import type { Ast } from "../../clang/ast";
 import { isInteger, type Type } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
 import { Effect } from "../../infer/effects";
-import { Op, touchesBitField, type Value } from "../../ir/model";
+import { isStore, Op, touchesBitField, type Value } from "../../ir/model";
+import { entryOf } from "../../support/collections";
 import { PROVER_LIMITS } from "../../support/limits";
 import type { Facts } from "../domains/facts";
 import { constantForm, type Linear } from "../domains/linear";
-import type { Base, Pointer } from "../domains/pointers";
+import type { Pointer } from "../domains/pointers";
 import type { Subject } from "../subject";
 
 /** What memory needs to know of the values that name its cells. */
@@ -24,8 +25,7 @@ export interface Evaluator {
 
 /** A scalar in memory. */
 export interface Cell {
-  readonly base: Base;
-  readonly offset: Linear;
+  readonly at: Pointer;
   readonly type: Type;
 }
 
@@ -35,8 +35,9 @@ interface Content {
   readonly value: Value | Linear;
 }
 
-function keyOfCell({ base, offset, type }: Cell): string {
-  return `${base.value.id} ${offset.key} ${type.shape}${type.signed ? -type.bits : type.bits}`;
+/** Scalars of one class give the same value for the same bytes. */
+function classOf({ shape, signed, bits }: Type): number {
+  return 3 * (signed ? -bits : bits) + (shape === "pointer" ? 1 : shape === "bool" ? 2 : 0);
 }
 
 function isPlain(access: Value): boolean {
@@ -50,13 +51,17 @@ function isPlain(access: Value): boolean {
 }
 
 export class Memory {
-  private readonly contents = new Map<string, Content | undefined>();
+  /** By the class of a cell's type, and then by its place. */
+  private readonly contents = new Map<number, Map<string, Content | undefined>>();
 
   constructor(private readonly values: Evaluator) {}
 
   private cellOf(access: Value): Cell {
-    const { base, offset } = this.values.pointer(access.a as Value);
-    return { base, offset, type: access.type };
+    return { at: this.values.pointer(access.a as Value), type: access.type };
+  }
+
+  private contentsOf(type: Type): Map<string, Content | undefined> {
+    return entryOf(this.contents, classOf(type), () => new Map());
   }
 
   /** Notes that the place that a load or a store names now holds `value`. */
@@ -66,17 +71,17 @@ export class Memory {
   }
 
   noteCell(cell: Cell, memory: Value, value: Value | Linear): void {
-    this.values.facts.remember(this.contents, keyOfCell(cell), { memory, value });
+    this.values.facts.remember(this.contentsOf(cell.type), cell.at.key, { memory, value });
   }
 
   private find(cell: Cell, memory: Value): Value | Linear | undefined {
-    const content = this.contents.get(keyOfCell(cell));
+    const content = this.contentsOf(cell.type).get(cell.at.key);
     return content && this.stillHolds(cell, memory, content.memory) ? content.value : undefined;
   }
 
   /** Whether neither this thread nor another can have written the cell since the state `earlier`. */
   stillHolds(cell: Cell, now: Value, earlier: Value): boolean {
-    if (this.values.subject.inference.concurrent && !this.isLocal(cell.base.value)) return false;
+    if (this.values.subject.inference.concurrent && !this.isLocal(cell.at.base.value)) return false;
     if (now === earlier) return true;
     const seen = new Set([now]);
     for (const change of seen) {
@@ -110,7 +115,7 @@ export class Memory {
   }
 
   /** A constant variable, or a character of a string literal. */
-  private constantIn({ base, offset, type }: Cell): Linear | undefined {
+  private constantIn({ at: { base, offset }, type }: Cell): Linear | undefined {
     const { storage } = base.value;
     const { ast, subject } = this.values;
     if (!storage || !offset.isConstant) return undefined;
@@ -153,12 +158,9 @@ export class Memory {
 
   private mayWrite(change: Value, cell: Cell): boolean {
     const { origins, inference } = this.values.subject;
-    const origin = cell.base.value;
+    const origin = cell.at.base.value;
     if (change.op === Op.Enter || change.op === Op.Leave) return this.mayOverlap(change.a as Value, origin);
-    if (
-      (change.op === Op.Store || change.op === Op.Copy || change.op === Op.Clear) &&
-      (!change.type.atomic || this.isLocal(origin))
-    )
+    if (isStore(change) && (!change.type.atomic || this.isLocal(origin)))
       return this.storeMayWrite(change, cell);
     if (this.isLocal(origin))
       return [change.a, ...change.args].some((operand) => operand && origins.of(operand) === origin);
@@ -182,10 +184,10 @@ export class Memory {
     for (; root.op === Op.Field; root = root.a as Value) offset += root.constant;
     const known = this.values.evaluatedPointer(root);
     const origin = known?.base.value ?? origins.of(root);
-    if (origin !== cell.base.value) return this.mayOverlap(origin, cell.base.value);
+    if (origin !== cell.at.base.value) return this.mayOverlap(origin, cell.at.base.value);
     // A base that a loop recomputes is the same pointer only within one iteration, and the cell's is dominant.
-    if (!known?.offset.isConstant || !cell.offset.isConstant || store.type.size < 0) return true;
-    const gap = cell.offset.constant - known.offset.constant - offset;
+    if (!known?.offset.isConstant || !cell.at.offset.isConstant || store.type.size < 0) return true;
+    const gap = cell.at.offset.constant - known.offset.constant - offset;
     // A bit-field's store may span the whole word.
     const size = touchesBitField(store) ? 16 : store.type.size;
     return gap < size && -gap < cell.type.size;

@@ -77,8 +77,8 @@ export function parameterPointer(values: Values, parameter: Value): Pointer {
   }
   if (inference.requirements.of(body).some((each) => each.parameter === parameter && each.string))
     addStringExtent(values, base, basisInCallers(values.subject));
-  if (values.given) addGiven(base, values.given[index]);
-  else if (!base.extents.some(({ grade }) => grade === Grade.Declared))
-    addDefaultExtent(values, base, "single-default");
+  const given = values.givenFor(parameter);
+  if (given) addGiven(base, given);
+  else if (!base.extentOf(Grade.Declared)) addDefaultExtent(values, base, "single-default");
   return base.start;
 }

@@ -61,8 +61,8 @@ function siblingTerm(values: Values, field: Field, node: NodeId): CheckTerm | un
 /** The value of the field `sibling` when `use`, a member's address or a load from it, is evaluated. */
 function siblingAmount(values: Values, use: Value, sibling: Field): Amount {
   const { node, memory } = use;
-  const { base, offset } = values.pointer((use.op === Op.Load ? use.a?.a : use.a) as Value);
-  const cell = { base, offset: offset.plus(BigInt(sibling.bitOffset / 8)), type: sibling.type };
+  const record = values.pointer((use.op === Op.Load ? use.a?.a : use.a) as Value);
+  const cell = { at: record.movedTo(record.offset.plus(BigInt(sibling.bitOffset / 8))), type: sibling.type };
   let form = memory && !sibling.type.volatile ? values.memory.integerIn(cell, memory) : undefined;
   if (!form) {
     form = values.facts.unknown(rangeOfType(sibling.type));
@@ -114,7 +114,7 @@ function loadedPointer(values: Values, load: Value): Pointer {
   if (kind?.string) addStringExtent(values, base, { assumes: "declared-kind" });
   else if (isProgramArgument(values, load)) addStringExtent(values, base, { trust: "system-api" });
   addSlotExtents(values, base, load, kind);
-  if (!base.extents.some(({ grade }) => grade === Grade.Declared)) addDefaultExtent(values, base, "slot");
+  if (!base.extentOf(Grade.Declared)) addDefaultExtent(values, base, "slot");
   values.memory.note(load, load);
   return base.start;
 }
@@ -202,7 +202,7 @@ function leavesObject(values: Values, { base }: Pointer, { distance }: Value): b
   if (!distance) return false;
   const { to, from, merged, bits } = distance;
   // The callers may pass the old block beside the cursor, as a pointer or as a number.
-  const given = base.value.op === Op.Parameter ? values.given?.[Number(base.value.constant)] : undefined;
+  const given = values.givenFor(base.value);
   if (given?.outer && (given.aliased || !from) && bits >= values.ast.pointerBits) return true;
   if (!to || !from) return false;
   // The walk may not have come to these ends.

@@ -8,7 +8,7 @@ import { PROVER_LIMITS } from "../../support/limits";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
 import { type Amount, type Base, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
 import type { CheckTerm } from "../domains/terms";
-import type { Cell, Evaluator, Memory } from "./memory";
+import type { Evaluator, Memory } from "./memory";
 
 export interface StringFact {
   /** In characters. */
@@ -32,9 +32,7 @@ const CHARACTER = { shape: "integer", signed: true, bits: 8, size: 1 } as Type;
 /** Everything from an offset on. */
 const REST = { shape: "array", size: Number.POSITIVE_INFINITY } as Type;
 
-const keyOfString = ({ base, offset }: Pointer, unit: number): string =>
-  `${base.value.id} ${offset.key} ${unit}`;
-const cellAt = ({ base, offset }: Pointer, type: Type): Cell => ({ base, offset, type });
+const keyOfString = ({ key }: Pointer, unit: number): string => `${key} ${unit}`;
 
 /** The characters of the string literal that a pointer is in, from there on, without the terminator. */
 export function literalAt({ ast }: Evaluator, { base, offset }: Pointer, unit: number): string | undefined {
@@ -80,13 +78,13 @@ export class StringFacts {
   private noted(pointer: Pointer, unit: number, memory: Value): StringFact | undefined {
     const fact = this.strings.get(keyOfString(pointer, unit));
     if (!fact || (fact.ifSucceeded && !this.succeeded(fact.ifSucceeded))) return undefined;
-    return this.memory.stillHolds(cellAt(pointer, REST), memory, fact.memory) ? fact : undefined;
+    return this.memory.stillHolds({ at: pointer, type: REST }, memory, fact.memory) ? fact : undefined;
   }
 
   terminatorOf(base: Base, memory: Value): Linear | undefined {
     const known = this.terminators.get(base);
     return known &&
-      this.memory.stillHolds({ base, offset: known.offset, type: CHARACTER }, memory, known.memory)
+      this.memory.stillHolds({ at: base.start.movedTo(known.offset), type: CHARACTER }, memory, known.memory)
       ? known.offset
       : undefined;
   }
@@ -108,7 +106,10 @@ export class StringFacts {
 
     let least = 0n;
     for (; least < PROVER_LIMITS.stringCells; least++) {
-      const character = this.memory.integerIn({ base, offset: offset.plus(least), type: CHARACTER }, memory);
+      const character = this.memory.integerIn(
+        { at: pointer.movedTo(offset.plus(least)), type: CHARACTER },
+        memory,
+      );
       if (character?.isZero) return constantForm(least);
       if (!character || (character.lowest <= 0n && character.highest >= 0n)) break;
     }

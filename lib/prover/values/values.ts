@@ -1,7 +1,9 @@
 // What one walk over one function knows of its values. All of it is undone with the facts that it rests on.
+
 import type { Ast } from "../../clang/ast";
 import { Flag, NO_NODE, type NodeId } from "../../clang/nodes";
 import type { Value } from "../../ir/model";
+import { Op } from "../../ir/model";
 import type { Facts } from "../domains/facts";
 import type { Linear } from "../domains/linear";
 import type { Pointer } from "../domains/pointers";
@@ -30,8 +32,8 @@ export class Values {
     readonly subject: Subject,
     readonly facts: Facts,
     private readonly semantics: Semantics,
-    /** What every caller passes. */
-    readonly given: readonly ArgumentFacts[] | undefined,
+
+    private readonly given: readonly ArgumentFacts[] | undefined,
   ) {
     this.ast = subject.inference.unit.ast;
     this.integers = new Array(subject.body.valueCount).fill(undefined);
@@ -46,6 +48,11 @@ export class Values {
   pointer(value: Value): Pointer {
     this.pointers[value.id] ??= this.semantics.pointer(this, value);
     return this.pointers[value.id] as Pointer;
+  }
+
+  /** What every caller passes, if the value is a parameter. */
+  givenFor({ op, constant }: Value): ArgumentFacts | undefined {
+    return op === Op.Parameter ? this.given?.[Number(constant)] : undefined;
   }
 
   evaluatedPointer(value: Value): Pointer | undefined {
