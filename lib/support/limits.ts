@@ -4,7 +4,10 @@ export const LOWERING_LIMITS = {
   /** Many variables that meet at a label with many jumps need their product in phi operands. */
   phiOperands: 200_000,
   scopeEnds: 50_000,
-  /** For a rebase: the operations on a distance, the values of a variable, and the pointers behind its two ends. */
+  /**
+   * For a rebase: the operations on a distance, the values of a variable, and the pointers behind its two ends. Past the
+   * first two a step is an ordinary index, and is held to its object.
+   */
   distanceSteps: 6,
   distanceAlternatives: 3,
   distanceSources: 64,

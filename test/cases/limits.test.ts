@@ -15,7 +15,7 @@ function shrink(table) {
     if (typeof limit === "object") shrink(limit);
     else if (name !== "budget" && limit < Infinity) table[name] = Math.min(limit, 2);
 }
-shrink([PROVER_LIMITS, OWNERSHIP_LIMITS]);`;
+shrink([LOWERING_LIMITS, INFERENCE_LIMITS, PROVER_LIMITS, OWNERSHIP_LIMITS]);`;
 /** Each compile with tiny limits starts a process, so only the cases that are about the analyses get one. */
 const ANALYSIS_CASES = /\/(boundary|certainty|invariants|lifetime|loops|ownership|release|slots|temporal)\//;
 

@@ -13,11 +13,7 @@ test.each([
   ["another check's trap", reading("argc + 3", "// TRAP: nonnull"), "a.c:3: unexpected failed index check"],
   ["an unmarked trap", `// CLEAN\n${reading("argc + 3", "")}`, "expected no trap"],
   ["an unmarked error", `// CLEAN\n${reading("4", "")}`, "a.c:4: unexpected error"],
-  [
-    "an unmarked warning",
-    `// FLAGS: -Wno-error=weavec\n${reading("4", "// TRAP: index")}`,
-    "unexpected warning",
-  ],
+  ["an unmarked warning", `// CLEAN\n${reading("argc > 9 ? table[4] : 0", "")}`, "unexpected warning"],
   ["another finding", reading("4", "// BUG: null-dereference"), "a.c:3: unexpected error"],
   ["a missing finding", reading("argc", "// BUG: out-of-bounds"), "a.c:3: expected out-of-bounds"],
   ["another outcome", reading("argc", "// PROVEN: spatial"), "expected PROVEN spatial, found checked"],

@@ -1,5 +1,5 @@
 // A length that is a difference of two other pointers is held to the buffer that every caller passes.
-// RUN-INPUT: a-word-that-is-longer-than-the-buffer-and-the-gap-behind-it-and-more
+// RUN-INPUT: sixteen-letters.
 #include <string.h>
 
 __attribute__((noinline)) static void terminate(char *key, const char *start, const char *end) {
