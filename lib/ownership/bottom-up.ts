@@ -9,19 +9,17 @@ import { Interest, interestIn, spreadsBuffer } from "./explore/relevance";
 import { Opcode } from "./ir/code";
 import { isUnsettled } from "./ir/doubts";
 import { nameInKey } from "./ir/places";
-import type { FunctionResult, FunctionVerdicts } from "./ir/summary";
+import type { FunctionResult, FunctionSummary, FunctionVerdicts, Trace } from "./ir/summary";
 import type { RoutineGraph } from "./resolve/call-graph";
 import { declaredEffects, solveEffects } from "./resolve/effects";
 import type { Body, Program, Routine } from "./resolve/program";
 import { libraryEffects } from "./resolve/side-effects";
 import { resultKey } from "./results";
+import { releasing } from "./summary/summarise";
 
 function releasesOf({ summary }: FunctionResult): number {
-  return new Set(
-    summary.cases.flatMap(({ releases }) =>
-      releases.filter((each) => !isUnsettled(each)).map(({ term }) => term),
-    ),
-  ).size;
+  const settled = summary.cases.flatMap(({ releases }) => releases.filter((each) => !isUnsettled(each)));
+  return new Set(settled.map(({ term }) => term)).size + Number(settled.some(({ links }) => links));
 }
 
 export class BottomUp {
@@ -112,31 +110,91 @@ export class BottomUp {
     this.missed.set(routine, missed);
     const result = this.cached(routine, "paths", () => exploreFunction(routine, this.program));
     this.results.set(routine, result);
-    if (routine.known) routine.summary = result.summary;
+    this.publish(routine, result.summary);
+  }
+
+  /** Explores the function again, with the summaries that its cycle has now. */
+  private again(routine: Routine, marks: readonly Trace[]): FunctionResult {
+    const explore = (): FunctionResult => exploreFunction(routine, this.program, marks);
+    return this.cached(routine, `round ${resultKey(marks)}`, explore);
+  }
+
+  private publish(routine: Routine, summary: FunctionSummary | undefined): void {
+    if (routine.known) routine.summary = summary;
     this.digests.delete(routine);
   }
 
   /**
-   * In the first round a recursive call had only its callee's effects, which cover every depth. Each further round has
-   * the summaries of the one before, until a function that calls itself releases no more than it did.
+   * Proves by induction which parameters a cycle always releases, where only the last call of a chain does it.
+   * All that may be released are assumed to be, and each round withdraws those that a function then does not release.
    */
-  private revisit(routine: Routine, recursesAlone: boolean): void {
-    for (let round = 1; round <= LIMITS.releaseDepth; round++) {
-      const last = this.results.get(routine) as FunctionResult;
-      const next = this.cached(routine, `round ${round}`, () =>
-        exploreFunction(routine, this.program, last.marks),
+  private induce(cycle: readonly Routine[]): void {
+    const assumed = new Map(cycle.map((routine) => [routine, routine.effects.releases]));
+    const before = cycle.map(({ alwaysReleased }) => alwaysReleased);
+    const firsts = cycle.map((routine) => this.results.get(routine) as FunctionResult);
+    let proven = firsts;
+    while (cycle.some((routine, index) => (assumed.get(routine) as number) & ~before[index])) {
+      cycle.forEach((routine, index) => {
+        const mask = assumed.get(routine) as number;
+        const { summary, marks } = firsts[index];
+        this.publish(routine, mask & ~before[index] ? releasing(mask, marks.length) : summary);
+      });
+      const next = cycle.map((routine, index) =>
+        this.again(routine, [...firsts[index].marks, { at: (routine.body as Body).calls[0].index }]),
       );
-      const reported = last.faults.filter(({ doubts }) => certaintyOf(doubts)).map(({ at }) => at);
-      const faults = [...last.faults, ...next.faults.filter(({ at }) => !reported.includes(at))];
-      const before = routine.alwaysReleased;
-      const grew = recursesAlone && routine.known && releasesOf(next) > releasesOf(last);
-      if (grew) routine.summary = next.summary;
-      // More paths leave less of the summary certain, and what every caller relies on must stay.
-      const better = grew && routine.alwaysReleased === before;
-      if (grew && !better) routine.summary = last.summary;
-      this.results.set(routine, { ...(better ? next : last), faults });
-      this.digests.delete(routine);
-      if (!better) return;
+      const refuted = cycle.filter((routine, index) => {
+        const mask = assumed.get(routine) as number;
+        this.publish(routine, next[index].summary);
+        assumed.set(routine, mask & routine.alwaysReleased);
+        return assumed.get(routine) !== mask;
+      });
+      if (refuted.length > 0) continue;
+      proven = next;
+      break;
+    }
+    cycle.forEach((routine, index) => {
+      this.publish(routine, proven[index].summary);
+      this.results.set(routine, { ...proven[index], faults: firsts[index].faults });
+    });
+  }
+
+  /** True if the function, with the summaries that its callees have now, releases more than it did. */
+  private revisit(routine: Routine, mayGrow: boolean): boolean {
+    const last = this.results.get(routine) as FunctionResult;
+    const next = this.again(routine, last.marks);
+    const reported = last.faults.filter(({ doubts }) => certaintyOf(doubts)).map(({ at }) => at);
+    const faults = [...last.faults, ...next.faults.filter(({ at }) => !reported.includes(at))];
+    const before = routine.alwaysReleased;
+    this.publish(routine, next.summary);
+    // More paths leave less of the summary certain, and what every caller relies on must stay.
+    const kept = (routine.alwaysReleased & before) === before;
+    const grew = mayGrow && routine.known && kept && releasesOf(next) > releasesOf(last);
+    if (!grew) this.publish(routine, last.summary);
+    this.results.set(routine, { ...(grew ? next : last), faults });
+    return grew;
+  }
+
+  /**
+   * At first a recursive call had only its callee's effects, which cover every depth. Each further round has the
+   * summaries of the one before, until none grows. That ends, since a summary lists a bounded number of releases.
+   */
+  private settle(cycle: readonly Routine[], depth: number): void {
+    const small = cycle.length <= LIMITS.cycleMembers;
+    if (small && cycle.every(({ known }) => known) && cycle.some((each) => this.begun.has(each)))
+      if (cycle.some(({ effects, alwaysReleased }) => effects.releases & ~alwaysReleased)) {
+        for (const routine of cycle) this.explore(routine, depth);
+        this.induce(cycle);
+      }
+    const stale = new Set(
+      cycle.filter((routine) =>
+        [...(this.missed.get(routine) ?? this.graph.calleesOf(routine))].some((each) => each.alwaysReleased),
+      ),
+    );
+    for (const routine of stale) {
+      stale.delete(routine);
+      if (!this.begun.has(routine)) this.explore(routine, depth);
+      else if (this.revisit(routine, small))
+        for (const caller of cycle) if (this.graph.calleesOf(caller).has(routine)) stale.add(caller);
     }
   }
 
@@ -155,11 +213,7 @@ export class BottomUp {
         if (interest !== Interest.None)
           this.explore(routine, interest === Interest.Releases || program.small ? depth : 0);
       }
-      // Within a cycle a function may have come before a callee that turned out to release its argument.
-      for (const routine of order.length > 1 || calleesOf(order[0]).has(order[0]) ? bodies : [])
-        if ([...(this.missed.get(routine) ?? calleesOf(routine))].some((each) => each.alwaysReleased))
-          if (this.begun.has(routine)) this.revisit(routine, order.length === 1);
-          else this.explore(routine, depth);
+      if (order.length > 1 || order[0].recurses) this.settle(bodies, depth);
     }
     // Bounds come second, so that what they explore to a lesser depth takes nothing from the lifetimes.
     const defined = components.flat().filter(({ body }) => body);

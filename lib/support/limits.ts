@@ -119,6 +119,9 @@ export const OWNERSHIP_LIMITS = {
   preconditions: 12,
   preconditionGuards: 6,
   preconditionVariants: 3,
+  /** The nodes of a list or a tree that a caller follows, and the functions in a cycle that is brought to a fixpoint. */
+  linkedNodes: 24,
+  cycleMembers: 8,
   /** Pointers that lie more loads away from a parameter are rarely known to the caller. */
   preconditionDepth: 2,
   /** The accesses through its caller's pointers that a summary lists, and the size of a function that is searched for them. */

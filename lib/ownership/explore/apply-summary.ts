@@ -12,6 +12,7 @@ import {
   End,
   type FunctionSummary,
   isMade,
+  type Link,
   type Precondition,
   type Reach,
   type Release,
@@ -20,6 +21,7 @@ import {
   type Trace,
 } from "../ir/summary";
 import { type Constraint, isNullTerm, isPossible, reduce, termRange } from "../paths/conditions";
+import { nodesBehind, releasedLinks } from "../paths/links";
 import { Guessed, type Write } from "../paths/path";
 import { addSums, constantSum, offsetSum, termSum } from "../paths/sums";
 import { isSentinel, type Term } from "../paths/terms";
@@ -88,6 +90,11 @@ class Instance {
     }
   }
 
+  /** The other nodes of the list or tree, as it was at the call. */
+  behind(first: Term, links: readonly Link[] | undefined): Term[] {
+    return links ? nodesBehind(this.machine, this.before, first, links) : [];
+  }
+
   /** Those that the path leaves open, or nothing if it rules one out. */
   open(conditions: readonly Condition[]): Constraint[] | undefined {
     const open: Constraint[] = [];
@@ -112,6 +119,10 @@ class Instance {
   }
 }
 
+function isDead({ root: { facts } }: Term): boolean {
+  return facts.lifeEnd !== undefined && !isUnsettled(facts.lifeEnd);
+}
+
 function checkPrecondition(
   machine: Machine,
   call: CallSite,
@@ -121,7 +132,13 @@ function checkPrecondition(
   indirect: boolean,
 ): void {
   const { at, chosen } = call;
-  const pointer = instance.term(need.term);
+  const first = instance.term(need.term);
+  // A callee that is told of a dead node may be looking for it, by its address.
+  const dead =
+    machine.path.history.anyDead && !first.root.facts.lifeEnd
+      ? instance.behind(first, need.links).find((node) => isDead(node) && !call.args.includes(node))
+      : undefined;
+  const pointer = dead ?? first;
   const { root } = pointer;
   const { demand, after } = need;
   const testsNull = root.sort === Sort.Fresh && machine.program.options.allocationFailures;
@@ -129,12 +146,13 @@ function checkPrecondition(
   const matters = root.facts.lifeEnd || root.inherited || isInvalid || testsNull;
   const released = after && instance.term(after.term);
   if (released ? released.root !== root && !(root.inherited && released.root.inherited) : !matters) return;
-  const { argument, holder } = instance.source(need.term);
+  const source = instance.source(need.term);
+  const [argument, holder] = [source.argument, dead ? "" : source.holder];
   if (holder === undefined && governed & bit(argument)) return;
   const guards = instance.open(need.guards);
   if (!guards) return;
   if (chosen) guards.push(chosen);
-  const doubts = allDoubts(call.doubts, need.doubts);
+  const doubts = doubtIf(dead !== undefined, "lossy-summary", allDoubts(call.doubts, need.doubts));
   const ending = after && { end: after.end, origin: traceInto(call, after.mark), at, settled: true, doubts };
   machine.judge.check({
     at,
@@ -147,6 +165,7 @@ function checkPrecondition(
     inside: traceInto(call, need.mark),
     guards: need.guards.length > 0 || chosen ? guards : undefined,
     lossy: need.lossy,
+    links: need.links,
     doubts,
     after: released && ending && { released, lifeEnd: { ...ending, time: machine.path.tick() } },
   });
@@ -270,16 +289,23 @@ class Application {
       : this.isUnsettled(chosen, release);
     const doubts = doubtIf(!summary.complete, "lossy-summary", allDoubts(this.call.doubts, release.doubts));
     const { path, terms } = this.machine;
-    path.end(terms.offset(instance.term(release.term), own ? 0 : release.offset), {
+    const operand =
+      direct && exact && callee.alwaysReleased & bit(argument) ? baseOf(at.args[argument]) : undefined;
+    const first = terms.offset(instance.term(release.term), own ? 0 : release.offset);
+    const lifeEnd = {
       end: release.end,
       origin: traceInto(this.call, release.mark),
       at,
-      operand:
-        direct && exact && callee.alwaysReleased & bit(argument) ? baseOf(at.args[argument]) : undefined,
+      operand,
+      links: release.links ?? (operand && releasedLinks(this.machine, operand, at)),
       settled: !target && this.cases.every(sharedBy),
       conditional: !isUnsettled(release) && (target ? target.subject.entry : this.cases.every(isToldApart)),
       doubts: doubtIf(target !== undefined || open, "unsettled-release", doubts),
-    });
+    };
+    path.end(first, lifeEnd);
+    const later = { ...lifeEnd, operand: undefined, doubts: doubtIf(true, "lossy-summary", lifeEnd.doubts) };
+    for (const node of instance.behind(first, release.links))
+      if (!node.root.facts.lifeEnd) path.end(node, later);
   }
 
   /** True if the choice is of a free input. */

@@ -4,6 +4,7 @@ import { type Doubts, unsettledIf } from "../ir/doubts";
 import { ANY_NUMBERS, ANYWHERE } from "../ir/places";
 import { type Demand, type End, Sort } from "../ir/summary";
 import type { Constraint } from "../paths/conditions";
+import { releasedLinks } from "../paths/links";
 import { Guessed } from "../paths/path";
 import type { PathState } from "../paths/state";
 import type { LifeEnd, Term } from "../paths/terms";
@@ -41,13 +42,15 @@ export function useArgument(
 
 /** The end of an argument that the call releases whenever it has this target. */
 export function endOfArgument(
+  state: PathState,
   { at, chosen, doubts, exact }: CallSite,
   argument: number,
   end: End,
 ): Omit<LifeEnd, "time"> {
   const operand = exact ? baseOf(at.args[argument]) : undefined;
   const [origin, settled, conditional] = [{ at: at.index }, !chosen, chosen?.subject.entry];
-  return { end, origin, at, operand, settled, conditional, doubts: unsettledIf(!settled, doubts) };
+  const links = operand && releasedLinks(state, operand, at);
+  return { end, origin, at, operand, settled, conditional, links, doubts: unsettledIf(!settled, doubts) };
 }
 
 /** All that is known is what the callee may do. */

@@ -61,14 +61,14 @@ function keepPromises(
     const { root } = args[argument];
     const mode = promised?.mode;
     if (mode === "owned" || mode === "takes")
-      path.end(root, endOfArgument(call, argument, mode === "owned" ? End.Moved : End.Freed));
+      path.end(root, endOfArgument(machine, call, argument, mode === "owned" ? End.Moved : End.Freed));
     else if (mode === "retains" || (mode === "releases" && root.facts.shares > 0)) {
       const facts = path.edit(root);
       facts.shares += mode === "retains" ? 1 : -1;
       facts.kept = kept[argument];
     } else if (mode === "releases") {
       // Whoever else was given the object may hold a reference.
-      const lifeEnd = endOfArgument(call, argument, End.Dropped);
+      const lifeEnd = endOfArgument(machine, call, argument, End.Dropped);
       const alone = root.sort === Sort.Fresh && !kept[argument];
       const doubts = doubtIf(!alone, "lossy-summary", lifeEnd.doubts);
       path.end(root, { ...lifeEnd, doubts: doubtIf(kept[argument], "unsettled-release", doubts) });
@@ -121,7 +121,7 @@ function callReleasers(machine: Machine, call: CallSite, released: number): bool
   const positions = [...call.args.keys()].filter((argument) => released & bit(argument));
   for (const each of positions)
     useArgument(machine, call, each, Demand.Release, { pointer: terms.inside(call.args[each]) });
-  for (const each of positions) path.end(call.args[each], endOfArgument(call, each, End.Freed));
+  for (const each of positions) path.end(call.args[each], endOfArgument(machine, call, each, End.Freed));
   for (const { effects, takesAnyType } of program.callees(call.at).targets)
     applyEffects(machine, call, effects, takesAnyType);
   path.define(call.at, terms.opaque());

@@ -233,7 +233,7 @@ function reallocate(machine: Machine, call: CallSite, contract: Contract): boole
     if (args[0].sort === Sort.Fresh)
       machine.memory.storeAll(machine.memory.pointersIn(args[0], Number.POSITIVE_INFINITY), fresh, at);
     path.keepContents(args[0]);
-    const lifeEnd = endOfArgument(call, 0, End.Reallocated);
+    const lifeEnd = endOfArgument(machine, call, 0, End.Reallocated);
     path.end(args[0], settled ? lifeEnd : { ...lifeEnd, operand: undefined, settled: false });
     return settled || (path.narrow(fresh, NOT_ZERO) && machine.coverage.admit(at));
   };
@@ -273,7 +273,7 @@ export function callLibrary(machine: Machine, call: CallSite, contract: Contract
   if (parameters[0]?.effect?.kind === "realloc") return reallocate(machine, call, contract);
   parameters.forEach(({ effect }, index) => {
     if (effect?.kind !== "release") return;
-    const lifeEnd = endOfArgument(call, index, End.Freed);
+    const lifeEnd = endOfArgument(machine, call, index, End.Freed);
     // Closing a standard stream frees nothing, and programs get away with using it afterwards.
     const doubts = doubtIf(isStandardStream(args[index]), "may-be-intended", lifeEnd.doubts);
     path.end(args[index], { ...lifeEnd, doubts });

@@ -4,9 +4,7 @@ import type { Instruction } from "../ir/code";
 import { ANY_STRING, placeKey, stateName } from "../ir/places";
 import { Change, Sort } from "../ir/summary";
 import type { PathState } from "../paths/state";
-import type { Term } from "../paths/terms";
-
-const POINTER_BYTES = 8;
+import { POINTER_BYTES, type Term } from "../paths/terms";
 
 /** The pointer that is stored at an address. */
 export function pointerAt({ memory, program }: PathState, address: Term, key = ANY_STRING.key): Term {

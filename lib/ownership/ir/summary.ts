@@ -78,6 +78,9 @@ export enum Demand {
   Pass,
 }
 
+/** A member that points to another node of a list or a tree. */
+export type Link = Readonly<{ offset: number; place: string }>;
+
 /** Under its guards the function uses or releases a pointer that it got from its caller. */
 export interface Precondition {
   readonly demand: Demand;
@@ -89,6 +92,8 @@ export interface Precondition {
   readonly lossy: boolean;
   readonly doubts: Doubts;
   readonly mark: number;
+  /** It goes on to the nodes that these lead to. */
+  readonly links?: readonly Link[];
   /** It is a fault if this, released before, is the same object. */
   readonly after?: Readonly<{ term: number; end: End; mark: number }>;
 }
@@ -114,6 +119,8 @@ export interface Release {
   readonly end: End;
   readonly mark: number;
   readonly doubts: Doubts;
+  /** All that these lead to is released too. */
+  readonly links?: readonly Link[];
 }
 
 export const enum Change {

@@ -206,8 +206,8 @@ export class Path {
     const unsettled = isUnsettled(lifeEnd) || (offset > 0 && !root.identified);
     if (earlier && !isUnsettled(earlier) && unsettled) return;
     const doubts = doubtIf(unsettled, "unsettled-release", lifeEnd.doubts);
-    const [{ end, origin, at, operand, settled, conditional }, time] = [lifeEnd, this.tick()];
-    this.edit(root).lifeEnd = { end, origin, at, operand, settled, conditional, doubts, offset, time };
+    const [{ end, origin, at, operand, settled, conditional, links }, time] = [lifeEnd, this.tick()];
+    this.edit(root).lifeEnd = { end, origin, at, operand, settled, conditional, doubts, offset, links, time };
     this.history.anyDead = true;
     if (earlier || lifeEnd.end === End.Scope) return;
     if (!unsettled) this.releasing.add(lifeEnd.at);

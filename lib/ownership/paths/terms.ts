@@ -7,8 +7,9 @@ import type { Doubts } from "../ir/doubts";
 import { asStep, computed, converted } from "../ir/numbers";
 import { hashText, type Place } from "../ir/places";
 import { ANY, NOT_NEGATIVE, NOT_ZERO, singleton, TRUTH } from "../ir/ranges";
-import { type End, isMade, Sort, type Trace } from "../ir/summary";
+import { type End, isMade, type Link, Sort, type Trace } from "../ir/summary";
 
+export const POINTER_BYTES = 8;
 export const FORWARD = "forward";
 export const DISTANCE = "distance";
 export const LOAN = "loan";
@@ -33,6 +34,8 @@ export interface LifeEnd {
   readonly conditional?: boolean;
   /** How far from the root the released pointer was. */
   readonly offset?: number;
+  /** All that these lead to was released with it. */
+  readonly links?: readonly Link[];
 }
 
 /** Later than any time on a path, and still a small integer. */

@@ -2,7 +2,7 @@
 import type { Instruction } from "../ir/code";
 import type { Doubts } from "../ir/doubts";
 import { includes } from "../ir/ranges";
-import type { Demand, Trace } from "../ir/summary";
+import type { Demand, Link, Trace } from "../ir/summary";
 import type { Constraint } from "./conditions";
 import type { LifeEnd, Term } from "./terms";
 
@@ -17,6 +17,8 @@ export interface PointerUse {
   readonly family?: string;
   readonly holder?: string;
   readonly inside?: Trace;
+  /** The callee does the same to all that these lead to. */
+  readonly links?: readonly Link[];
   /** What it depends on that the path leaves open. */
   readonly guards?: readonly Constraint[];
   /** It depends on more than its guards. */

@@ -33,6 +33,7 @@ export class RoutineGraph {
           });
         }
       this.callees.set(routine, callees);
+      routine.recurses = callees.has(routine);
     }
     for (const [routine, callees] of this.callees)
       if (routine.isMain || [...callees].some(({ contract }) => contract?.runsAtExit))

@@ -27,6 +27,8 @@ export class Routine {
   contract: Contract | undefined = undefined;
   /** Calls may reach another body than `body`, so they learn nothing from it. */
   ambiguous = false;
+  /** It calls itself. */
+  recurses = false;
   /** The definition's comes first. */
   readonly declarations: Declared[] = [];
   /** By parameter, from any declaration. */

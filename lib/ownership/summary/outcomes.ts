@@ -11,7 +11,7 @@ import { Guessed, isFork, isHidden, itemsOf, type Write } from "../paths/path";
 import type { PathState } from "../paths/state";
 import { isSentinel, type LifeEnd, type Term } from "../paths/terms";
 
-export interface Ending extends Pick<LifeEnd, "offset" | "end" | "origin" | "doubts"> {
+export interface Ending extends Pick<LifeEnd, "offset" | "end" | "origin" | "doubts" | "links"> {
   /** It rests on a guess, so a path that was dropped may lack it. */
   readonly guarded: boolean;
 }
@@ -106,9 +106,9 @@ export function outcomeOf(
           !(subjects.length > 0 && subjects.every(ownNullness)) &&
           !flow.inevitable(lifeEnd.at.block, at.block),
       );
-    const { offset, end, origin, settled, conditional } = lifeEnd;
+    const { offset, end, origin, settled, conditional, links } = lifeEnd;
     const doubts = unsettledIf(stops || (isUnsettled(lifeEnd) && (settled || !conditional)), lifeEnd.doubts);
-    endings.set(root, { offset, end, origin, doubts, guarded });
+    endings.set(root, { offset, end, origin, doubts, links, guarded });
   }
   for (const term of handedOut)
     for (const each of [term, term.root])

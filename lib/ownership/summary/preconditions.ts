@@ -4,15 +4,16 @@ import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { type Instruction, Opcode } from "../ir/code";
 import { allDoubts, doubtIf, isExact, isUnsettled, NO_DOUBTS, unsettledIf } from "../ir/doubts";
 import { within } from "../ir/ranges";
-import { Demand, type Precondition, Sort, type Trace } from "../ir/summary";
+import { Demand, type Link, type Precondition, Sort, type Trace } from "../ir/summary";
 import { type Constraint, termRange } from "../paths/conditions";
+import { linksOf } from "../paths/links";
 import { Guessed, isFork } from "../paths/path";
 import type { PathState } from "../paths/state";
 import type { LifeEnd, Term } from "../paths/terms";
 import type { PointerUse } from "../paths/use";
 import { mayNotReturn } from "../resolve/effects";
 
-export interface OpenPrecondition extends Pick<Precondition, "demand" | "family" | "lossy" | "doubts"> {
+export interface OpenPrecondition extends Pick<Precondition, "demand" | "family" | "lossy" | "doubts" | "links"> {
   readonly pointer: Term;
   readonly guards: readonly Constraint[];
   readonly origin: Trace;
@@ -36,14 +37,19 @@ function covers(general: OpenPrecondition, special: OpenPrecondition): boolean {
   );
 }
 
+function linkKey({ pointer, demand }: Pick<PointerUse, "pointer" | "demand">): number {
+  return pointer.root.id * 2 + Number(demand === Demand.Release);
+}
+
 export class Preconditions {
   /** By pointer, demand and earlier release. */
   private readonly variants = new Map<number, OpenPrecondition[]>();
-
+  /** By pointer, and whether it is released. */
+  private readonly links = new Map<number, readonly Link[]>();
   /** None of the instructions before this one stops the function. */
   private passed = 0;
 
-  constructor(private readonly state: Pick<PathState, "path" | "flow" | "body" | "writers" | "program">) {}
+  constructor(private readonly state: Pick<PathState, "path" | "flow" | "body" | "writers" | "program" | "routine">) {}
 
   all(): OpenPrecondition[] {
     const weight = ({ pointer, lossy, after, demand }: OpenPrecondition): number =>
@@ -53,7 +59,8 @@ export class Preconditions {
       2 * Number(demand === Demand.Release);
     const useful = [...this.variants.values()]
       .flat()
-      .filter(({ lossy, after, pointer }) => !lossy || (!after && pointer.root.sort === Sort.Parameter));
+      .filter(({ lossy, after, pointer }) => !lossy || (!after && pointer.root.sort === Sort.Parameter))
+      .map((need) => (need.after ? need : { ...need, links: this.links.get(linkKey(need)) }));
     return useful.length <= LIMITS.preconditions
       ? useful
       : useful.sort((a, b) => weight(a) - weight(b)).slice(0, LIMITS.preconditions);
@@ -70,6 +77,8 @@ export class Preconditions {
       if (after.released.root.inherited) this.add(use, after);
       if (use.after || !isUnsettled(after.lifeEnd)) return;
     }
+    const links = use.links ?? (use.operand && linksOf(this.state, use.operand));
+    if (links?.length && !use.lossy) this.links.set(linkKey(use), links);
     const plain = use.demand === Demand.Read && !use.guards && !use.lossy;
     if (plain && root.facts.notedAt === signature) return;
     if (plain) path.edit(root).notedAt = signature;

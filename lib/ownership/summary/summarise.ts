@@ -1,6 +1,7 @@
 // Folds the outcomes of a function's paths into a few cases, and writes them and its preconditions as plain data.
 
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
+import { bit, LAST_BIT } from "../ir/code";
 import { allDoubts, isUnsettled, NO_DOUBTS, unsettledIf } from "../ir/doubts";
 import type { Place } from "../ir/places";
 import {
@@ -16,6 +17,7 @@ import {
 import {
   Change,
   type Condition,
+  End,
   type FunctionSummary,
   isMade,
   type Precondition,
@@ -101,32 +103,14 @@ class Writer {
     return this.terms.push(row) - 1;
   }
 
-  precondition({
-    demand,
-    pointer,
-    family,
-    guards,
-    lossy,
-    doubts,
-    origin,
-    after,
-  }: OpenPrecondition): Precondition {
+  precondition({ pointer, guards, origin, after, ...plain }: OpenPrecondition): Precondition {
     const [term, conditions] = [this.row(pointer), guards.map((guard) => this.condition(guard))];
     const earlier = after && {
       term: this.row(after.released.root),
       end: after.lifeEnd.end,
       mark: this.mark(after.lifeEnd.origin),
     };
-    return {
-      demand,
-      term,
-      family,
-      guards: conditions,
-      lossy,
-      doubts,
-      mark: this.mark(origin),
-      after: earlier,
-    };
+    return { ...plain, term, guards: conditions, mark: this.mark(origin), after: earlier };
   }
 
   condition({ subject, range }: Constraint): Condition {
@@ -259,7 +243,8 @@ function caseOf(
     const all = endings.reduce((sum, { doubts }) => allDoubts(sum, doubts), NO_DOUBTS);
     const doubts = unsettledIf(dropped || endings.every(isUnsettled), all);
     const { end, origin, offset = 0 } = endings[0];
-    return { term: writer.row(root), offset, end, mark: writer.mark(origin), doubts };
+    const links = endings.every((each) => each.links?.length) ? endings[0].links : undefined;
+    return { term: writer.row(root), offset, end, mark: writer.mark(origin), doubts, links };
   });
   return {
     conditions,
@@ -299,6 +284,14 @@ const ANYTHING: SummaryCase = {
   shared: false,
   allocationFailed: false,
 };
+
+/** The summary of a function that frees these parameters, and may do anything else. */
+export function releasing(parameters: number, mark: number): FunctionSummary {
+  const positions = [...Array(LAST_BIT).keys()].filter((position) => parameters & bit(position));
+  const terms = positions.map((n) => ({ ...UNKNOWN, sort: Sort.Parameter, n }));
+  const releases = terms.map((_, term) => ({ term, offset: 0, end: End.Freed, mark, doubts: NO_DOUBTS }));
+  return { ...NO_SUMMARY, terms, cases: [{ ...ANYTHING, releases }] };
+}
 
 function casesOf(explored: Explored, writer: Writer, complete: boolean): SummaryCase[] {
   const { outcomes } = explored;
