@@ -133,6 +133,8 @@ export class Reporter {
     const subject = this.subject(routine, fault);
     const [was, is] = definite ? ["was", "is"] : ["may have been", "may be"];
     const object = (): string => this.object(routine, fault);
+    if (problem === Problem.InThread)
+      return `${end === End.Scope ? `the lifetime of ${object()} ends` : `${subject} is freed`} while the thread that was given it may still use it`;
     if (end === End.Scope)
       return `use of ${subject} after the lifetime of ${object()} ${definite ? "has" : "may have"} ended`;
     switch (problem) {

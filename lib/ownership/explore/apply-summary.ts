@@ -5,7 +5,7 @@ import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { baseOf, bit, type Instruction, Is } from "../ir/code";
 import { allDoubts, doubtIf, isUnsettled } from "../ir/doubts";
 import { nameInKey } from "../ir/places";
-import { ANY, intersect, isOnlyZero, restoredRange, singleton, type ValueRange, within } from "../ir/ranges";
+import { ANY, includes, intersect, isOnlyZero, restoredRange, singleton, type ValueRange, within } from "../ir/ranges";
 import {
   type Condition,
   Demand,
@@ -237,6 +237,11 @@ function isAllocator({ takesAnyType }: Routine, summary: FunctionSummary): boole
   );
 }
 
+/** The path has neither counted another reference, nor shown the object to code that may have. */
+function isOnlyReference(object: Term, { subject, range }: Constraint): boolean {
+  return !object.facts.kept && includes(range, 1) && subject.sort === Sort.Entry;
+}
+
 class Application {
   constructor(
     private readonly machine: Machine,
@@ -256,13 +261,35 @@ class Application {
     return open.some(({ subject }) => subject !== root && !this.machine.path.isFree(subject));
   }
 
-  /** A release that other cases lack counts only if the caller can tell those apart, or has no say in them. */
-  private isUnsettled(chosen: OpenCase, { term }: Release): boolean {
+  /** What the case asks of a number in the object that the callee also changes, which makes that a reference count. */
+  private countOf({ outcome }: OpenCase, object: number): Constraint | undefined {
+    const { terms, cases } = this.instance.summary;
+    for (const { term, range } of outcome.conditions) {
+      let row = term;
+      while (terms[row].sort === Sort.Arithmetic || terms[row].sort === Sort.Convert) row = terms[row].a;
+      const { sort, a, n, name } = terms[row];
+      if (sort !== Sort.Entry || a !== object || this.machine.program.place(name).pointer) continue;
+      const changes = ({ writes, clobbers }: SummaryCase): boolean =>
+        clobbers || writes.some(({ base, offset }) => base === object && offset === n);
+      if (cases.some(changes)) return reduce(this.instance.term(term), restoredRange(range));
+    }
+    return undefined;
+  }
+
+  /**
+   * A release that other cases lack counts if the caller can tell those apart or has no say in them. So does one of
+   * what the callee finds in memory, such as a buffer that grows, and that of the caller's own last reference.
+   */
+  private isUnsettled(chosen: OpenCase, { term, byChance }: Release): boolean {
     const { summary } = this.instance;
     // A size of zero makes a wrapper of realloc free and return null, but its callers rarely pass one.
     const emptied = !chosen.outcome.allocationFailed && isOnlyZero(resultRange(summary, chosen.outcome));
     if (emptied && this.cases.some(({ outcome }) => resultSort(summary, outcome) === Sort.Fresh)) return true;
     if (this.isLoneSurvivor(chosen, term)) return true;
+    if (byChance) return false;
+    const object = this.instance.term(term).root;
+    const count = this.countOf(chosen, term);
+    if (count ? isOnlyReference(object, count) : summary.terms[term].sort === Sort.Entry) return false;
     const told = !this.call.at.is(Is.Ignored);
     return this.cases.some(
       (other) =>

@@ -19,6 +19,7 @@ import { applyEffects, type CallSite, endOfArgument, returnUnknown, useArgument 
 import { callLibrary } from "./library-calls";
 import type { Machine } from "./machine";
 import { callEndsLives } from "./relevance";
+import { checkThread, runningThread } from "./threads";
 
 function callUnknown(machine: Machine, call: CallSite, callee: Routine | undefined): void {
   const { at, args } = call;
@@ -105,6 +106,7 @@ function callTarget(machine: Machine, call: CallSite): boolean {
   checkPromises(machine, call, promises);
   const finish = (): boolean => {
     if (annotated) keepPromises(machine, call, promises, kept);
+    checkThread(machine, at, runningThread(machine));
     return true;
   };
   // The declaration, not the body, says what becomes of these arguments.

@@ -22,6 +22,7 @@ import { checkExitHandler } from "./library-calls";
 import { Loops } from "./loops";
 import { Forks, type Machine } from "./machine";
 import { callEndsLives } from "./relevance";
+import { checkThreadAtExit, forgetThread } from "./threads";
 
 class Explorer {
   readonly outcomes: PathOutcome[] = [];
@@ -88,6 +89,7 @@ class Explorer {
           instruction.is(Is.Volatile) &&
           a.root.sort !== Sort.Local &&
           !(routine.isMain && a.sort === Sort.Global && program.unwrittenGlobals.has(a.name));
+        if (shared) forgetThread(this.machine, instruction);
         path.define(instruction, shared ? terms.opaque() : memory.load(a, n, size, place));
         break;
       }
@@ -198,6 +200,7 @@ class Explorer {
     judge.faults.arrive(exit);
     checkExit(machine, judge.faults, { exit, result, writes });
     if (routine.isMain) checkExitHandler(machine, exit);
+    else checkThreadAtExit(machine, exit);
     if (path.midway) return;
     if (outcomes.length < LIMITS.outcomes)
       outcomes.push(outcomeOf(machine, exit, trustedResult(machine, exit, result), writes));

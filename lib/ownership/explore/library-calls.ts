@@ -26,18 +26,20 @@ import { ANY, between, includes, isOnlyZero, NOT_ZERO, ONLY_ZERO, single } from 
 import { Change, Demand, End, Sort } from "../ir/summary";
 import { type Constraint, isNullTerm, isPossible, reduce, termRange } from "../paths/conditions";
 import { Guessed } from "../paths/path";
-import { FORWARD, type Term } from "../paths/terms";
+import { FORWARD, OUTSIDE, type Term } from "../paths/terms";
 import type { PointerUse } from "../paths/use";
 import { effectsAt } from "../resolve/effects";
 import { keepsForGood } from "../resolve/side-effects";
 import { checkCallback } from "./apply-summary";
 import { applyEffects, type CallSite, endOfArgument, useArgument } from "./call-site";
-import { followLives, joinThread, replaceBuffer } from "./library-lifetimes";
+import { followLives, replaceBuffer } from "./library-lifetimes";
 import { checkLibraryBounds, contractValue } from "./library-sizes";
 import { pointerAt, recall, remember, storePointer } from "./library-state";
 import type { Machine } from "./machine";
+import { followThread, joinThread, runningThread } from "./threads";
 
 const UNCERTAIN: Doubts = ["lossy-summary"];
+const TALKS_TO_WORLD = /^(stdio|unistd|fcntl|dirent|poll|netdb|sys\/\w+)\.h$/;
 const STREAM = "struct _IO_FILE*";
 const AT_EXIT = "at-exit";
 /** Storage that the library frees, where the rest is only overwritten or, like the environment's, never reused. */
@@ -147,9 +149,8 @@ function pointerValue(machine: Machine, { at, args }: CallSite, value: PointerVa
   else if (origin.kind === "unknown") pointer = terms.opaque();
   else {
     const inside = origin.kind === "retained" ? recall(machine, origin.state) : args[origin.index];
-    return value.null === "never"
-      ? terms.inside(inside)
-      : terms.maybeInside(inside, origin.kind === "interior" ? FORWARD : "");
+    const name = origin.kind === "interior" ? FORWARD : "";
+    return value.null === "never" ? terms.inside(inside, name) : terms.maybeInside(inside, name);
   }
   if (value.null === "never") path.narrow(pointer, NOT_ZERO);
   if (value.zeroed) machine.memory.write(Change.Clear, pointer, 0, 2 ** 40, ANY_NUMBERS, at);
@@ -216,7 +217,7 @@ function resultOf(machine: Machine, call: CallSite, contract: Contract): Term {
       ? contractValue(machine, call.args, contract, result.value)
       : undefined;
   if (length) return length;
-  const term = machine.terms.opaque();
+  const term = machine.terms.opaque(TALKS_TO_WORLD.test(contract.header) && !contract.pure && contract.parameters[0]?.access !== "write" ? OUTSIDE : "");
   if (result.kind !== "int" || !(result.min || result.max)) return term;
   const [low, high] = [sizeOf(result.min, call.args), sizeOf(result.max, call.args)];
   machine.path.narrow(term, between(low ?? ANY.low, high ?? ANY.high));
@@ -268,7 +269,8 @@ export function callLibrary(machine: Machine, call: CallSite, contract: Contract
   if (contract.runsAtExit) checkExitHandler(machine, at);
   if (contract.control === "exits" || contract.control === "noreturn") return false;
   if (contract.exitsIf !== undefined && !path.assume(reduce(args[contract.exitsIf], ONLY_ZERO))) return false;
-  if (contract.name === "pthread_join") joinThread(machine, at);
+  const thread = runningThread(machine);
+  if (thread && contract.name.endsWith("_join")) joinThread(machine, at, thread);
   runCallbacks(machine, call, contract);
   if (parameters[0]?.effect?.kind === "realloc") return reallocate(machine, call, contract);
   parameters.forEach(({ effect }, index) => {
@@ -299,6 +301,6 @@ export function callLibrary(machine: Machine, call: CallSite, contract: Contract
     path.guess(Guessed.Hidden, at, 0, [], false);
     machine.memory.clobber(EVERY_PLACE, undefined, at);
   }
-  followLives(machine, call, contract);
-  return !buffer || replaceBuffer(machine, at, buffer);
+  if (buffer) return replaceBuffer(machine, at, buffer);
+  return followThread(machine, call, contract, thread) && followLives(machine, call, contract);
 }

@@ -1,20 +1,16 @@
-// Lives that the library begins or ends in ways that a contract does not spell: mappings, line buffers and threads.
+// Lives that the library begins or ends in ways that a contract does not spell: mappings, line buffers and paths.
 
 import type { Contract } from "../../library";
-import { bit, type Instruction } from "../ir/code";
-import { ANY, between, singleton } from "../ir/ranges";
+import { type Instruction } from "../ir/code";
+import { ANY, between, NOT_ZERO, singleton } from "../ir/ranges";
 import { End, Sort } from "../ir/summary";
 import { isNullTerm } from "../paths/conditions";
 import { Guessed } from "../paths/path";
 import { MAPPING, type Term } from "../paths/terms";
-import { checkCallback } from "./apply-summary";
 import type { CallSite } from "./call-site";
-import { recall, remember } from "./library-state";
 import type { Machine } from "./machine";
 
-const [THREAD, THREAD_ARGUMENT] = ["thread", "pthread_create"];
-
-function endFor({ path }: Machine, at: Instruction, object: Term, end: End): void {
+export function endFor({ path }: Machine, at: Instruction, object: Term, end: End): void {
   path.end(object, { end, origin: { at: at.index }, at, settled: true, doubts: ["lossy-summary"] });
 }
 
@@ -30,21 +26,20 @@ function changeMapping(machine: Machine, { at, args: [address, length] }: CallSi
   path.lose(mapping);
 }
 
-/** A thread has run by the time that it is joined. Whatever may have waited for it since its start makes us forget it. */
-export function joinThread(machine: Machine, at: Instruction): void {
-  const start = recall(machine, THREAD);
-  if (start.sort !== Sort.Function) return;
-  const argument = recall(machine, THREAD_ARGUMENT);
-  checkCallback(machine, at, start, [argument]);
-  if (machine.program.routine(start.name).alwaysReleased & bit(0)) endFor(machine, at, argument, End.Freed);
+/** `dirname` returns its argument, cut short, unless that has no slash. */
+function nameDirectory({ path, terms, forks }: Machine, { at, args }: CallSite): boolean {
+  return forks.choose(
+    [terms.inside(args[0]), terms.opaque()].map((result) => () => {
+      path.guess(Guessed.Input, at, 0, [], false);
+      return path.narrow(path.define(at, result), NOT_ZERO);
+    }),
+  );
 }
 
-/** After the call's own effects. */
-export function followLives(machine: Machine, call: CallSite, { name }: Contract): void {
+/** After the call's own effects. False if the path ends. */
+export function followLives(machine: Machine, call: CallSite, { name }: Contract): boolean {
   if (name === "mmap" || name === "munmap") changeMapping(machine, call, name === "mmap");
-  if (name !== "pthread_create") return;
-  remember(machine, THREAD, call.args[2], call.at);
-  remember(machine, THREAD_ARGUMENT, call.args[3], call.at);
+  return name !== "dirname" || nameDirectory(machine, call);
 }
 
 /** `getline` may move the buffer whenever it reads a line, and at the end of the input leaves it where it is. */

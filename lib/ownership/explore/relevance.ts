@@ -28,7 +28,8 @@ export function callEndsLives(call: Instruction, program: Program): boolean {
       if (
         (contract ? effects.reachesRelease : effects.releases !== 0) ||
         contract?.invalidates.length ||
-        contract?.name === MAPPING
+        contract?.name === MAPPING ||
+        contract?.parameters.some(({ callback }) => callback?.when === "entry" && callback.arguments[0] >= 0)
       )
         return true;
     } else if (promises.some(Boolean) || (summary && endsLives(summary, program.small))) return true;

@@ -119,6 +119,8 @@ export interface Release {
   readonly end: End;
   readonly mark: number;
   readonly doubts: Doubts;
+  /** What decides it last is the outside world, as when a write fails. */
+  readonly byChance?: boolean;
   /** All that these lead to is released too. */
   readonly links?: readonly Link[];
 }
@@ -195,6 +197,8 @@ export const enum Problem {
   /** A result that may be null is never tested. */
   Unchecked,
   Null,
+  /** Its life ends while a thread that was given it may be running. */
+  InThread,
 }
 
 /** The edge that a path took out of a block; none if it went round a loop. */

@@ -28,6 +28,17 @@ export function isPicked({ path }: Known, { operand }: PointerUse): boolean {
   return itemsOf(path.history.guesses).some((guess) => isHidden(guess) && sources.includes(guess.at));
 }
 
+/** Nothing ties one node of a list to the next: it may exist, and a test of it may go as it did for the last. */
+function isNextNode({ flow, body }: Known, guess: PathGuess, all: readonly PathGuess[], lifeEnd: LifeEnd): boolean {
+  const round = all.find(({ kind, time }) => kind === Guessed.Round && time > lifeEnd.time && time < guess.time);
+  if (!round || guess.kind !== Guessed.Hidden) return false;
+  const header = body.blocks[round.edge];
+  const tested = body.instructions[header.end].a;
+  const node = tested?.op === Opcode.Compare ? tested.a : tested;
+  if (node?.op !== Opcode.Phi || !node.mayPoint || !flow.loopBlocks(header).has(guess.at.block)) return false;
+  return all.some(({ at, edge, time }) => at === guess.at && edge === guess.edge && time < lifeEnd.time);
+}
+
 export function restsOnPair(known: Known, use: PointerUse, lifeEnd: LifeEnd | undefined): boolean {
   const { flow, path, body } = known;
   const here = use.at.block;
@@ -41,10 +52,11 @@ export function restsOnPair(known: Known, use: PointerUse, lifeEnd: LifeEnd | un
   const tainted = guesses.some((guess) => isHidden(guess) && matters(guess));
   const hidden = (guess: PathGuess): boolean =>
     guess.kind === Guessed.Input
-      ? tainted && guess.subjects.some((subject) => subject.sort !== Sort.Fresh && isFreeInput(subject))
+      ? tainted && guess.subjects.some((subject) => subject.entry && isFreeInput(subject))
       : isHidden(guess);
-  // A phi has chosen the pointer, which is one guess, so none may be needed from there on.
-  const afterChoice = ({ at }: PathGuess): boolean => base?.op !== Opcode.Phi || at.block >= base.block;
+  // A phi or a callee has chosen the pointer, which is one guess, so none may be needed from there on.
+  const afterChoice = ({ at }: PathGuess): boolean =>
+    base?.op === Opcode.Phi ? at.block >= base.block : base?.op !== Opcode.Call || !!lifeEnd || at.index > base.index;
   const leadsTo = (block: number, guess: PathGuess): boolean =>
     hidden(guess) && afterChoice(guess) && !flow.inevitable(block, guess.at.block);
   if (!lifeEnd) return guesses.some((guess) => leadsTo(here, guess));
@@ -60,6 +72,7 @@ export function restsOnPair(known: Known, use: PointerUse, lifeEnd: LifeEnd | un
   );
   for (const guess of later) {
     if (guess.kind === Guessed.Return && !everyRound && !flow.dominates(guess.at.block, here)) return true;
+    if (isNextNode(known, guess, guesses, lifeEnd)) continue;
     if (!hidden(guess) || (everyRound && guess.kind !== Guessed.Stores)) continue;
     if (!flow.inevitable(here, guess.at.block) || steers(known, guess, use, lifeEnd)) return true;
   }

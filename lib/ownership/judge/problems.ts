@@ -19,12 +19,14 @@ const PROBLEMS: Record<Problem, { id: DiagnosticId; facet?: Facet; reason?: Reas
   [Problem.PastLastElement]: { id: "out-of-bounds" },
   [Problem.NullAfterFailure]: { id: "null-dereference" },
   [Problem.UnsetAfterFailure]: { id: "use-of-uninitialized" },
+  [Problem.InThread]: { id: "use-after-free" },
   [Problem.Null]: { id: "null-dereference" },
   [Problem.Unchecked]: { id: "null-dereference" },
 };
 
 export function classify({ problem, end }: PathFault): (typeof PROBLEMS)[Problem] {
-  if (end === End.Scope) return PROBLEMS[Problem.Returned];
+  if (end === End.Scope)
+    return problem === Problem.InThread ? { id: "lifetime-too-short" } : PROBLEMS[Problem.Returned];
   const moved = end === End.Moved && problem === Problem.Used;
   return moved ? { id: "use-after-move", facet: "temporal", reason: "may-moved" } : PROBLEMS[problem];
 }

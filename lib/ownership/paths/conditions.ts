@@ -19,7 +19,7 @@ import {
   type ValueRange,
 } from "../ir/ranges";
 import { Sort } from "../ir/summary";
-import { stepOf, type Term } from "./terms";
+import { OUTSIDE, stepOf, type Term } from "./terms";
 
 export interface Constraint {
   readonly subject: Term;
@@ -145,7 +145,8 @@ export function isPossible({ subject, range }: Constraint): boolean {
 
 /** Inputs that nothing else in the function is tied to, so that either answer to a test of them is a real path. */
 export function isFreeInput(subject: Term): boolean {
-  return subject.sort === Sort.Parameter || subject.sort === Sort.Fresh || subject.place?.counts === true;
+  const { sort, name, place } = subject;
+  return sort === Sort.Parameter || sort === Sort.Fresh || name === OUTSIDE || place?.counts === true;
 }
 
 /** The path shows it to be null, or zero. */

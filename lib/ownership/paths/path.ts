@@ -133,7 +133,7 @@ export class Path {
   }
 
   /** A path that began midway does not know what the function has already found of its parameters. */
-  isFree = (subject: Term): boolean => (this.midway ? subject.sort === Sort.Fresh : isFreeInput(subject));
+  isFree = (subject: Term): boolean => isFreeInput(subject) && !(this.midway && subject.entry);
 
   tick(): number {
     return ++this.clock;

@@ -12,6 +12,8 @@ import { type End, isMade, type Link, Sort, type Trace } from "../ir/summary";
 export const POINTER_BYTES = 8;
 export const FORWARD = "forward";
 export const DISTANCE = "distance";
+/** Names the answer of a library call that depends on the world outside the program. */
+export const OUTSIDE = "outside";
 export const LOAN = "loan";
 /** The family of `alloca`, and the name of a local that carries a struct result. */
 export const STACK = "stack";

@@ -106,6 +106,7 @@ export class Program {
   readonly releasers = new Set<string>();
   /** Small enough that following more paths and calls costs nothing to speak of. */
   readonly small: boolean;
+  readonly startsThreads: boolean;
   /** By `Instruction.dispatch`. The first is for a pointer of which nothing is known. */
   private readonly dispatches: Dispatch[] = [{ targets: [], closed: false, exact: false }];
   private readonly places = new Map<string, Place>();
@@ -122,6 +123,7 @@ export class Program {
       if (!changedGlobals) this.unwrittenGlobals.clear();
       for (const name of changedGlobals ?? []) this.unwrittenGlobals.delete(this.nameIn(index, name));
     }
+    this.startsThreads = ["pthread_create", "thrd_create"].some((name) => this.routines.has(globalName(name)));
     this.small =
       this.defined.flat().reduce((sum, { body }) => sum + (body as Body).instructions.length, 0) <
       LIMITS.smallProgram;

@@ -9,11 +9,12 @@ import { isNullTerm, termRange } from "../paths/conditions";
 import type { PathMemory } from "../paths/memory";
 import { Guessed, isFork, isHidden, itemsOf, type Write } from "../paths/path";
 import type { PathState } from "../paths/state";
-import { isSentinel, type LifeEnd, type Term } from "../paths/terms";
+import { isSentinel, type LifeEnd, OUTSIDE, type Term } from "../paths/terms";
 
 export interface Ending extends Pick<LifeEnd, "offset" | "end" | "origin" | "doubts" | "links"> {
   /** It rests on a guess, so a path that was dropped may lack it. */
   readonly guarded: boolean;
+  readonly byChance?: boolean;
 }
 
 export interface PathOutcome extends Pick<SummaryCase, "clobbers" | "shared" | "allocationFailed"> {
@@ -98,17 +99,17 @@ export function outcomeOf(
     );
     const ownNullness = (subject: Term): boolean =>
       subject === root || (root.sort === Sort.Entry && subject === root.a?.root);
-    const guarded =
-      !lifeEnd.settled ||
-      forks.some(
-        ({ time, at, subjects }) =>
-          time < lifeEnd.time &&
-          !(subjects.length > 0 && subjects.every(ownNullness)) &&
-          !flow.inevitable(lifeEnd.at.block, at.block),
-      );
+    const decisive = forks.find(
+      ({ time, at, subjects }) =>
+        time < lifeEnd.time &&
+        !(subjects.length > 0 && subjects.every(ownNullness)) &&
+        !flow.inevitable(lifeEnd.at.block, at.block),
+    );
+    const guarded = !lifeEnd.settled || decisive !== undefined;
+    const byChance = lifeEnd.settled && decisive?.subjects[0]?.root.name === OUTSIDE;
     const { offset, end, origin, settled, conditional, links } = lifeEnd;
     const doubts = unsettledIf(stops || (isUnsettled(lifeEnd) && (settled || !conditional)), lifeEnd.doubts);
-    endings.set(root, { offset, end, origin, doubts, links, guarded });
+    endings.set(root, { offset, end, origin, doubts, links, guarded, byChance });
   }
   for (const term of handedOut)
     for (const each of [term, term.root])

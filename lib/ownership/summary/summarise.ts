@@ -8,7 +8,6 @@ import {
   ANY,
   hull,
   includes,
-  intersect,
   isOnlyZero,
   singleton,
   storedRange,
@@ -136,14 +135,6 @@ function resultRange({ result, ranges }: PathOutcome): ValueRange {
   return result?.sort === Sort.Constant ? singleton(result.n) : ((result && ranges.get(result)) ?? ANY);
 }
 
-/** By a failed allocation, the result or a parameter. */
-function areToldApart(a: PathOutcome, b: PathOutcome): boolean {
-  if (b.allocationFailed || !intersect(resultRange(a), resultRange(b))) return true;
-  return [...a.ranges].some(
-    ([term, range]) => term.sort === Sort.Parameter && !intersect(range, b.ranges.get(term) ?? ANY),
-  );
-}
-
 /** Equal for terms that a caller could not tell apart. */
 function shapeOf(term: Term | undefined, outcome: PathOutcome): string {
   if (!term) return "";
@@ -243,8 +234,9 @@ function caseOf(
     const all = endings.reduce((sum, { doubts }) => allDoubts(sum, doubts), NO_DOUBTS);
     const doubts = unsettledIf(dropped || endings.every(isUnsettled), all);
     const { end, origin, offset = 0 } = endings[0];
+    const byChance = endings.some((each) => each.byChance);
     const links = endings.every((each) => each.links?.length) ? endings[0].links : undefined;
-    return { term: writer.row(root), offset, end, mark: writer.mark(origin), doubts, links };
+    return { term: writer.row(root), offset, end, mark: writer.mark(origin), doubts, links, byChance };
   });
   return {
     conditions,
@@ -299,14 +291,7 @@ function casesOf(explored: Explored, writer: Writer, complete: boolean): Summary
   const isCredible = (root: Term): boolean =>
     outcomes.some((outcome) => {
       const ending = outcome.endings.get(root);
-      if (!ending || isUnsettled(ending) || (ending.guarded && explored.coverage.droppedRelease))
-        return false;
-      // In a large program a caller seldom knows the state that decides whether a buffer is replaced.
-      return (
-        explored.program.small ||
-        root.sort === Sort.Parameter ||
-        outcomes.every((other) => endsOn(other, root) || areToldApart(outcome, other))
-      );
+      return ending && !isUnsettled(ending) && !(ending.guarded && explored.coverage.droppedRelease);
     });
   const isListed = ({ endings }: PathOutcome): boolean =>
     [...endings.keys()].every((root) => !root.inherited || counts.has(root));
