@@ -10,9 +10,9 @@ import { newFaults } from "./explain/repeats";
 import { rowOfFault, TemporalRows } from "./explain/rows";
 import type { FunctionResult } from "./ir/summary";
 import type { OwnershipUnit } from "./ir/unit";
-import { uncheckedResults } from "./judge/unchecked-results";
+import { UncheckedResults } from "./judge/unchecked-results";
 import { RoutineGraph } from "./resolve/call-graph";
-import { type Body, Program } from "./resolve/program";
+import { Program } from "./resolve/program";
 import { solveSlots } from "./resolve/slots";
 import type {
   FunctionRows,
@@ -43,6 +43,7 @@ export function analyseOwnership(
     functions: [] as FunctionRows[],
     suggestions: [] as Suggestion[],
   }));
+  const unchecked = new UncheckedResults(program);
   const simulated = newFaults(simulate(program), reporter);
   for (const routine of program.defined.flat()) {
     const result = analysis.results.get(routine) as FunctionResult;
@@ -56,7 +57,7 @@ export function analyseOwnership(
     }
     for (const fault of [
       ...result.faults,
-      ...uncheckedResults(routine.body as Body, program),
+      ...unchecked.faultsIn(routine),
       ...(simulated.get(routine) ?? []),
     ]) {
       const certainty = certaintyOf(fault.doubts);

@@ -127,6 +127,8 @@ export const OWNERSHIP_LIMITS = {
   /** The accesses through its caller's pointers that a summary lists, and the size of a function that is searched for them. */
   reaches: 6,
   boundsFunction: 600,
+  /** A larger capacity, such as `INT_MAX`, stands for no limit. */
+  capacity: 1 << 24,
   /** The IR values of a unit that can be simulated, and the instructions of such a program. */
   exactUnit: 6000,
   simulatedProgram: 8000,
@@ -135,6 +137,21 @@ export const OWNERSHIP_LIMITS = {
   simulatedSteps: 150_000,
   simulatedCallbacks: 16,
   simulatedBytes: 1 << 22,
+  /** A run's calls in a trace, its runs for each thing that input may vary, and the runs that the dump lists. */
+  simulatedTrace: 32,
+  runsForEach: 6,
+  dumpedRuns: 4,
+  /** A call is made to fail once in each of this many chains of calls, in each of its first rounds. */
+  failedCallers: 3,
+  failedRounds: 3,
+  /** The bytes of a simulated file, and the characters of input that a note shows. */
+  simulatedFile: 1 << 16,
+  inputShown: 160,
+  /** The steps that the start of a run, and a call of the library, count for. */
+  stepsToStart: 200,
+  libraryCallSteps: 8,
+  /** A result that goes untested is suspect if this many others of its callee's are tested. */
+  testsPerOmission: 3,
   /** Hazards times instructions, for a function's temporal rows. */
   hazardWork: 60_000_000,
   /** What is reported for one cause, and what a finding's notes show. */

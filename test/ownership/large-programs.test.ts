@@ -10,7 +10,6 @@ const STORES = "*p = 0;".repeat(OWNERSHIP_LIMITS.smallProgram);
 
 /** What only a small program can afford to find. */
 const LOST = [
-  "temporal/library_lifetimes.c:60 use-after-free",
   "lifetime/escapes.c:28 lifetime-too-short",
   "lifetime/escapes.c:37 lifetime-too-short",
 ];

@@ -173,7 +173,7 @@ export class Reporter {
       case Problem.PastLastElement:
         return `the loop's last round uses index ${detail[0]} of ${subject}, which has ${detail[1]} elements`;
       case Problem.Unchecked:
-        return `${subject} is used without a null test, but '${this.text({ routine, at: (fault.born as Trace).at })}' may return null `;
+        return `${subject} is used without a null test, but '${this.text({ routine, at: (fault.born as Trace).at })}' may return null`;
       case Problem.Null:
         return `${subject} may be null when it is used`;
       case Problem.NullAfterFailure:

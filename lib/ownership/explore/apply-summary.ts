@@ -5,7 +5,16 @@ import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { baseOf, bit, type Instruction, Is } from "../ir/code";
 import { allDoubts, doubtIf, isUnsettled } from "../ir/doubts";
 import { nameInKey } from "../ir/places";
-import { ANY, includes, intersect, isOnlyZero, restoredRange, singleton, type ValueRange, within } from "../ir/ranges";
+import {
+  ANY,
+  includes,
+  intersect,
+  isOnlyZero,
+  restoredRange,
+  singleton,
+  type ValueRange,
+  within,
+} from "../ir/ranges";
 import {
   type Condition,
   Demand,

@@ -17,6 +17,7 @@ import { ALL_ARGUMENTS } from "../resolve/side-effects";
 import { applySummary } from "./apply-summary";
 import { applyEffects, type CallSite, endOfArgument, returnUnknown, useArgument } from "./call-site";
 import { callLibrary } from "./library-calls";
+import { guessExtent } from "./library-sizes";
 import type { Machine } from "./machine";
 import { callEndsLives } from "./relevance";
 import { checkThread, runningThread } from "./threads";
@@ -106,6 +107,7 @@ function callTarget(machine: Machine, call: CallSite): boolean {
   checkPromises(machine, call, promises);
   const finish = (): boolean => {
     if (annotated) keepPromises(machine, call, promises, kept);
+    guessExtent(machine, at);
     checkThread(machine, at, runningThread(machine));
     return true;
   };
@@ -144,6 +146,7 @@ export function callOutcomes(machine: Machine, at: Instruction, pointer: Term): 
   if (targets.length === 0 || targets.length > LIMITS.followedTargets || !callEndsLives(at, program)) {
     for (const argument of args) path.lose(argument);
     callUnknown(machine, call, undefined);
+    guessExtent(machine, at);
     return true;
   }
   if (!closed) machine.coverage.truncated.add(at.block);

@@ -217,7 +217,11 @@ function resultOf(machine: Machine, call: CallSite, contract: Contract): Term {
       ? contractValue(machine, call.args, contract, result.value)
       : undefined;
   if (length) return length;
-  const term = machine.terms.opaque(TALKS_TO_WORLD.test(contract.header) && !contract.pure && contract.parameters[0]?.access !== "write" ? OUTSIDE : "");
+  const term = machine.terms.opaque(
+    TALKS_TO_WORLD.test(contract.header) && !contract.pure && contract.parameters[0]?.access !== "write"
+      ? OUTSIDE
+      : "",
+  );
   if (result.kind !== "int" || !(result.min || result.max)) return term;
   const [low, high] = [sizeOf(result.min, call.args), sizeOf(result.max, call.args)];
   machine.path.narrow(term, between(low ?? ANY.low, high ?? ANY.high));

@@ -1,7 +1,7 @@
 // Lives that the library begins or ends in ways that a contract does not spell: mappings, line buffers and paths.
 
 import type { Contract } from "../../library";
-import { type Instruction } from "../ir/code";
+import type { Instruction } from "../ir/code";
 import { ANY, between, NOT_ZERO, singleton } from "../ir/ranges";
 import { End, Sort } from "../ir/summary";
 import { isNullTerm } from "../paths/conditions";

@@ -2,9 +2,13 @@
 
 import { Operator } from "../../clang/nodes";
 import type { Contract, LibraryTerm, Parameter } from "../../library";
+import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
+import { type Instruction, Is } from "../ir/code";
+import { Sort } from "../ir/summary";
 import type { PathState } from "../paths/state";
 import { addSums, extentOf, leastOf, offsetSum, termSum } from "../paths/sums";
 import type { Term } from "../paths/terms";
+import { calleeName } from "../resolve/program";
 import type { CallSite } from "./call-site";
 import type { Machine } from "./machine";
 
@@ -37,18 +41,31 @@ export function contractValue(
   return leastOf(addSums(b, a, -1)) >= 0 ? left : leastOf(addSums(a, b, -1)) >= 0 ? right : undefined;
 }
 
+/** An allocator that we cannot see into is taken, by its name, to return what its integer arguments ask for. */
+export function guessExtent({ path, terms, values }: PathState, at: Instruction): void {
+  const result = path.values[at.index];
+  if (result?.sort !== Sort.Opaque || !at.is(Is.Pointer)) return;
+  const [, kind] = /(m|c)alloc$/i.exec(calleeName(at)) ?? [];
+  const sizes = kind ? at.args.filter((each) => !each.mayPoint).map((each) => values.of(each)) : [];
+  if (sizes.length !== (kind?.toLowerCase() === "m" ? 1 : 2)) return;
+  result.born = { at: at.index };
+  path.edit(result).extent = sizes.reduce((a, b) => terms.arithmetic(Operator.Multiply, a, b, SIZE_TYPE));
+}
+
 export function checkLibraryBounds(
   machine: Machine,
   { at, args, chosen }: CallSite,
   contract: Contract,
-  { bytes, stops }: Parameter,
+  { bytes, stops, access }: Parameter,
   argument: number,
 ): void {
   const pointer = args[argument];
   const { root } = pointer;
-  if (!bytes || chosen || stops || !(root.inherited || extentOf(root))) return;
+  if (!bytes || chosen || !(root.inherited || extentOf(root))) return;
   const size = contractValue(machine, args, contract, bytes);
-  if (!size) return;
+  // A call may not fill its capacity, but one that is a constant was meant to be the buffer's size.
+  const isCapacity = access === "write" && (stops === "output" || stops === "kernel");
+  if (!size || (stops && !(isCapacity && size.sort === Sort.Constant && size.n < LIMITS.capacity))) return;
   const start = offsetSum(pointer);
   machine.judge.bounds.check({ at, argument, root, start, end: addSums(start, termSum(size)), guards: [] });
 }

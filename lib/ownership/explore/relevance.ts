@@ -6,7 +6,7 @@ import { baseOf, bit, type Instruction, Is, Opcode, Role, sourcesOf } from "../i
 import { Demand, type FunctionSummary, Sort } from "../ir/summary";
 import { MAPPING } from "../paths/terms";
 import { isShared } from "../resolve/effects";
-import type { Body, Program, Routine } from "../resolve/program";
+import { type Body, calleeName, type Program, type Routine } from "../resolve/program";
 import { keepsForGood } from "../resolve/side-effects";
 
 function endsLives({ cases, preconditions, terms }: FunctionSummary, small: boolean): boolean {
@@ -100,7 +100,10 @@ export function interestIn(routine: Routine, program: Program): Interest {
 /** Whether an array or an allocation of the function's own gets to where the prover cannot see its size. */
 export function spreadsBuffer({ instructions }: Body, program: Program): boolean {
   const isBuffer = (source: Instruction): boolean =>
-    source.is(Is.Array) || (source.op === Opcode.Call && source.is(Is.Pointer) && !isShared(source, program));
+    source.is(Is.Array) ||
+    (source.op === Opcode.Call &&
+      source.is(Is.Pointer) &&
+      (!isShared(source, program) || /alloc$/i.test(calleeName(source))));
   const holds = (pointer: Instruction | undefined): boolean =>
     pointer?.mayPoint === true && sourcesOf(pointer).some(isBuffer);
   if (instructions.some(({ op }) => op === Opcode.Subscript)) return true;

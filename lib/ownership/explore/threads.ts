@@ -85,7 +85,8 @@ function startThread(machine: Machine, at: Instruction, thread: Thread): boolean
   const result = values.of(at);
   const goOn = (started: boolean): boolean => {
     if (!at.is(Is.Ignored)) path.guess(Guessed.Input, at, 0, [], false);
-    if (!started || thread.start.sort !== Sort.Function) return path.narrow(result, started ? ONLY_ZERO : NOT_ZERO);
+    if (!started || thread.start.sort !== Sort.Function)
+      return path.narrow(result, started ? ONLY_ZERO : NOT_ZERO);
     const { alwaysReleased, effects } = program.routine(thread.start.name);
     // A thread that waits for nothing may be over at once.
     if (alwaysReleased & bit(0) && !effects.writes.all) endFor(machine, at, thread.argument, End.Freed);

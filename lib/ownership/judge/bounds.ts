@@ -51,7 +51,7 @@ export class BoundsJudge {
     const bytes = addSums(end, start, -1);
     const [past, before] = [addSums(end, extent, -1), addSums(NOTHING, start, -1)];
     const startsInside = leastOf(addSums(extent, start, -1)) > 0;
-    const excess = leastOf(past) > 0 ? past : leastOf(before) > 0 ? before : undefined;
+    const excess = leastOf(past) > 0 ? past : leastOf(before) > 0 && root.identified ? before : undefined;
     if (!excess || !(leastOf(bytes) > 0 || (startsInside && excess === past) || leastOf(start) === 0)) return;
     // Hashes and string scans read a whole word of which only the start is inside.
     if (at.op === Opcode.Use && !at.is(Is.Writing) && at.size <= 8 && startsInside && excess === past) return;

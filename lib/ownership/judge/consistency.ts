@@ -29,14 +29,23 @@ export function isPicked({ path }: Known, { operand }: PointerUse): boolean {
 }
 
 /** Nothing ties one node of a list to the next: it may exist, and a test of it may go as it did for the last. */
-function isNextNode({ flow, body }: Known, guess: PathGuess, all: readonly PathGuess[], lifeEnd: LifeEnd): boolean {
-  const round = all.find(({ kind, time }) => kind === Guessed.Round && time > lifeEnd.time && time < guess.time);
+function isNextNode(
+  { flow, body }: Known,
+  guess: PathGuess,
+  all: readonly PathGuess[],
+  lifeEnd: LifeEnd,
+): boolean {
+  const round = all.find(
+    ({ kind, time }) => kind === Guessed.Round && time > lifeEnd.time && time < guess.time,
+  );
   if (!round || guess.kind !== Guessed.Hidden) return false;
   const header = body.blocks[round.edge];
   const tested = body.instructions[header.end].a;
   const node = tested?.op === Opcode.Compare ? tested.a : tested;
   if (node?.op !== Opcode.Phi || !node.mayPoint || !flow.loopBlocks(header).has(guess.at.block)) return false;
-  return all.some(({ at, edge, time }) => at === guess.at && edge === guess.edge && time < lifeEnd.time);
+  const isRepeat = ({ at, edge, time }: PathGuess): boolean =>
+    at === guess.at && edge === guess.edge && time < lifeEnd.time;
+  return guess.at.index === header.end || all.some(isRepeat);
 }
 
 export function restsOnPair(known: Known, use: PointerUse, lifeEnd: LifeEnd | undefined): boolean {
@@ -56,7 +65,9 @@ export function restsOnPair(known: Known, use: PointerUse, lifeEnd: LifeEnd | un
       : isHidden(guess);
   // A phi or a callee has chosen the pointer, which is one guess, so none may be needed from there on.
   const afterChoice = ({ at }: PathGuess): boolean =>
-    base?.op === Opcode.Phi ? at.block >= base.block : base?.op !== Opcode.Call || !!lifeEnd || at.index > base.index;
+    base?.op === Opcode.Phi
+      ? at.block >= base.block
+      : base?.op !== Opcode.Call || !!lifeEnd || at.index > base.index;
   const leadsTo = (block: number, guess: PathGuess): boolean =>
     hidden(guess) && afterChoice(guess) && !flow.inevitable(block, guess.at.block);
   if (!lifeEnd) return guesses.some((guess) => leadsTo(here, guess));
@@ -77,7 +88,10 @@ export function restsOnPair(known: Known, use: PointerUse, lifeEnd: LifeEnd | un
     if (!flow.inevitable(here, guess.at.block) || steers(known, guess, use, lifeEnd)) return true;
   }
   if (base?.op !== Opcode.Phi || base === lifeEnd.operand || sourcesOf(base).length <= 1) return false;
-  const earlier = base.index < lifeEnd.at.index ? guesses.filter(({ time }) => time < lifeEnd.time) : [];
+  const isChosenFirst =
+    base.index < lifeEnd.at.index &&
+    !later.some(({ kind, edge }) => kind === Guessed.Round && edge === base.block);
+  const earlier = isChosenFirst ? guesses.filter(({ time }) => time < lifeEnd.time) : [];
   return earlier.some((guess) => leadsTo(lifeEnd.at.block, guess));
 }
 

@@ -2,9 +2,9 @@
 
 import { Opcode } from "../ir/code";
 import { isUnsettled } from "../ir/doubts";
-import { includes } from "../ir/ranges";
+import { includes, single } from "../ir/ranges";
 import { Demand, Problem, Sort } from "../ir/summary";
-import { isNullTerm } from "../paths/conditions";
+import { type Constraint, isNullTerm } from "../paths/conditions";
 import { isFork, itemsOf, type PathGuess } from "../paths/path";
 import type { PathState } from "../paths/state";
 import type { Term } from "../paths/terms";
@@ -27,7 +27,12 @@ export class Judge {
 
   /** A callee that is handed a dead pointer itself is trusted to use it. Anything less needs its guards settled. */
   private happens(use: PointerUse, { lifeEnd }: Misuse): boolean {
-    if (!use.lossy && openGuards(use).every(({ subject }) => this.state.path.isFree(subject))) return true;
+    const { root } = use.pointer;
+    // That the object has a single reference is as likely as any input.
+    const isFree = ({ subject, range }: Constraint): boolean =>
+      this.state.path.isFree(subject) ||
+      (!!use.after && subject.a === root && single(range) === 1 && !root.facts.kept);
+    if (!use.lossy && openGuards(use).every(isFree)) return true;
     return use.operand !== undefined && !use.after && lifeEnd !== undefined;
   }
 

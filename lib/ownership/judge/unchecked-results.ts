@@ -1,13 +1,32 @@
-// A result that may be null, and that is used before anything has tested it. This needs no paths.
+// A result that may be null, and that is used though nothing tests it. This needs no paths.
 //
-// Programs often know that a lookup will succeed. So only those count whose answer lies outside the program, and in a
-// small program a search for a key that is not a constant.
+// Programs often know that a call will succeed. So a call counts only if its answer lies outside the program, if the
+// program tests it nearly everywhere else, or if it searches for a key that the function was handed from outside.
 
 import type { Contract } from "../../library";
-import { type Instruction, Is, Opcode, sourcesOf } from "../ir/code";
+import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
+import { baseOf, type Instruction, Is, Opcode, sourcesOf } from "../ir/code";
 import { Flow } from "../ir/flow";
+import type { Place } from "../ir/places";
 import { type PathFault, Problem } from "../ir/summary";
-import type { Body, Program } from "../resolve/program";
+import { effectsAt } from "../resolve/effects";
+import { type Body, calleeName, type Program, type Routine } from "../resolve/program";
+
+/** What a function does with a call's or a parameter's value. */
+interface Fate {
+  tested: boolean;
+  /** Other code has seen it before any use, and may have tested it. */
+  shown: boolean;
+  use?: { readonly at: Instruction; readonly argument: number };
+}
+
+/** How many of a callee's results are tested, and how many are used without. */
+interface Habit {
+  tested: number;
+  untested: number;
+}
+
+const ALLOCATES = /alloc(ate)?$|dup$/i;
 
 /** It opens something, or looks it up by name. */
 function asksOutside({ result, parameters }: Contract): boolean {
@@ -15,36 +34,165 @@ function asksOutside({ result, parameters }: Contract): boolean {
   return result.origin.kind === "static" || (result.origin.kind === "fresh" && !result.extent);
 }
 
+function returnedBy({ instructions }: Body): Instruction[] {
+  return instructions.flatMap((each) => (each.op === Opcode.Return && each.a ? sourcesOf(each.a) : []));
+}
+
+const isConstant = ({ op }: Instruction): boolean => op === Opcode.Constant;
+
 /** It loops, and returns either null or something that it has not allocated. */
-function isSearch({ instructions, blocks }: Body): boolean {
-  const returns = instructions.filter((each) => each.op === Opcode.Return && each.is(Is.Pointer));
-  const sources = returns.flatMap(({ a }) => (a ? sourcesOf(a) : []));
-  const loops = blocks.some(({ index, successors }) => successors.some((next) => next <= index));
-  return (
-    loops && sources.some(({ op }) => op === Opcode.Constant) && !sources.some(({ op }) => op === Opcode.Call)
-  );
+function isSearch(body: Body): boolean {
+  const sources = returnedBy(body);
+  const loops = body.blocks.some(({ index, successors }) => successors.some((next) => next <= index));
+  return loops && sources.some(isConstant) && !sources.some(({ op }) => op === Opcode.Call);
 }
 
-function mayBeNull(call: Instruction, program: Program): boolean {
-  const { targets, exact } = program.callees(call);
-  if (!exact || !call.is(Is.Pointer) || call.is(Is.Ignored)) return false;
-  const [{ contract, known, body }] = targets;
-  if (contract) return asksOutside(contract);
-  const constantKey = call.args.some(({ op }) => op === Opcode.Constant || op === Opcode.Text);
-  return program.isSmallExecutable && known && !constantKey && isSearch(body as Body);
+function isSame(first: Instruction | undefined, second: Instruction | undefined): boolean {
+  if (first === second || !first || !second) return first === second;
+  const isAlike =
+    first.op === second.op && first.n === second.n && (first.isStep || first.op === Opcode.Load);
+  return isAlike && isSame(first.a, second.a) && isSame(first.b, second.b);
 }
 
-export function uncheckedResults(body: Body, program: Program): PathFault[] {
-  const flow = new Flow(body, () => false);
-  return (body.outline || body.irregular ? [] : body.calls).flatMap((call): PathFault[] => {
-    const uses = (each: Instruction): boolean =>
-      each.index > call.index && !each.isStep && [each.a, each.b, ...each.args].includes(call);
-    const first = mayBeNull(call, program) ? body.instructions.find(uses) : undefined;
-    if (!first || first.is(Is.Unsafe) || !flow.unavoidable(first.block, call.block)) return [];
-    const argument = first.args.indexOf(call);
-    if (first.op !== Opcode.Use && program.contractOf(first)?.parameters[argument]?.null !== "forbidden")
-      return [];
-    const born = { at: call.index };
-    return [{ problem: Problem.Unchecked, doubts: ["may-be-intended"], at: first.index, argument, born }];
-  });
+export class UncheckedResults {
+  private readonly fates = new Map<Body, Map<Instruction, Fate>>();
+  private readonly habits = new Map<Routine | Place | string | undefined, Habit>();
+  private readonly failing = new Map<Routine, boolean>();
+
+  constructor(private readonly program: Program) {
+    for (const { body } of program.defined.flat())
+      for (const [call, { tested, use }] of this.resultsIn(body as Body))
+        if (tested || use) this.habitOf(call)[tested ? "tested" : "untested"]++;
+  }
+
+  /** The library's allocators count as one, as do the targets of a function pointer. */
+  private habitOf(call: Instruction): Habit {
+    const { targets } = this.program.callees(call);
+    const isDirect = call.a?.op === Opcode.Function;
+    const callee = !isDirect ? call.a?.place : targets[0].contract && this.mayFail(call) ? "" : targets[0];
+    const habit = this.habits.get(callee) ?? { tested: 0, untested: 0 };
+    this.habits.set(callee, habit);
+    return habit;
+  }
+
+  /** Whether the call returns null when memory runs out. Of code that is out of sight, only its name can tell. */
+  private mayFail(call: Instruction): boolean {
+    const [callee] = call.a?.op === Opcode.Function ? this.program.callees(call).targets : [];
+    const result = callee?.contract?.result;
+    if (result) return result.kind === "pointer" && result.null === "on-failure";
+    if (!callee?.known) return ALLOCATES.test(calleeName(call));
+    if (!this.failing.has(callee)) {
+      this.failing.set(callee, false);
+      const body = callee.body as Body;
+      const returned = returnedBy(body);
+      const passesOn = (inner: Instruction): boolean => {
+        const { tested, use } = this.fatesIn(body).get(inner) ?? {};
+        return inner.op === Opcode.Call && (tested ? returned.some(isConstant) : !use) && this.mayFail(inner);
+      };
+      this.failing.set(callee, returned.some(passesOn));
+    }
+    return this.failing.get(callee) as boolean;
+  }
+
+  private needsArgument(call: Instruction, index: number): boolean {
+    const { targets, exact } = this.program.callees(call);
+    if (!exact) return false;
+    const [{ contract, known, body }] = targets;
+    const nullable = contract?.parameters[index]?.null;
+    if (contract || !known) return nullable !== undefined && nullable !== "allowed";
+    for (const [{ op, n }, { tested, use }] of this.fatesIn(body as Body))
+      if (op === Opcode.Parameter && n === index)
+        return !tested && !!use && new Flow(body as Body, () => false).unavoidable(use.at.block, 0);
+    return false;
+  }
+
+  private resultsIn(body: Body): [Instruction, Fate][] {
+    const hasResults = body.calls.some((call) => call.is(Is.Pointer) && !call.is(Is.Ignored));
+    return hasResults ? [...this.fatesIn(body)].filter(([{ op }]) => op === Opcode.Call) : [];
+  }
+
+  private fatesIn(body: Body): Map<Instruction, Fate> {
+    const known = this.fates.get(body);
+    if (known) return known;
+    const fates = new Map<Instruction, Fate>();
+    this.fates.set(body, fates);
+    const stores = new Map<Place | undefined, Instruction>();
+    const meet = (pointer: Instruction | undefined, at: Instruction, argument = -1): void => {
+      if (!pointer?.mayPoint) return;
+      const tests = at.op === Opcode.Compare || at.op === Opcode.Branch;
+      for (const source of sourcesOf(pointer)) {
+        const store = source.op === Opcode.Load ? stores.get(source.place) : undefined;
+        const isStored = store && (tests || (store.n === source.n && isSame(store.a, source.a)));
+        for (const value of sourcesOf(isStored ? (store.b as Instruction) : source)) {
+          if (value.op !== Opcode.Call && value.op !== Opcode.Parameter) continue;
+          const fate = fates.get(value) ?? { tested: false, shown: false, use: undefined };
+          fates.set(value, fate);
+          fate.tested ||= tests;
+          if (fate.tested || fate.shown || fate.use) continue;
+          if (at.op === Opcode.Use || this.needsArgument(at, argument)) fate.use = { at, argument };
+          else fate.shown = !this.program.contractOf(at);
+        }
+      }
+    };
+    for (const at of body.outline || body.irregular ? [] : body.instructions) {
+      const { op, a, b, args } = at;
+      if (op === Opcode.Use || op === Opcode.Branch || op === Opcode.Compare) meet(a, at);
+      if (op === Opcode.Compare) meet(b, at);
+      else if (op === Opcode.Call)
+        for (let index = 0; index < args.length; index++) meet(args[index], at, index);
+      else if (op === Opcode.Store && b?.mayPoint) stores.set(at.place, at);
+    }
+    return fates;
+  }
+
+  /** A test on the way may be of a flag by which the callee reports its failure. */
+  private mayBeTestedByProxy(flow: Flow, call: Instruction, use: Instruction): boolean {
+    const effects = effectsAt(call, this.program);
+    const readsFlag = (each: Instruction): boolean =>
+      each.op === Opcode.Load
+        ? !each.mayPoint && effects.some(({ writes }) => writes.mayChange(each.place as Place))
+        : each.op === Opcode.Call && !each.is(Is.Ignored) && !each.mayPoint && !this.program.contractOf(each);
+    return flow.between(call, use).some(readsFlag);
+  }
+
+  private isSuspect(routine: Routine, flow: Flow, call: Instruction, use: Instruction): boolean {
+    const { program } = this;
+    const { targets, exact } = program.callees(call);
+    const callee = exact ? targets[0] : undefined;
+    const { tested, untested } = this.habitOf(call);
+    const isHabit = tested >= LIMITS.testsPerOmission * untested;
+    const isCertain = (): boolean => flow.unavoidable(use.block, call.block);
+    if (callee?.contract && asksOutside(callee.contract)) return isCertain();
+    if (isHabit && this.mayFail(call))
+      return (
+        !program.options.allocationFailures && (isCertain() || !this.mayBeTestedByProxy(flow, call, use))
+      );
+    if (!callee?.known || call.args.some(({ op }) => op === Opcode.Text)) return false;
+    const body = callee.body as Body;
+    const key = call.args.at(-1);
+    // An earlier call that had the key may have put it there, or found it.
+    const hasKey = ({ index, args }: Instruction): boolean =>
+      index < call.index && args.some((argument) => isSame(argument, key));
+    if (!key || (!isConstant(key) && (routine.body as Body).calls.some(hasKey))) return false;
+    const isHanded = baseOf(key).op === Opcode.Parameter;
+    const isUsual =
+      isHabit && routine.declared.parameters.length > 0 && (isHanded || callee.unit === routine.unit);
+    const isOpen = program.isSmallExecutable
+      ? !call.args.some(isConstant)
+      : isHanded && (!routine.declared.internal || tested >= untested);
+    return ((isUsual && returnedBy(body).some(isConstant)) || (isOpen && isSearch(body))) && isCertain();
+  }
+
+  faultsIn(routine: Routine): PathFault[] {
+    const body = routine.body as Body;
+    const flow = new Flow(body, () => false);
+    const isDead = ({ block }: Instruction): boolean =>
+      body.instructions.some((each) => each.op === Opcode.Unreachable && each.block === block);
+    return this.resultsIn(body).flatMap(([call, { tested, use }]): PathFault[] => {
+      if (tested || !use || use.at.is(Is.Unsafe) || !this.isSuspect(routine, flow, call, use.at)) return [];
+      if (!flow.precedes(call, use.at) || isDead(use.at)) return [];
+      const [at, born] = [use.at.index, { at: call.index }];
+      return [{ problem: Problem.Unchecked, doubts: ["may-be-intended"], at, argument: use.argument, born }];
+    });
+  }
 }

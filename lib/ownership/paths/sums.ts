@@ -66,7 +66,8 @@ export function leastOf({ constant, parts }: TermSum): number {
 export function extentOf(root: Term): TermSum | undefined {
   // A mapping goes on to the end of its last page.
   if (root.name === MAPPING) return undefined;
-  if (root.sort === Sort.Fresh) return root.facts.extent && termSum(root.facts.extent);
+  if (root.sort === Sort.Fresh || root.sort === Sort.Opaque)
+    return root.facts.extent && termSum(root.facts.extent);
   const bytes = root.sort === Sort.Local || root.sort === Sort.Text ? root.size : root.bytes;
   return bytes > 0 ? constantSum(bytes) : undefined;
 }

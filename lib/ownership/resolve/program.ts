@@ -4,7 +4,16 @@ import { type Contract, findContract } from "../../library";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { bit, type Code, type Instruction, maskOf, Opcode } from "../ir/code";
 import { isUnsettled } from "../ir/doubts";
-import { ANY_POINTER, globalName, nameInKey, nameInUnit, namesGlobal, namesLocal, Place } from "../ir/places";
+import {
+  ANY_POINTER,
+  globalName,
+  nameInKey,
+  nameInUnit,
+  namesGlobal,
+  namesLocal,
+  Place,
+  placeText,
+} from "../ir/places";
 import { type FunctionSummary, type Release, Sort } from "../ir/summary";
 import type { Annotated, FunctionInterface, OwnershipFunction, OwnershipUnit } from "../ir/unit";
 import { decode } from "../ir/wire";
@@ -123,7 +132,9 @@ export class Program {
       if (!changedGlobals) this.unwrittenGlobals.clear();
       for (const name of changedGlobals ?? []) this.unwrittenGlobals.delete(this.nameIn(index, name));
     }
-    this.startsThreads = ["pthread_create", "thrd_create"].some((name) => this.routines.has(globalName(name)));
+    this.startsThreads = ["pthread_create", "thrd_create"].some((name) =>
+      this.routines.has(globalName(name)),
+    );
     this.small =
       this.defined.flat().reduce((sum, { body }) => sum + (body as Body).instructions.length, 0) <
       LIMITS.smallProgram;
@@ -256,6 +267,11 @@ export class Program {
   contractOf(call: Instruction): Contract | undefined {
     return this.callees(call).targets[0]?.contract;
   }
+}
+
+/** The function, or the field or variable that holds it, as the call names it. */
+export function calleeName({ a }: Instruction): string {
+  return placeText(a?.op === Opcode.Function ? a.symbol : (a?.place?.name ?? ""));
 }
 
 /** The callee's contract, unless a call through a cast passes it too little. */

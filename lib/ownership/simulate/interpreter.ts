@@ -176,12 +176,8 @@ export abstract class Interpreter {
 
   private literal(at: Instruction): number {
     const { memory, frame } = this;
-    const address = memory.allocate(
-      at.targets.length,
-      "",
-      frame.routine && { ...this.now, caller: undefined },
-    );
-    this.statics.set(at, memory.write(address, Buffer.from(at.targets).toString("latin1")));
+    const address = memory.allocateBytes(at.targets, frame.routine && { ...this.now, caller: undefined });
+    this.statics.set(at, address);
     return address;
   }
 

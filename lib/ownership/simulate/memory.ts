@@ -44,11 +44,12 @@ export class AddressSpace {
   steps = 0;
   private regions: (Region | undefined)[] = [];
   private top = 0;
-  private readonly bytes = Buffer.allocUnsafe(LIMITS.simulatedBytes);
-  private readonly unknown = Buffer.allocUnsafe(LIMITS.simulatedBytes);
+  private readonly bytes = Buffer.alloc(LIMITS.simulatedBytes);
+  private readonly unknown = Buffer.alloc(LIMITS.simulatedBytes);
 
   reset(): void {
     this.regions = [undefined];
+    for (const each of [this.bytes, this.unknown]) each.fill(0, 0, this.top);
     this.top = 0;
   }
 
@@ -58,7 +59,13 @@ export class AddressSpace {
     const address = (this.regions.length + 0.5) * SPACING;
     this.regions.push({ address, start: this.top, size, name, born, end: undefined, ended: undefined });
     this.top += size;
-    this.fill(address, size, 0);
+    this.steps -= size >> 8;
+    return address;
+  }
+
+  allocateBytes(bytes: readonly number[], born?: Moment): number {
+    const address = this.allocate(bytes.length, "", born);
+    this.bytes.set(bytes, this.top - bytes.length);
     return address;
   }
 

@@ -2,6 +2,7 @@
 
 import { type Contract, isRelease, type LibraryTerm } from "../../library";
 import { constantSize } from "../../library/constant-size";
+import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { type Instruction, Opcode } from "../ir/code";
 import { globalName, namesGlobal } from "../ir/places";
 import { End, Problem } from "../ir/summary";
@@ -12,8 +13,6 @@ import { Halt, type Word } from "./memory";
 import { callFormatted, STREAM_MODELS, Stream } from "./streams";
 import { byName, type Model, STRING_MODELS, succeed } from "./strings";
 import { THREAD_MODELS, Threads } from "./threads";
-
-const LIBRARY_STEPS = 8;
 
 function sort(run: Process, base: number, count: number, size: number, comparison: number): undefined {
   const { memory } = run;
@@ -151,7 +150,7 @@ export class Process extends Interpreter {
   protected callLibrary(contract: Contract, words: readonly Word[]): Word {
     const { memory } = this;
     const args = words.map(Number);
-    memory.steps -= LIBRARY_STEPS;
+    memory.steps -= LIMITS.libraryCallSteps;
     if (memory.steps < 0 || args.length < contract.parameters.length) throw new Halt();
     contract.parameters.forEach(({ type, access, effect, stream, bytes, string }, index) => {
       if (
@@ -193,7 +192,7 @@ export class Process extends Interpreter {
       return fresh;
     }
     if (old) this.end(old, End.Freed);
-    if (old !== undefined) return 0;
+    if (old !== undefined) return this.opened.has(old) && this.world.fails(this.now) ? -1 : 0;
     // It may wait for a thread, run the program's code, or write where we cannot tell.
     const mayWait = contract.synchronises && this.threads.all.length > 1;
     const isWild = parameters.some(({ callback, leadsTo }) => callback?.when === "sync" || leadsTo);

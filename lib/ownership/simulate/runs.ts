@@ -16,13 +16,10 @@ import { World } from "./world";
 type SimulatedFault = readonly [routine: string, fault: PathFault];
 
 const MAIN = globalName("main");
-const STEPS_TO_START = 200;
-const DEEPEST_TRACE = 32;
-const DUMPED_RUNS = 4;
 
 function traceOf(moment: Moment | undefined): Trace | undefined {
   const stack: [string, number][] = [];
-  for (let each = moment; each?.routine && stack.length < DEEPEST_TRACE; each = each.caller)
+  for (let each = moment; each?.routine && stack.length < LIMITS.simulatedTrace; each = each.caller)
     stack.unshift([each.routine.name, each.at.index]);
   return stack.length > 0 ? { at: stack[0][1], stack } : undefined;
 }
@@ -38,7 +35,9 @@ function faultOf(process: Process, { problem, region, detail }: Halt): Simulated
   const argument = at.args.findIndex(({ index, mayPoint }) =>
     region ? memory.regionOf(Number(values[index])) === region : mayPoint && values[index] === 0n,
   );
-  const failure = world.failed?.routine && `a failed allocation in '${world.failed.routine.declared.name}'`;
+  const failure =
+    world.failed?.routine &&
+    `a failed ${world.failed.at.is(Is.Pointer) ? "allocation" : "write"} in '${world.failed.routine.declared.name}'`;
   const isDead = problem === Problem.Used || problem === Problem.ReleasedAgain;
   const fault: PathFault = {
     problem,
@@ -93,6 +92,7 @@ function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
     new Map<string, Sighting[]>(),
   ];
   let left = LIMITS.simulatedSteps + instructions.length * LIMITS.simulatedStepsEach;
+  let cut = 0;
   do {
     memory.reset();
     // A run that waits for input for ever leaves time for others.
@@ -110,14 +110,18 @@ function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
         sightings.set(site, [...(sightings.get(site) ?? []), { found, guesses: world.guesses }]);
       }
     }
-    left -= allowed - memory.steps + STEPS_TO_START;
+    left -= allowed - memory.steps + LIMITS.stepsToStart;
     const { routine, at } = process.frame;
+    // One unit of a larger program soon calls another, and more runs only do that again.
+    const isCut =
+      at.op === Opcode.Call && program.callees(at).targets.some((each) => !each.known && !each.contract);
+    cut = isCut ? cut + 1 : Number.NEGATIVE_INFINITY;
     const where = routine
       ? `${routine.declared.name} at %${at.index} ${Opcode[at.op]} ${at.a?.symbol ?? ""}`
       : "no function";
-    if (world.runs <= DUMPED_RUNS)
+    if (world.runs <= LIMITS.dumpedRuns)
       program.options.dump?.(`run ${world.runs} ${world.given.join(", ")} stops in ${where}\n`);
-  } while (left > 0 && world.hasMore);
+  } while (left > 0 && world.hasMore && cut < LIMITS.runsForEach);
   return [...sightings.values()].flatMap(bestOf);
 }
 

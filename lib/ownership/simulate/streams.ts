@@ -2,12 +2,11 @@
 
 import type { Contract } from "../../library";
 import { type Conversion, type FormatAmount, parseFormat } from "../../library/format";
+import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { End } from "../ir/summary";
 import { type Interpreter, SLOT } from "./interpreter";
 import { Halt, type Word } from "./memory";
 import { byName, type Model, NUMBERS, REAL } from "./strings";
-
-const LARGEST_FILE = 1 << 16;
 
 export class Stream {
   position = 0;
@@ -29,7 +28,7 @@ export class Stream {
   }
 
   put(text: string): number {
-    if (this.position > LARGEST_FILE) throw new Halt();
+    if (this.position > LIMITS.simulatedFile) throw new Halt();
     this.file.text = this.file.text.slice(0, this.position) + text + this.rest.slice(text.length);
     this.position += text.length;
     return text.length;
@@ -130,7 +129,8 @@ export const STREAM_MODELS = byName<Model<StreamUser>>({
     run.memory.write(buffer, bytes);
     return bytes.length;
   },
-  "fflush ferror perror setvbuf remove unlink": () => 0,
+  fflush: (run, stream) => (run.opened.has(stream) && run.world.fails(run.now) ? -1 : 0),
+  "ferror perror setvbuf remove unlink": () => 0,
 });
 
 function printed(run: StreamUser, conversion: Conversion, args: readonly Word[], matters: boolean): string {
@@ -249,7 +249,7 @@ export function callFormatted(run: StreamUser, contract: Contract, all: readonly
     run.world.learn(format);
     return scan(
       run,
-      stream || index === 0 ? run.stream(target) : new Stream({ text: memory.text(target) }),
+      stream || index === 0 ? run.stream(stream && target) : new Stream({ text: memory.text(target) }),
       parts,
       args,
     );

@@ -1,25 +1,22 @@
 // What the runs of a program are given: arguments, input and calls that fail. The first run gets none of them.
 // Input is made of the words and characters that the program tests for, and of few others, so that keys repeat.
 
+import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { type Instruction, Opcode } from "../ir/code";
 import { hashText } from "../ir/places";
 import type { Moment } from "./memory";
 
+const CONVERSION = /%[^a-z[]*(?:\[.+?\]|[hlz]*[a-z])/g;
 const OPERANDS = [
   ["1", "2"],
   ["a", "b"],
   ["0", "1", "2", "3", "9", "40"],
   ["a", "1", "abcdefghij".repeat(4)],
+  ["1", "-1", "5", "17"],
 ];
-/** A call is made to fail once in each of this many chains of calls, in each of its first rounds. */
-const FAILED_CALLERS = 3;
-const FAILED_ROUNDS = 3;
-
-const RUNS_FOR_EACH = 6;
-const SHOWN_CHARACTERS = 160;
 
 function quoted(text: string): string {
-  return JSON.stringify(text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}...` : text);
+  return JSON.stringify(text.length > LIMITS.inputShown ? `${text.slice(0, LIMITS.inputShown)}...` : text);
 }
 
 export class World {
@@ -54,7 +51,7 @@ export class World {
   /** Whether another run is worth its time. */
   get hasMore(): boolean {
     const wanted = this.asked
-      ? RUNS_FOR_EACH * (this.words.length + this.numbers.length + this.failures.size + this.mostGuesses)
+      ? LIMITS.runsForEach * (this.words.length + this.numbers.length + this.failures.size + this.mostGuesses)
       : 2;
     return this.runs < wanted || this.reads || this.failed !== undefined;
   }
@@ -93,8 +90,15 @@ export class World {
   private operand = (): string => this.operands[this.pick(this.operands.length)];
 
   word(index = this.pick(this.words.length + 1)): string {
-    const word = this.words[index] ?? (this.pick(3) ? this.operand() : this.piece());
-    return word.replace(/%[^a-z[]*(?:\[.+?\]|[hlz]*[a-z])/g, this.operand);
+    const word = this.words[index];
+    if (word === undefined)
+      return this.pick(2) ? this.operand() : this.pick(2) ? this.piece() : this.longWord();
+    // A field that was scanned may be searched in turn.
+    const fill = (): string =>
+      this.runs % 3 === 0 && this.pick(2)
+        ? this.words[this.pick(this.words.length)].replace(CONVERSION, this.operand)
+        : this.operand();
+    return word.replace(CONVERSION, fill);
   }
 
   /** Each word that is learnt is soon the first argument. */
@@ -105,6 +109,13 @@ export class World {
     if (isNew) words[0] = this.word(this.tried++);
     if (words.length > 0) this.given.push(`the arguments ${words.map(quoted).join(" ")}`);
     return words;
+  }
+
+  /** Its length is near a number that the program tests for, and it has few different characters. */
+  private longWord(): string {
+    const [first, second] = [this.piece(), this.piece()];
+    const length = Math.min(this.number() >> this.pick(2), LIMITS.inputShown * 2);
+    return second.padStart(length, first) + this.piece();
   }
 
   private piece(): string {
@@ -137,10 +148,14 @@ export class World {
   /** Whether this call fails. Every other run has one failure, which no run has had before. */
   fails(call: Moment): boolean {
     let site = 0;
-    for (let each: Moment | undefined = call, left = FAILED_CALLERS; each && left-- > 0; each = each.caller)
-      site = (site * 31 + hashText(each.routine?.name ?? "") + each.at.index * FAILED_ROUNDS) | 0;
+    for (
+      let each: Moment | undefined = call, left = LIMITS.failedCallers;
+      each && left-- > 0;
+      each = each.caller
+    )
+      site = (site * 31 + hashText(each.routine?.name ?? "") + each.at.index * LIMITS.failedRounds) | 0;
     const round = this.rounds.get(site) ?? 0;
-    this.rounds.set(site, Math.min(round + 1, FAILED_ROUNDS - 1));
+    this.rounds.set(site, Math.min(round + 1, LIMITS.failedRounds - 1));
     const mayFail = this.runs > 1 && !this.failed && !(this.asked && this.runs % 2 === 0);
     if (!mayFail || this.failures.has(site + round)) return false;
     this.failures.add(site + round);

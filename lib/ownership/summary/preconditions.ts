@@ -13,7 +13,8 @@ import type { LifeEnd, Term } from "../paths/terms";
 import type { PointerUse } from "../paths/use";
 import { mayNotReturn } from "../resolve/effects";
 
-export interface OpenPrecondition extends Pick<Precondition, "demand" | "family" | "lossy" | "doubts" | "links"> {
+export interface OpenPrecondition
+  extends Pick<Precondition, "demand" | "family" | "lossy" | "doubts" | "links"> {
   readonly pointer: Term;
   readonly guards: readonly Constraint[];
   readonly origin: Trace;
@@ -49,7 +50,9 @@ export class Preconditions {
   /** None of the instructions before this one stops the function. */
   private passed = 0;
 
-  constructor(private readonly state: Pick<PathState, "path" | "flow" | "body" | "writers" | "program" | "routine">) {}
+  constructor(
+    private readonly state: Pick<PathState, "path" | "flow" | "body" | "writers" | "program" | "routine">,
+  ) {}
 
   all(): OpenPrecondition[] {
     const weight = ({ pointer, lossy, after, demand }: OpenPrecondition): number =>

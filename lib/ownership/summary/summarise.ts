@@ -4,15 +4,7 @@ import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { bit, LAST_BIT } from "../ir/code";
 import { allDoubts, isUnsettled, NO_DOUBTS, unsettledIf } from "../ir/doubts";
 import type { Place } from "../ir/places";
-import {
-  ANY,
-  hull,
-  includes,
-  isOnlyZero,
-  singleton,
-  storedRange,
-  type ValueRange,
-} from "../ir/ranges";
+import { ANY, hull, includes, isOnlyZero, singleton, storedRange, type ValueRange } from "../ir/ranges";
 import {
   Change,
   type Condition,
@@ -201,7 +193,10 @@ function caseOf(
     write.change === Change.Store && stores.every((shapes) => shapes.includes(writeShape(write, first)));
   const writes = alike ? first.writes : lastWrites(first).filter(isCommon);
   const agree = shared((outcome) => shapeOf(outcome.result, outcome));
-  const result = agree && shapeOf(first.result, first) !== "?" ? first.result : undefined;
+  const isStored =
+    writes.some(({ value }) => value === first.result) &&
+    group.every((each) => each.writes.some(({ value }) => value === each.result));
+  const result = agree && (isStored || shapeOf(first.result, first) !== "?") ? first.result : undefined;
 
   const conditions: Condition[] = [];
   const facts: Condition[] = [];
@@ -305,7 +300,11 @@ function casesOf(explored: Explored, writer: Writer, complete: boolean): Summary
     ({ result, writes }) => result?.root.identified || writes.some(({ value }) => value?.root.identified),
   );
   const plain = commonest.length === 0 && !makes;
-  if (outcomes.length === 0 || (plain && !complete))
+  // Which of the caller's objects a small function finds, or keeps, is worth knowing even of some of its paths.
+  const finds =
+    explored.body.instructions.length < LIMITS.smallFunction &&
+    outcomes.some(({ result }) => result?.sort === Sort.Entry && result.place?.pointer);
+  if (outcomes.length === 0 || (plain && !complete && !finds))
     return outcomes.length === 0 && complete ? [] : [ANYTHING];
   for (let count = Math.min(commonest.length, LIMITS.releases); ; count--) {
     const released = commonest.slice(0, count);
@@ -313,8 +312,9 @@ function casesOf(explored: Explored, writer: Writer, complete: boolean): Summary
       plain || explored.body.instructions.length > LIMITS.tinyFunction ? LIMITS.cases : LIMITS.casesIfTiny;
     const groups = grouped(outcomes, released, most, outcomes.length > LIMITS.outcomes / 2 ? 1 : 0);
     if (!groups) continue;
-    // The paths on which allocations succeed come first, so that they are not the ones that callers drop.
-    const fails = ([first]: PathOutcome[]): number => Number(makes && isOnlyZero(resultRange(first)));
+    // The paths on which allocations and searches succeed come first, so that they are not the ones that callers drop.
+    const fails = ([first]: PathOutcome[]): number =>
+      makes ? Number(isOnlyZero(resultRange(first))) : Number(finds && first.result?.sort !== Sort.Entry);
     groups.sort((a, b) => fails(a) - fails(b));
     const partial = !complete || count < commonest.length;
     return groups.map((each) => caseOf(explored, writer, each, released, partial || !each.every(isListed)));
