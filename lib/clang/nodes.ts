@@ -77,7 +77,7 @@ export const enum Kind {
   /** A statement expression: its block. */
   StatementValue,
   VaArg,
-  /** The pointer, then the other operands in the order of their evaluation. */
+  /** The pointer, then the other operands in the order of their evaluation. It may add, subtract or, with `Equal`, store. */
   Atomic,
   LabelAddress,
   /** The size of a variable-length type: what it evaluates; the type. */

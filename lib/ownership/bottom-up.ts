@@ -211,7 +211,10 @@ export class BottomUp {
       for (const routine of bodies) {
         const interest = interestIn(routine, program);
         if (interest !== Interest.None)
-          this.explore(routine, interest === Interest.Releases || program.small ? depth : 0);
+          this.explore(
+            routine,
+            interest === Interest.Releases || program.small ? depth : Number(interest === Interest.Lends),
+          );
       }
       if (order.length > 1 || order[0].recurses) this.settle(bodies, depth);
     }

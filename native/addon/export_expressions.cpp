@@ -191,6 +191,11 @@ void NodeExporter::describeAtomic(AtomicExpr *atomic) {
     add(*operand, operand);
   StringRef name = atomic->getOpAsString();
   node.flags |= name.ends_with("_load") || name.ends_with("_load_n") ? 0 : Writes;
+  node.flags |= name.contains("_fetch_") ? Postfix : 0;
+  node.op = name.contains("_add")                               ? Operator::Add
+            : name.contains("_sub")                             ? Operator::Subtract
+            : name.contains("_store") || name.contains("_init") ? Operator::Equal
+                                                                : Operator::None;
 }
 
 // What Sema makes of `__builtin_dump_struct`: its operands, and then the calls that print each field.

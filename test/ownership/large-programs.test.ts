@@ -5,13 +5,16 @@ import { expect, test } from "vitest";
 import { OWNERSHIP_LIMITS } from "../../lib/support/limits";
 import { findings, ROOT, workspace } from "../support";
 
-const FOLDERS = ["temporal", "release", "lifetime", "slots"];
+const FOLDERS = ["temporal", "release", "lifetime", "slots", "paths"];
 const STORES = "*p = 0;".repeat(OWNERSHIP_LIMITS.smallProgram);
 
 /** What only a small program can afford to find. */
 const LOST = [
   "lifetime/escapes.c:28 lifetime-too-short",
   "lifetime/escapes.c:37 lifetime-too-short",
+  "paths/bounds.c:39 out-of-bounds",
+  "paths/bounds.c:51 out-of-bounds",
+  "paths/bounds.c:56 out-of-bounds",
 ];
 
 test("in a large program the cases get no new finding, and lose only the listed ones", async () => {

@@ -33,7 +33,7 @@ import { type Constraint, isNullTerm, isPossible, reduce, termRange } from "../p
 import { nodesBehind, releasedLinks } from "../paths/links";
 import { Guessed, type Write } from "../paths/path";
 import { addSums, constantSum, offsetSum, termSum } from "../paths/sums";
-import { isSentinel, type Term } from "../paths/terms";
+import { isSentinel, POINTER_BYTES, type Term } from "../paths/terms";
 import type { Routine } from "../resolve/program";
 import { applyEffects, type CallSite, guessReturn, returnUnknown } from "./call-site";
 import type { Machine } from "./machine";
@@ -298,7 +298,9 @@ class Application {
     if (byChance) return false;
     const object = this.instance.term(term).root;
     const count = this.countOf(chosen, term);
-    if (count ? isOnlyReference(object, count) : summary.terms[term].sort === Sort.Entry) return false;
+    // A small program's runs know each count.
+    const isLast = count && isOnlyReference(object, count) && !this.machine.program.isSmallExecutable;
+    if (count ? isLast : summary.terms[term].sort === Sort.Entry) return false;
     const told = !this.call.at.is(Is.Ignored);
     return this.cases.some(
       (other) =>
@@ -400,6 +402,10 @@ class Application {
   }
 }
 
+function isPointerVariable({ sort, size }: Term): boolean {
+  return sort === Sort.Local && size === POINTER_BYTES;
+}
+
 export function applySummary(
   machine: Machine,
   call: CallSite,
@@ -429,7 +435,8 @@ export function applySummary(
   const { body, coverage } = machine;
   const worthForking =
     body.instructions.length < (coverage.releases ? LIMITS.forkingSizeIfReleases : LIMITS.forkingSize) ||
-    cases.some(({ outcome }) => outcome.releases.length > 0 || isMade(resultSort(summary, outcome)));
+    cases.some(({ outcome }) => outcome.releases.length > 0 || isMade(resultSort(summary, outcome))) ||
+    (body.instructions.length < LIMITS.smallFunction && call.args.some(isPointerVariable));
   // A likely target that never returns says nothing of the others.
   const likely = call.doubts.length > 0;
   const exhaustive = summary.complete && !likely;

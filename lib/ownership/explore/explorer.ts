@@ -124,7 +124,7 @@ class Explorer {
         path.lose(a);
         break;
       case Opcode.Barrier:
-        for (const argument of args) path.lose(values.of(argument));
+        if (!instruction.is(Is.Spelled)) for (const argument of args) path.lose(values.of(argument));
         memory.clobber(EVERY_PLACE, args.length > 0 ? [] : undefined, instruction);
         break;
       case Opcode.Enter:

@@ -9,7 +9,7 @@ import {
   type PointerValue,
 } from "../../library";
 import { constantSize } from "../../library/constant-size";
-import { bit, type Instruction, Opcode } from "../ir/code";
+import { bit, type Instruction, Is, Opcode } from "../ir/code";
 import { type Doubts, doubtIf } from "../ir/doubts";
 import {
   ANY_NUMBERS,
@@ -22,7 +22,7 @@ import {
   placeText,
   stateName,
 } from "../ir/places";
-import { ANY, between, includes, isOnlyZero, NOT_ZERO, ONLY_ZERO, single } from "../ir/ranges";
+import { ANY, between, includes, isOnlyZero, NOT_NEGATIVE, NOT_ZERO, ONLY_ZERO, single } from "../ir/ranges";
 import { Change, Demand, End, Sort } from "../ir/summary";
 import { type Constraint, isNullTerm, isPossible, reduce, termRange } from "../paths/conditions";
 import { Guessed } from "../paths/path";
@@ -39,7 +39,7 @@ import type { Machine } from "./machine";
 import { followThread, joinThread, runningThread } from "./threads";
 
 const UNCERTAIN: Doubts = ["lossy-summary"];
-const TALKS_TO_WORLD = /^(stdio|unistd|fcntl|dirent|poll|netdb|sys\/\w+)\.h$/;
+const SYSTEM_HEADERS = /^(stdio|unistd|fcntl|dirent|poll|netdb|sys\/\w+)\.h$/;
 const STREAM = "struct _IO_FILE*";
 const AT_EXIT = "at-exit";
 /** Storage that the library frees, where the rest is only overwritten or, like the environment's, never reused. */
@@ -47,6 +47,11 @@ const FREED_STATES = ["locale", "dlerror"];
 
 /** The buffer that a stream was given, as if it were the stream's first member. */
 const BUFFER = placeKey(stateName("setvbuf"), "state");
+
+/** Its result tells how input or output went, which nothing in the program decides. */
+function asksWorld({ header, pure, format, parameters }: Contract): boolean {
+  return SYSTEM_HEADERS.test(header) && !pure && (!format || format.index === 0 || !!parameters[0].stream);
+}
 
 function isStandardStream({ place }: Term): boolean {
   return place !== undefined && namesGlobal(place.name) && namesStandardStream(placeText(place.name));
@@ -130,7 +135,7 @@ function runCallbacks(machine: Machine, { at, args }: CallSite, contract: Contra
       applyEffects(machine, { at, args }, effects);
 }
 
-function pointerValue(machine: Machine, { at, args }: CallSite, value: PointerValue): Term {
+function pointerValue(machine: Machine, { at, args }: CallSite, value: PointerValue, answer = ""): Term {
   const { terms, path, values } = machine;
   const born = { at: at.index };
   let { origin } = value;
@@ -149,7 +154,7 @@ function pointerValue(machine: Machine, { at, args }: CallSite, value: PointerVa
   else if (origin.kind === "unknown") pointer = terms.opaque();
   else {
     const inside = origin.kind === "retained" ? recall(machine, origin.state) : args[origin.index];
-    const name = origin.kind === "interior" ? FORWARD : "";
+    const name = origin.kind === "interior" ? FORWARD : answer;
     return value.null === "never" ? terms.inside(inside, name) : terms.maybeInside(inside, name);
   }
   if (value.null === "never") path.narrow(pointer, NOT_ZERO);
@@ -207,7 +212,7 @@ function writeArguments(machine: Machine, call: CallSite, contract: Contract): v
 function resultOf(machine: Machine, call: CallSite, contract: Contract): Term {
   const { result } = contract;
   if (result.kind === "pointer") {
-    const pointer = pointerValue(machine, call, result);
+    const pointer = pointerValue(machine, call, result, asksWorld(contract) ? OUTSIDE : "");
     const isNew = pointer.sort === Sort.Fresh && pointer.born?.at === call.at.index;
     if (isNew) machine.values.setExtent(pointer, contractValue(machine, call.args, contract, result.extent));
     return pointer;
@@ -217,11 +222,7 @@ function resultOf(machine: Machine, call: CallSite, contract: Contract): Term {
       ? contractValue(machine, call.args, contract, result.value)
       : undefined;
   if (length) return length;
-  const term = machine.terms.opaque(
-    TALKS_TO_WORLD.test(contract.header) && !contract.pure && contract.parameters[0]?.access !== "write"
-      ? OUTSIDE
-      : "",
-  );
+  const term = machine.terms.opaque(asksWorld(contract) ? OUTSIDE : "");
   if (result.kind !== "int" || !(result.min || result.max)) return term;
   const [low, high] = [sizeOf(result.min, call.args), sizeOf(result.max, call.args)];
   machine.path.narrow(term, between(low ?? ANY.low, high ?? ANY.high));
@@ -257,7 +258,26 @@ function reallocate(machine: Machine, call: CallSite, contract: Contract): boole
   ]);
 }
 
+/** A call such as `asprintf` that returns -1 has stored nothing, which matters if the program expects that. */
 export function callLibrary(machine: Machine, call: CallSite, contract: Contract): boolean {
+  const { path, terms, forks } = machine;
+  const { at, args } = call;
+  const { result, parameters } = contract;
+  const holder = args[parameters.findIndex(({ out }) => out?.origin.kind === "fresh" && !out.replaces)];
+  const mayFail = result.kind === "int" && sizeOf(result.min, args) === -1 && !at.is(Is.Ignored);
+  if (!mayFail || holder?.sort !== Sort.Local) return obey(machine, call, contract);
+  return forks.choose(
+    [true, false].map((succeeds) => () => {
+      path.guess(Guessed.Input, at, 0, [], false);
+      if (succeeds) return obey(machine, call, contract) && path.narrow(machine.values.of(at), NOT_NEGATIVE);
+      path.edit(holder).lentAt = at;
+      path.define(at, terms.constant(-1));
+      return true;
+    }),
+  );
+}
+
+function obey(machine: Machine, call: CallSite, contract: Contract): boolean {
   const { path } = machine;
   const { at, args } = call;
   const { parameters } = contract;

@@ -7,7 +7,7 @@ import { type Instruction, Is } from "../ir/code";
 import { Sort } from "../ir/summary";
 import type { PathState } from "../paths/state";
 import { addSums, extentOf, leastOf, offsetSum, termSum } from "../paths/sums";
-import type { Term } from "../paths/terms";
+import { POINTER_BYTES, type Term } from "../paths/terms";
 import { calleeName } from "../resolve/program";
 import type { CallSite } from "./call-site";
 import type { Machine } from "./machine";
@@ -48,6 +48,8 @@ export function guessExtent({ path, terms, values }: PathState, at: Instruction)
   const [, kind] = /(m|c)alloc$/i.exec(calleeName(at)) ?? [];
   const sizes = kind ? at.args.filter((each) => !each.mayPoint).map((each) => values.of(each)) : [];
   if (sizes.length !== (kind?.toLowerCase() === "m" ? 1 : 2)) return;
+  // A small constant is more likely a count of pages or nodes.
+  if (sizes.length === 1 && sizes[0].sort === Sort.Constant && sizes[0].n < POINTER_BYTES) return;
   result.born = { at: at.index };
   path.edit(result).extent = sizes.reduce((a, b) => terms.arithmetic(Operator.Multiply, a, b, SIZE_TYPE));
 }
@@ -64,7 +66,8 @@ export function checkLibraryBounds(
   if (!bytes || chosen || !(root.inherited || extentOf(root))) return;
   const size = contractValue(machine, args, contract, bytes);
   // A call may not fill its capacity, but one that is a constant was meant to be the buffer's size.
-  const isCapacity = access === "write" && (stops === "output" || stops === "kernel");
+  const isCapacity =
+    access === "write" && bytes.kind !== "constant" && (stops === "output" || stops === "kernel");
   if (!size || (stops && !(isCapacity && size.sort === Sort.Constant && size.n < LIMITS.capacity))) return;
   const start = offsetSum(pointer);
   machine.judge.bounds.check({ at, argument, root, start, end: addSums(start, termSum(size)), guards: [] });

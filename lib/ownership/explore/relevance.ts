@@ -3,8 +3,9 @@
 import { allocatesOnStack } from "../../library";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { baseOf, bit, type Instruction, Is, Opcode, Role, sourcesOf } from "../ir/code";
+import { Flow } from "../ir/flow";
 import { Demand, type FunctionSummary, Sort } from "../ir/summary";
-import { MAPPING } from "../paths/terms";
+import { MAPPING, POINTER_BYTES } from "../paths/terms";
 import { isShared } from "../resolve/effects";
 import { type Body, calleeName, type Program, type Routine } from "../resolve/program";
 import { keepsForGood } from "../resolve/side-effects";
@@ -77,8 +78,27 @@ function mayLoadUnset({ instructions }: Body): boolean {
   return loaded.size > 0;
 }
 
+/** Whether it goes on to use a pointer that a callee was to set, whatever that call returns. */
+function trustsOutParameter(body: Body, program: Program): boolean {
+  const flow = new Flow(body, () => false);
+  const isLocal = ({ op, size }: Instruction): boolean => op === Opcode.Local && size === POINTER_BYTES;
+  return body.calls.some((call) => {
+    if (call.is(Is.Ignored) || !call.args.some(isLocal)) return false;
+    const { known, contract } = program.callees(call).targets[0] ?? {};
+    const isSet = (pointer: Instruction | undefined): boolean =>
+      pointer?.op === Opcode.Load && pointer.mayPoint && call.args.includes(pointer.a as Instruction);
+    const uses = (each: Instruction): boolean =>
+      each.index > call.index &&
+      (each.op === Opcode.Use ? isSet(each.a) : each.args.some(isSet)) &&
+      flow.unavoidable(each.block, call.block);
+    return (known || contract?.parameters.some(({ out }) => out)) && body.instructions.some(uses);
+  });
+}
+
 export const enum Interest {
   None,
+  /** What its callees leave in its locals. */
+  Lends,
   /** Its locals, its promises or what it returns. */
   Own,
   /** An object's life ends in it, and any callee may then use the object. */
@@ -94,6 +114,7 @@ export function interestIn(routine: Routine, program: Program): Interest {
   const left = new Set<Instruction>();
   const risky = (each: Instruction): boolean =>
     each.op === Opcode.UseUnset || (each.role !== Role.Computed && spreadsLocal(each, left, program));
+  if (trustsOutParameter(body, program)) return Interest.Lends;
   return wanted || body.instructions.some(risky) || mayLoadUnset(body) ? Interest.Own : Interest.None;
 }
 

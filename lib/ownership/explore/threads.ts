@@ -15,8 +15,8 @@ import { recall, remember } from "./library-state";
 import type { Machine } from "./machine";
 
 const [START, ARGUMENT] = ["thread", "thread argument"];
-/** Calls that say nothing of how far a thread has got. A sleep only makes the race less likely. */
-const NO_WAIT = /^(pthread_(detach|attr_\w+|setname_np)|thrd_detach|u?sleep|nanosleep)$/;
+/** Calls that say nothing of how far a thread has got. */
+const NO_WAIT = /^(pthread_(detach|attr_\w+|setname_np)|thrd_detach)$/;
 const NO_WAIT_HEADERS = ["string.h", "stdlib.h", "ctype.h", "errno.h"];
 
 interface Thread {

@@ -31,6 +31,7 @@ import { type Instruction, Is, Opcode, Recipe } from "../ir/code";
 import { fromExact, typeCode } from "../ir/numbers";
 import type { FunctionContent } from "../ir/unit";
 import { formatArguments, pointeeOf, typedArguments } from "./arguments";
+import { type AtomicCounter, atomicCounter } from "./atomics";
 import { Emitter, type ExtractedFunction, pointerFlags } from "./emitter";
 import { blockPlace, type Names, spell, stripped } from "./spelling";
 import { readsUnset, unsetBehind } from "./unset";
@@ -286,10 +287,24 @@ class Extraction extends Emitter {
     const args = operands
       .filter(({ type }) => type.shape === "pointer")
       .map((operand) => this.operand(operand));
+    const counter = value.op === Op.Atomic ? atomicCounter(this.ast, value) : undefined;
+    const access = (op: Opcode, { type, holder }: AtomicCounter, stored?: Instruction): Instruction =>
+      this.access(op, args[0], 0, type, holder, stored);
+    const old = counter && access(Opcode.Load, counter);
     const barrier = this.at(this.emit(Opcode.Barrier), value.node, value.site);
     barrier.args = args;
-    barrier.flags = value.op === Op.Atomic ? Is.Atomic : 0;
-    return this.emit(Opcode.Opaque);
+    barrier.flags = (value.op === Op.Atomic ? Is.Atomic : 0) | (counter ? Is.Spelled : 0);
+    if (!counter || !old) return this.emit(Opcode.Opaque);
+    const { operator, operand, type, yieldsOld } = counter;
+    if (!operand) old.flags |= Is.Volatile;
+    if (!operand) return old;
+    const given = this.operand(operand);
+    const next =
+      operator === Operator.Equal
+        ? given
+        : this.emit(Opcode.Arithmetic, old, given, operator, typeCode(type));
+    access(Opcode.Store, counter, next);
+    return yieldsOld ? old : next;
   }
 
   private translate(value: Value): Instruction | undefined {

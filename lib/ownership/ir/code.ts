@@ -147,6 +147,8 @@ export enum Is {
   Reported = 16384,
   /** A load of a signed integer, in exact code. */
   Signed = 32768,
+  /** An atomic barrier whose own work is spelled out in the load and the store around it. */
+  Spelled = 65536,
 }
 
 const NO_INSTRUCTIONS: Instruction[] = [];

@@ -24,14 +24,27 @@ interface Fate {
 interface Habit {
   tested: number;
   untested: number;
+  /** Those that test one. */
+  readonly units: Set<number>;
 }
 
-const ALLOCATES = /alloc(ate)?$|dup$/i;
+/** By custom `xmalloc` and its kin do not return when they fail. */
+const ALLOCATES = /^(?!x(?!ml)).*(alloc|allocate|dup)$/i;
 
 /** It opens something, or looks it up by name. */
-function asksOutside({ result, parameters }: Contract): boolean {
-  if (result.kind !== "pointer" || result.null !== "may" || !parameters[0]?.string) return false;
+function asksOutside(contract: Contract | undefined): boolean {
+  const result = contract?.result;
+  if (result?.kind !== "pointer" || result.null !== "may" || !contract?.parameters[0]?.string) return false;
   return result.origin.kind === "static" || (result.origin.kind === "fresh" && !result.extent);
+}
+
+function searchesText({ result, parameters }: Contract): boolean {
+  return (
+    result.kind === "pointer" &&
+    result.null === "may" &&
+    result.origin.kind === "interior" &&
+    !!parameters[0].string
+  );
 }
 
 function returnedBy({ instructions }: Body): Instruction[] {
@@ -40,11 +53,20 @@ function returnedBy({ instructions }: Body): Instruction[] {
 
 const isConstant = ({ op }: Instruction): boolean => op === Opcode.Constant;
 
-/** It loops, and returns either null or something that it has not allocated. */
+/** A variable that starts as null, and that the function tests, may never be returned so. */
+function returnsNull({ instructions }: Body): boolean {
+  const values = new Set(instructions.flatMap(({ op, a }) => (op === Opcode.Return && a ? a : [])));
+  const isTested = (value: Instruction): boolean =>
+    instructions.some(({ op, a }) => a === value && (op === Opcode.Branch || op === Opcode.Compare));
+  for (const value of values)
+    if (value.op === Opcode.Phi && !isTested(value)) for (const each of value.args) values.add(each);
+  return [...values].some(isConstant);
+}
+
+/** It loops, and returns nothing that it has allocated. */
 function isSearch(body: Body): boolean {
-  const sources = returnedBy(body);
   const loops = body.blocks.some(({ index, successors }) => successors.some((next) => next <= index));
-  return loops && sources.some(isConstant) && !sources.some(({ op }) => op === Opcode.Call);
+  return loops && !returnedBy(body).some(({ op }) => op === Opcode.Call);
 }
 
 function isSame(first: Instruction | undefined, second: Instruction | undefined): boolean {
@@ -60,9 +82,11 @@ export class UncheckedResults {
   private readonly failing = new Map<Routine, boolean>();
 
   constructor(private readonly program: Program) {
-    for (const { body } of program.defined.flat())
-      for (const [call, { tested, use }] of this.resultsIn(body as Body))
+    for (const { body, unit } of program.defined.flat())
+      for (const [call, { tested, use }] of this.resultsIn(body as Body)) {
         if (tested || use) this.habitOf(call)[tested ? "tested" : "untested"]++;
+        if (tested) this.habitOf(call).units.add(unit);
+      }
   }
 
   /** The library's allocators count as one, as do the targets of a function pointer. */
@@ -70,7 +94,7 @@ export class UncheckedResults {
     const { targets } = this.program.callees(call);
     const isDirect = call.a?.op === Opcode.Function;
     const callee = !isDirect ? call.a?.place : targets[0].contract && this.mayFail(call) ? "" : targets[0];
-    const habit = this.habits.get(callee) ?? { tested: 0, untested: 0 };
+    const habit = this.habits.get(callee) ?? { tested: 0, untested: 0, units: new Set() };
     this.habits.set(callee, habit);
     return habit;
   }
@@ -155,32 +179,47 @@ export class UncheckedResults {
     return flow.between(call, use).some(readsFlag);
   }
 
-  private isSuspect(routine: Routine, flow: Flow, call: Instruction, use: Instruction): boolean {
-    const { program } = this;
-    const { targets, exact } = program.callees(call);
-    const callee = exact ? targets[0] : undefined;
-    const { tested, untested } = this.habitOf(call);
-    const isHabit = tested >= LIMITS.testsPerOmission * untested;
-    const isCertain = (): boolean => flow.unavoidable(use.block, call.block);
-    if (callee?.contract && asksOutside(callee.contract)) return isCertain();
-    if (isHabit && this.mayFail(call))
-      return (
-        !program.options.allocationFailures && (isCertain() || !this.mayBeTestedByProxy(flow, call, use))
-      );
-    if (!callee?.known || call.args.some(({ op }) => op === Opcode.Text)) return false;
-    const body = callee.body as Body;
-    const key = call.args.at(-1);
+  /** Tests and tools often do without the checks that their library makes, so the unit must make some too. */
+  private isLapse(routine: Routine, call: Instruction): boolean {
+    const { tested, untested, units } = this.habitOf(call);
+    return tested >= LIMITS.testsPerOmission * untested && (units.has(routine.unit) || !this.mayFail(call));
+  }
+
+  private mayFindNothing(
+    routine: Routine,
+    call: Instruction,
+    { contract, known, body, unit }: Routine,
+  ): boolean {
+    const { internal, parameters } = routine.declared;
+    const key = contract ? call.args[0] : call.args.at(-1);
     // An earlier call that had the key may have put it there, or found it.
     const hasKey = ({ index, args }: Instruction): boolean =>
       index < call.index && args.some((argument) => isSame(argument, key));
     if (!key || (!isConstant(key) && (routine.body as Body).calls.some(hasKey))) return false;
     const isHanded = baseOf(key).op === Opcode.Parameter;
-    const isUsual =
-      isHabit && routine.declared.parameters.length > 0 && (isHanded || callee.unit === routine.unit);
-    const isOpen = program.isSmallExecutable
+    const { tested, untested } = this.habitOf(call);
+    if (contract) return searchesText(contract) && isHanded && !internal && tested >= untested - 1;
+    if (!known || call.args.some(({ op }) => op === Opcode.Text) || !returnsNull(body as Body)) return false;
+    if (this.isLapse(routine, call) && parameters.length > 0 && (isHanded || unit === routine.unit))
+      return true;
+    const isOpen = this.program.isSmallExecutable
       ? !call.args.some(isConstant)
-      : isHanded && (!routine.declared.internal || tested >= untested);
-    return ((isUsual && returnedBy(body).some(isConstant)) || (isOpen && isSearch(body))) && isCertain();
+      : isHanded && (!internal || tested >= untested);
+    return isOpen && isSearch(body as Body);
+  }
+
+  private isSuspect(routine: Routine, flow: Flow, call: Instruction, use: Instruction): boolean {
+    const { targets, exact } = this.program.callees(call);
+    const isCertain = (): boolean => flow.unavoidable(use.block, call.block);
+    if (this.isLapse(routine, call) && this.mayFail(call))
+      return (
+        !this.program.options.allocationFailures && (isCertain() || !this.mayBeTestedByProxy(flow, call, use))
+      );
+    return (
+      exact &&
+      (asksOutside(targets[0].contract) || this.mayFindNothing(routine, call, targets[0])) &&
+      isCertain()
+    );
   }
 
   faultsIn(routine: Routine): PathFault[] {

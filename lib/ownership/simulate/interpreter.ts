@@ -255,6 +255,8 @@ export abstract class Interpreter {
         if (a && !at.a?.is(Is.Bypassed)) this.end(Number(a), End.Scope);
         break;
       case Opcode.Barrier:
+        if (at.is(Is.Spelled)) break;
+        throw new Halt();
       case Opcode.Unreachable:
       case Opcode.UseUnset:
         throw new Halt();

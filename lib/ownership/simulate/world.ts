@@ -8,11 +8,11 @@ import type { Moment } from "./memory";
 
 const CONVERSION = /%[^a-z[]*(?:\[.+?\]|[hlz]*[a-z])/g;
 const OPERANDS = [
+  ["1", "-1", "5", "17"],
   ["1", "2"],
   ["a", "b"],
   ["0", "1", "2", "3", "9", "40"],
   ["a", "1", "abcdefghij".repeat(4)],
-  ["1", "-1", "5", "17"],
 ];
 
 function quoted(text: string): string {
@@ -33,6 +33,7 @@ export class World {
   guesses = new Map<Instruction, number>();
   private seed = 1;
   private tried = 0;
+  private triedOperands = 0;
   private operands = OPERANDS[0];
   private mostGuesses = 0;
   private readonly words: string[] = [];
@@ -101,12 +102,14 @@ export class World {
     return word.replace(CONVERSION, fill);
   }
 
-  /** Each word that is learnt is soon the first argument. */
+  /** Each word that is learnt, and each operand, is soon the first argument. */
   arguments(): string[] {
     const isNew = this.runs % 2 === 0 && this.tried < this.words.length;
+    const operand = this.runs % 2 === 0 && !isNew ? OPERANDS.flat()[this.triedOperands++] : undefined;
     const count = this.runs === 2 ? 1 : this.pick(this.pick(3) ? 3 : 7);
     const words = Array.from({ length: count }, () => this.word());
     if (isNew) words[0] = this.word(this.tried++);
+    else if (operand) words[0] = operand;
     if (words.length > 0) this.given.push(`the arguments ${words.map(quoted).join(" ")}`);
     return words;
   }

@@ -67,6 +67,11 @@ function visibleWrites(
   return some((write) => write.place.pointer && write.value && memory.stands(write));
 }
 
+/** How input or output went, or whether a file could be opened. */
+function isChance({ name, sort, size }: Term): boolean {
+  return name === OUTSIDE || (sort === Sort.Fresh && size === 0);
+}
+
 export function outcomeOf(
   { flow, path, memory }: Pick<PathState, "flow" | "path" | "memory">,
   exit: Instruction,
@@ -106,7 +111,7 @@ export function outcomeOf(
         !flow.inevitable(lifeEnd.at.block, at.block),
     );
     const guarded = !lifeEnd.settled || decisive !== undefined;
-    const byChance = lifeEnd.settled && decisive?.subjects[0]?.root.name === OUTSIDE;
+    const byChance = lifeEnd.settled && decisive?.subjects.some(isChance);
     const { offset, end, origin, settled, conditional, links } = lifeEnd;
     const doubts = unsettledIf(stops || (isUnsettled(lifeEnd) && (settled || !conditional)), lifeEnd.doubts);
     endings.set(root, { offset, end, origin, doubts, links, guarded, byChance });

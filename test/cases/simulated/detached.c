@@ -9,7 +9,7 @@ struct task { int id; };
 
 static void *work(void *argument) {
   struct task *task = argument;
-  printf("%d\n", task->id); // BUG: use-after-free possible
+  printf("%d\n", task->id);
   return NULL;
 }
 
@@ -20,7 +20,7 @@ int main(void) {
     if (!task) return 1;
     task->id = id;
     if (pthread_create(&thread, NULL, work, task) == 0) pthread_detach(thread);
-    free(task);
+    free(task); // BUG: use-after-free possible
   }
   sleep(1);
 }

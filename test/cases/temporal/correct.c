@@ -105,6 +105,7 @@ static void drop(struct shared *s) {
   if (--s->references == 0) free(s);
 }
 int another_reference_is_held(struct shared *s) {
+  s->references++;
   drop(s);
   return s->value;
 }

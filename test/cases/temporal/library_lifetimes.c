@@ -62,8 +62,8 @@ int freed_by_its_thread(int *job) {
 void freed_under_its_thread(int *job) {
   pthread_t thread;
   pthread_create(&thread, NULL, inspect, job);
-  free(job);
-  pthread_join(thread, NULL); // BUG: use-after-free possible
+  free(job); // BUG: use-after-free possible
+  pthread_join(thread, NULL);
 }
 void freed_once_it_is_copied(int *job) {
   pthread_t thread;
