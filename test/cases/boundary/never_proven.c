@@ -41,7 +41,7 @@ static void unlink_key(struct node **link, int key) {
 static int unlinked(struct node *n) {
   struct node *head = n;
   unlink_key(&head, 0);
-  int read = n->key; // NOT-PROVEN: temporal // TRAP: live|object
+  int read = n->key; // BUG: use-after-free // NOT-PROVEN: temporal // TRAP: live|object
   return read;
 }
 static void release(int **p) { free(*p); }
@@ -85,7 +85,7 @@ int main(int argc, char **argv) {
   struct box box = {make()};
   switch (atoi(argv[1])) {
   case 0: return early_exit(box.value, argc + 2);
-  case 1: return unlinked(make()); // BUG: use-after-free
+  case 1: return unlinked(make());
   case 2: return cleaned_up(box.value);
   case 3: return through_an_alias(&box, &box);
   case 4: return old_value(box.value, argc - 1);

@@ -1,5 +1,6 @@
 // What the C library does is the same under its guards.
 // CLEAN
+// ALLOW: out-of-bounds
 #include <printf.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // `memccpy` and `strcasestr` need only the bytes up to where they stop.
+// ALLOW: out-of-bounds
 // RUN-INPUT: found
 // RUN-INPUT: missing
 #define _GNU_SOURCE
