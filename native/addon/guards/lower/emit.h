@@ -27,6 +27,10 @@ void emitRange(Marker marker, std::optional<KnownObject> object);
 void emitRoot(Marker marker);
 void emitBias(Marker marker);
 
+// Looks up how many bytes, from the start of the pointer's granule, its shadow byte vouches for. The pointer
+// may have any value.
+llvm::Value *emitReach(llvm::Instruction *before, llvm::Value *pointer);
+
 // Whether the address is probably below the root. The test is right either way, but quick for only one.
 bool looksBackward(Marker marker);
 

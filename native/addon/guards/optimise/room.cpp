@@ -7,6 +7,7 @@
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -43,15 +44,73 @@ private:
   DenseMap<const Loop *, bool> keeps;
 };
 
-Value *lookUpRoom(IRBuilderBase &builder, Value *root) {
-  CallInst *room =
-      callRuntime(builder, "__weavec_room_at", builder.getInt64Ty(), {builder.CreateFreeze(root)});
-  describeQuery(*room->getCalledFunction());
-  // So that the loop's variables stay in their registers.
-  room->getCalledFunction()->setCallingConv(CallingConv::PreserveAll);
-  room->setCallingConv(CallingConv::PreserveAll);
-  return room;
-}
+// The room at a root, which starts as what one shadow byte says, since many loops are short.
+class Room {
+public:
+  Room(Instruction *before, Value *root) : root(IRBuilder<>(before).CreateFreeze(root)), before(before) {
+    Value *reach = emitReach(before, this->root);
+    IRBuilder<> builder(before);
+    Value *place =
+        builder.CreateAnd(builder.CreatePtrToInt(this->root, reach->getType()), WEAVEC_GRANULE - 1);
+    Value *estimate = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, reach, place);
+    // Such a reach may be that of untracked memory, of which nothing is known.
+    Value *isDeep = builder.CreateICmpEQ(reach, builder.getInt64(WEAVEC_DEEP_BYTES));
+    BasicBlock *estimated = before->getParent();
+    Instruction *deep = SplitBlockAndInsertIfThen(isDeep, before, false);
+    PHINode *joined = IRBuilder<>(before).CreatePHI(reach->getType(), 2, "room");
+    joined->addIncoming(estimate, estimated);
+    joined->addIncoming(lookUpExactly(deep), deep->getParent());
+    first = joined;
+  }
+
+  // Leaves the guard to run only for an address that is not within the room.
+  void bypass(Marker guard, Value *from, SmallVectorImpl<AllocaInst *> &variables) {
+    uint64_t size = *guard.constantSize();
+    AllocaInst *&variable = limits[size];
+    if (!variable) {
+      variable = IRBuilder<>(&before->getFunction()->getEntryBlock().front()).CreateAlloca(first->getType());
+      variables.push_back(variable);
+      setLimit(before, variable, first, size);
+    }
+    IRBuilder<> builder(guard.call);
+    Value *offset = distanceFrom(builder, from, guard.address());
+    Value *limit = builder.CreateLoad(first->getType(), variable);
+    MDNode *seldom = MDBuilder(builder.getContext()).createUnlikelyBranchWeights();
+    Instruction *outside =
+        SplitBlockAndInsertIfThen(builder.CreateICmpUGE(offset, limit), guard.call, false, seldom);
+    guard.call->moveBefore(outside->getIterator());
+    // No exact answer helps with a negative index, or with memory that has no room at all.
+    builder.SetInsertPoint(outside);
+    Value *mayHelp = builder.CreateAnd(builder.CreateIsNotNeg(offset), builder.CreateIsNotNull(limit));
+    Instruction *refining = SplitBlockAndInsertIfThen(mayHelp, outside, false);
+    setLimit(refining, variable, lookUpExactly(refining), size);
+  }
+
+private:
+  Value *lookUpExactly(Instruction *at) const {
+    IRBuilder<> builder(at);
+    CallInst *room = callRuntime(builder, "__weavec_room_at", builder.getInt64Ty(), {root});
+    describeQuery(*room->getCalledFunction());
+    // So that the loop's variables stay in their registers.
+    room->getCalledFunction()->setCallingConv(CallingConv::PreserveAll);
+    room->setCallingConv(CallingConv::PreserveAll);
+    return room;
+  }
+
+  static void setLimit(Instruction *at, AllocaInst *variable, Value *room, uint64_t size) {
+    IRBuilder<> builder(at);
+    builder.CreateStore(
+        size == 1 ? room
+                  : builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, room, builder.getInt64(size - 1)),
+        variable);
+  }
+
+  Value *root;
+  Instruction *before;
+  Value *first;
+  // For each size of access, the lowest offset at which it may not fit.
+  SmallDenseMap<uint64_t, AllocaInst *> limits;
+};
 
 } // namespace
 
@@ -61,7 +120,7 @@ bool compareWithRoomInLoops(Function &function, FunctionAnalysisManager &analyse
     return false;
   LoopFinder finder(loops);
   KnownObjects objects(function);
-  MapVector<std::pair<BasicBlock *, Value *>, SmallVector<Marker>> guardsOf;
+  MapVector<std::pair<Instruction *, Value *>, SmallVector<Marker>> guardsOf;
   // The further fields of an element have the first one's address for their root.
   DenseMap<Value *, Value *> rootOfAddress;
   for (Marker guard : markersIn(function)) {
@@ -70,7 +129,7 @@ bool compareWithRoomInLoops(Function &function, FunctionAnalysisManager &analyse
     Value *root = guard.offsetFromRoot() ? rootOfAddress.lookup(guard.root()) : guard.root();
     Loop *loop = root && !looksBackward(guard) ? finder.around(guard, root) : nullptr;
     if (loop && !objects.find(guard)) {
-      guardsOf[{loop->getLoopPredecessor(), root}].push_back(guard);
+      guardsOf[{loop->getLoopPredecessor()->getTerminator(), root}].push_back(guard);
       rootOfAddress[guard.address()] = root;
     }
   }
@@ -78,31 +137,26 @@ bool compareWithRoomInLoops(Function &function, FunctionAnalysisManager &analyse
     return false;
 
   auto &frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
-  SmallVector<std::pair<Marker, Value *>> conditions;
+  guardsOf.remove_if([&](const auto &entry) {
+    BlockFrequency run;
+    for (Marker guard : entry.second)
+      run += frequencies.getBlockFreq(guard.call->getParent());
+    return run.getFrequency() / FewestGuardsRun <
+           frequencies.getBlockFreq(entry.first.first->getParent()).getFrequency();
+  });
+  if (guardsOf.empty())
+    return false;
+
+  SmallVector<AllocaInst *> variables;
   for (auto &[place, guards] : guardsOf) {
     auto [before, root] = place;
-    BlockFrequency run;
+    Room room(before, root);
     for (Marker guard : guards)
-      run += frequencies.getBlockFreq(guard.call->getParent());
-    if (run.getFrequency() / FewestGuardsRun < frequencies.getBlockFreq(before).getFrequency())
-      continue;
-    IRBuilder<> outside(before->getTerminator());
-    Value *room = lookUpRoom(outside, root);
-    SmallDenseMap<uint64_t, Value *> limits{{1, room}};
-    for (Marker guard : guards) {
-      Value *&limit = limits[*guard.constantSize()];
-      if (!limit)
-        limit = outside.CreateBinaryIntrinsic(Intrinsic::usub_sat, room,
-                                              outside.getInt64(*guard.constantSize() - 1));
-      IRBuilder<> inside(guard.call);
-      conditions.push_back({guard, inside.CreateICmpUGE(distanceFrom(inside, root, guard.address()), limit)});
-    }
+      room.bypass(guard, root, variables);
   }
-  MDNode *seldom = MDBuilder(function.getContext()).createUnlikelyBranchWeights();
-  for (auto [guard, isOutside] : conditions)
-    guard.call->moveBefore(SplitBlockAndInsertIfThen(isOutside, guard.call, false, seldom)->getIterator());
   analyses.invalidate(function, PreservedAnalyses::none());
-  return !conditions.empty();
+  PromoteMemToReg(variables, analyses.getResult<DominatorTreeAnalysis>(function));
+  return true;
 }
 
 } // namespace weavec

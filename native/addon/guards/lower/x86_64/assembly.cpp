@@ -73,8 +73,16 @@ std::string Assembly::object(Value *start) {
 
 void Assembly::coldIf(StringRef condition) { line("j{0} {1}f", FailFilters ? "mp" : condition, Cold); }
 
+void Assembly::beginCold() { line("{0}:\n.subsection 1\n{1}:", Resume, Cold); }
+
+void Assembly::resumeIf(StringRef condition) { line("j{0} {1}b", condition, Resume); }
+
+void Assembly::endCold() { line(".subsection 0"); }
+
 void Assembly::callCold(StringRef trampoline, StringRef pointer, ArrayRef<StringRef> pushed) {
-  line("{0}:\n.subsection 1\n{1}:\nleaq {2}, %r11", Resume, Cold, pointer);
+  calls = true;
+  beginCold();
+  line("leaq {0}, %r11", pointer);
   for (StringRef operand : pushed)
     line("pushq {0}", operand);
   // Written as data, since the assembler would shorten a near jump.
@@ -143,7 +151,7 @@ Value *Assembly::finish(weavec_cold_kind kind, const Group &group, std::optional
 }
 
 Value *Assembly::finishWithoutDescriptor() {
-  line(".subsection 0");
+  endCold();
   if (!builder.GetInsertBlock()->getParent()->hasFnAttribute(FixedFrame))
     useStack();
   return insert();
@@ -167,13 +175,14 @@ Value *Assembly::insert() {
     text = ".att_syntax\n" + text + ".intel_syntax noprefix\n";
   auto *type = FunctionType::get(hasScratch ? builder.getInt64Ty() : builder.getVoidTy(), types, false);
   // The cold call would overwrite the red zone. Asking for an aligned stack is the other way to rule it out.
-  bool alignStack = !builder.GetInsertBlock()->getParent()->hasFnAttribute(Attribute::NoRedZone);
-  CallInst *call = builder.CreateCall(
-      InlineAsm::get(type, text, constraints + "~{r11},~{flags}", true, alignStack), inputs);
+  bool alignStack = calls && !builder.GetInsertBlock()->getParent()->hasFnAttribute(Attribute::NoRedZone);
+  constraints += StringRef(text).contains("%r11") ? "~{r11},~{flags}" : "~{flags}";
+  CallInst *call = builder.CreateCall(InlineAsm::get(type, text, constraints, true, alignStack), inputs);
   // The link-time optimiser must treat it as it would the marker.
   call->setDoesNotThrow();
   call->setOnlyAccessesInaccessibleMemory();
-  call->addFnAttr(Attribute::NoMerge);
+  for (auto kind : {Attribute::NoMerge, Attribute::NoFree, Attribute::NoSync})
+    call->addFnAttr(kind);
   for (auto [index, constraint] : enumerate(inputConstraints))
     if (constraint == "*m")
       call->addParamAttr(index,

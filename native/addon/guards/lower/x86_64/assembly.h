@@ -38,6 +38,9 @@ public:
   static bool isCrowded(const llvm::Value *base);
 
   void coldIf(llvm::StringRef condition);
+  void beginCold();
+  void resumeIf(llvm::StringRef condition);
+  void endCold();
   // `pointer` is an operand for `lea`, which the trampoline gets in r11.
   void callCold(llvm::StringRef trampoline, llvm::StringRef pointer,
                 llvm::ArrayRef<llvm::StringRef> pushed = {});
@@ -45,7 +48,7 @@ public:
   llvm::Value *finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object);
   llvm::Value *finishWithoutDescriptor();
 
-  // Inserts code that has no cold part.
+  // Inserts code that makes no call.
   llvm::Value *insert();
 
 private:
@@ -58,7 +61,7 @@ private:
   std::string text, constraints;
   llvm::SmallVector<llvm::Value *> inputs;
   llvm::SmallVector<llvm::StringRef> inputConstraints;
-  bool hasScratch = false;
+  bool hasScratch = false, calls = false;
 };
 
 } // namespace weavec

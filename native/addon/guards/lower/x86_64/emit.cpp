@@ -239,6 +239,24 @@ void emitRoot(Marker marker) {
   code.finish(WEAVEC_COLD_ROOT, alone(marker), std::nullopt);
 }
 
+Value *emitReach(Instruction *before, Value *pointer) {
+  Assembly code(before);
+  std::string reach = code.scratch();
+  code.line("imulq $$0x20000, {0}, {1}\nshrq $$20, {1}", code.input(pointer), reach);
+  code.line("cmpq {0}(%rip), {1}", LowestGranule, reach);
+  code.coldIf("b");
+  code.beginCold();
+  // Between the lowest addresses and the heap there is no shadow. That of a null pointer stands in for it.
+  code.line("cmpq $${0}, {1}", WEAVEC_REGION_TABLE / WEAVEC_GRANULE, reach);
+  code.resumeIf("b");
+  code.line("xorl {0}, {0}", Assembly::lowWord(reach));
+  code.resumeIf("mp");
+  code.endCold();
+  code.line("movzbl {0}({1}), {2}", WEAVEC_SHADOW_OFFSET, reach, Assembly::lowWord(reach));
+  code.line("movq {0}(,{1},8), {1}", WEAVEC_REACH_TABLE, reach);
+  return code.insert();
+}
+
 void emitBias(Marker marker) {
   Assembly code(marker.call);
   IRBuilder<> &builder = code.builder;
