@@ -45,6 +45,8 @@ export type LibraryTraits = Readonly<Record<"keepsObjects" | "locatesVariable", 
 export interface LocalsPlan {
   /** Pairs of a statement and the id of a local that lives while it runs, which Clang may not mark. */
   readonly bypassedScopes: Int32Array;
+  /** The same beside a computed `goto`, where Clang marks none. No jump enters these statements. */
+  readonly unmarkedScopes: Int32Array;
   /** The ids of the variables that live in the heap, and the nodes of such compound literals in rising order. */
   readonly movedLocals: Int32Array;
   readonly movedLiterals: Int32Array;

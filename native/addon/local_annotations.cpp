@@ -18,19 +18,47 @@ void annotate(Decl &local, const llvm::Twine &text) {
   local.addAttr(AnnotateAttr::CreateImplicit(local.getASTContext(), text.str(), nullptr, 0));
 }
 
-// Makes `{ char witness; statement }`. No jump inside the statement bypasses that variable, so Clang marks
-// its scope.
-void addWitness(Stmt *&statement, DeclContext *function, int32_t scope) {
+// Makes `{ type witness; statement }`.
+CompoundStmt *withWitness(Stmt &statement, DeclContext *function, QualType type, const llvm::Twine &text) {
   ASTContext &context = function->getParentASTContext();
-  SourceLocation start = statement->getBeginLoc(), end = statement->getEndLoc();
+  SourceLocation start = statement.getBeginLoc(), end = statement.getEndLoc();
   auto *witness = VarDecl::Create(context, function, start, start, &context.Idents.get("__weavec_scope"),
-                                  context.CharTy, context.getTrivialTypeSourceInfo(context.CharTy), SC_None);
+                                  type, context.getTrivialTypeSourceInfo(type), SC_None);
   witness->setImplicit();
   witness->addAttr(NoDebugAttr::CreateImplicit(context));
   witness->addAttr(UninitializedAttr::CreateImplicit(context));
-  annotate(*witness, ScopeWitness + llvm::Twine(scope));
-  statement = CompoundStmt::Create(
-      context, {new (context) DeclStmt(DeclGroupRef(witness), start, start), statement}, {}, start, end);
+  annotate(*witness, text);
+  return CompoundStmt::Create(
+      context, {new (context) DeclStmt(DeclGroupRef(witness), start, start), &statement}, {}, start, end);
+}
+
+// No jump inside the statement bypasses a variable in front of it, so Clang marks that variable's scope.
+Stmt *withMarkedWitness(Stmt &statement, DeclContext *function, int32_t scope) {
+  return withWitness(statement, function, function->getParentASTContext().CharTy,
+                     ScopeWitness + llvm::Twine(scope));
+}
+
+// Where Clang marks no scope, it still restores the stack at each way out of a variable-length array's. As an
+// expression the block keeps that to itself, even in a switch that Clang folds.
+Stmt *withDynamicWitness(Stmt &statement, DeclContext *function, int32_t scope) {
+  ASTContext &context = function->getParentASTContext();
+  QualType size = context.getSizeType();
+  SourceLocation start = statement.getBeginLoc();
+  Expr *one = IntegerLiteral::Create(context, llvm::APInt(context.getTypeSize(size), 1), size, start);
+  QualType array = context.getVariableArrayType(context.CharTy, one, ArraySizeModifier::Normal, 0);
+  return new (context) StmtExpr(withWitness(statement, function, array, DynamicWitness + llvm::Twine(scope)),
+                                context.VoidTy, start, statement.getEndLoc(), 0);
+}
+
+void annotateScopes(ExportedUnit &unit, ArrayRef<int32_t> pairs, decltype(withMarkedWitness) wrap) {
+  llvm::DenseSet<int32_t> witnessed;
+  for (; !pairs.empty(); pairs = pairs.drop_front(2)) {
+    int32_t scope = pairs[0];
+    Decl &local = *unit.declarations[pairs[1]];
+    annotate(local, InScope + llvm::Twine(scope));
+    if (Stmt **statement = unit.origins[scope].slot; statement && witnessed.insert(scope).second)
+      *statement = wrap(**statement, local.getDeclContext(), scope);
+  }
 }
 
 } // namespace
@@ -38,15 +66,8 @@ void addWitness(Stmt *&statement, DeclContext *function, int32_t scope) {
 void annotateLocals(ExportedUnit &unit, Napi::Object plan) {
   for (int32_t local : numbers(plan["movedLocals"]))
     annotate(*unit.declarations[local], MovedLocal);
-  llvm::DenseSet<int32_t> witnessed;
-  for (ArrayRef<int32_t> pairs = numbers(plan["bypassedScopes"]); !pairs.empty();
-       pairs = pairs.drop_front(2)) {
-    int32_t scope = pairs[0];
-    Decl &local = *unit.declarations[pairs[1]];
-    annotate(local, InScope + llvm::Twine(scope));
-    if (Stmt **statement = unit.origins[scope].slot; statement && witnessed.insert(scope).second)
-      addWitness(*statement, local.getDeclContext(), scope);
-  }
+  annotateScopes(unit, numbers(plan["bypassedScopes"]), withMarkedWitness);
+  annotateScopes(unit, numbers(plan["unmarkedScopes"]), withDynamicWitness);
 }
 
 void annotateHouse(VarDecl &house, int32_t literal, Napi::Object plan) {

@@ -1,4 +1,5 @@
-// Clang marks no scope for a local whose declaration a jump may bypass, or that follows a label.
+// Clang marks no scope for a local whose declaration a jump may bypass, or that follows a label, and none
+// at all in a function with a computed `goto`.
 import type { Ast } from "../../clang/ast";
 import { Kind, NO_NODE, type NodeId } from "../../clang/nodes";
 import type { IrFunction, Storage } from "../../ir/model";
@@ -19,29 +20,80 @@ function labelledStatements(ast: Ast, body: NodeId): Set<NodeId> | undefined {
   return hasAssembly && found.size > 0 ? undefined : found;
 }
 
-/** The statement whose run is the local's lifetime, if a jump may bypass it and a block can be put around it. */
-function bypassedScopeOf(ast: Ast, { scope, size }: Storage, labelled: Set<NodeId>): NodeId {
-  if (ast.kind(scope) !== Kind.Block) return NO_NODE;
+/** The statement whose run is the local's lifetime, if a block can be put around it. */
+function wrappedScopeOf(ast: Ast, { scope, size }: Storage): NodeId {
   const parent = ast.parent(scope);
-  // A named `break` needs its label right before the switch.
-  if (ast.kind(parent) === Kind.Switch)
-    return size <= LARGEST_IN_SWITCH && ast.kind(ast.parent(parent)) !== Kind.Label ? parent : NO_NODE;
-  return labelled.has(scope) && ast.kind(parent) !== Kind.StatementValue ? scope : NO_NODE;
+  // A named `break` needs its label right before the loop or switch.
+  const unnamed = (node: NodeId): NodeId => (ast.kind(ast.parent(node)) === Kind.Label ? NO_NODE : node);
+  if (ast.kind(scope) === Kind.For) return unnamed(scope);
+  if (ast.kind(scope) !== Kind.Block || ast.kind(parent) === Kind.StatementValue) return NO_NODE;
+  if (ast.kind(parent) !== Kind.Switch) return scope;
+  return size <= LARGEST_IN_SWITCH ? unnamed(parent) : NO_NODE;
 }
 
-export function bypassedScopes(ast: Ast, { declaration, locals, foreign }: IrFunction): number[] {
-  const inner = locals
-    .map(({ storage }) => storage as Storage)
-    .filter(
-      ({ kind, size, scope }) =>
-        kind === "local" && size > 0 && scope !== NO_NODE && scope !== ast.lastChild(declaration.body),
-    )
-    // Clang may build a struct right where the result is read from, after the block.
-    .filter(({ type }) => type.shape !== "record" || type.name !== declaration.type.inner.name);
-  const labelled = !foreign && inner.length > 0 && labelledStatements(ast, declaration.body);
-  if (!labelled) return [];
-  return inner.flatMap((local) => {
-    const scope = bypassedScopeOf(ast, local, labelled);
+function mayBeBypassed(ast: Ast, { scope }: Storage, labelled: Set<NodeId>): boolean {
+  return (
+    ast.kind(scope) === Kind.Block && (labelled.has(scope) || ast.kind(ast.parent(scope)) === Kind.Switch)
+  );
+}
+
+/** The locals that end before the function does. */
+function innerLocals(ast: Ast, { declaration, locals, foreign }: IrFunction): Storage[] {
+  return (
+    (foreign ? [] : locals)
+      .map(({ storage }) => storage as Storage)
+      .filter(
+        ({ kind, size, scope }) =>
+          kind === "local" && size > 0 && scope !== NO_NODE && scope !== ast.lastChild(declaration.body),
+      )
+      // Clang may build a struct right where the result is read from, after the block.
+      .filter(({ type }) => type.shape !== "record" || type.name !== declaration.type.inner.name)
+  );
+}
+
+function pairsOf(locals: Storage[], scopeOf: (local: Storage) => NodeId): number[] {
+  return locals.flatMap((local) => {
+    const scope = scopeOf(local);
     return scope === NO_NODE || !local.declaration ? [] : [scope, local.declaration.id];
+  });
+}
+
+function hasComputedGoto(ast: Ast, body: NodeId): boolean {
+  for (let node = body, end = ast.treeEnd(body); node < end; node++)
+    if (ast.kind(node) === Kind.IndirectGoto) return true;
+  return false;
+}
+
+export function bypassedScopes(ast: Ast, body: IrFunction): number[] {
+  const root = body.declaration.body;
+  const inner = innerLocals(ast, body);
+  const labelled = inner.length > 0 && !hasComputedGoto(ast, root) && labelledStatements(ast, root);
+  if (!labelled) return [];
+  return pairsOf(inner, (local) =>
+    mayBeBypassed(ast, local, labelled) ? wrappedScopeOf(ast, local) : NO_NODE,
+  );
+}
+
+/** The statements that lie between a switch and one of its cases. */
+function statementsAroundCases(ast: Ast, body: NodeId): Set<NodeId> {
+  const found = new Set<NodeId>();
+  const isNew = (node: NodeId): boolean =>
+    node !== body && ast.kind(node) !== Kind.Switch && !found.has(node);
+  for (let node = body, end = ast.treeEnd(body); node < end; node++)
+    if (ast.kind(node) === Kind.Case || ast.kind(node) === Kind.Default)
+      for (let outer = ast.parent(node); isNew(outer); outer = ast.parent(outer)) found.add(outer);
+  return found;
+}
+
+/** Only statements with no label inside, so that every computed `goto` in one leaves it. */
+export function unmarkedScopes(ast: Ast, body: IrFunction): number[] {
+  const root = body.declaration.body;
+  const inner = innerLocals(ast, body);
+  const labelled = inner.length > 0 && hasComputedGoto(ast, root) && labelledStatements(ast, root);
+  if (!labelled) return [];
+  const entered = statementsAroundCases(ast, root);
+  return pairsOf(inner, (local) => {
+    const scope = wrappedScopeOf(ast, local);
+    return labelled.has(scope) || entered.has(scope) ? NO_NODE : scope;
   });
 }

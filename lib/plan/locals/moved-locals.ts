@@ -15,7 +15,7 @@ import {
   type Storage,
   type Value,
 } from "../../ir/model";
-import { bypassedScopes } from "./bypassed-scopes";
+import { bypassedScopes, unmarkedScopes } from "./bypassed-scopes";
 import { ESCAPES, Fate, type Fates, inferFates } from "./fates";
 
 export const ESCAPING_LOCALS = ["none", "default", "all"] as const;
@@ -145,6 +145,7 @@ function canMove({ declaration, irregular }: IrFunction): boolean {
 /** For a unit that gets no guards. */
 export const NO_LOCALS_PLAN: LocalsPlan = {
   bypassedScopes: new Int32Array(),
+  unmarkedScopes: new Int32Array(),
   movedLocals: new Int32Array(),
   movedLiterals: new Int32Array(),
   movesAlways: false,
@@ -172,6 +173,7 @@ export function planLocals(unit: IrUnit, calls: CallGraph, wanted: EscapingLocal
   }
   return {
     bypassedScopes: Int32Array.from(functions.flatMap((body) => bypassedScopes(ast, body))),
+    unmarkedScopes: Int32Array.from(functions.flatMap((body) => unmarkedScopes(ast, body))),
     movedLocals: Int32Array.from(moved.flatMap(({ declaration }) => declaration?.id ?? [])),
     movedLiterals: Int32Array.from(
       moved.flatMap(({ declaration, node }) => (declaration ? [] : node)),

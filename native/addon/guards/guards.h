@@ -22,6 +22,8 @@ constexpr const char *MovedLocal = "weavec.moved";
 // These, followed by one number, annotate a local that lacks lifetime markers and a variable that has them
 // for it.
 constexpr const char *InScope = "weavec.in-scope.", *ScopeWitness = "weavec.witness.";
+// The same for a variable-length array, whose scope shows where the stack is saved and restored.
+constexpr const char *DynamicWitness = "weavec.dynamic-witness.";
 // Named metadata: the program may scan or copy its stack, so locals stay there; and this unit's move even so.
 constexpr const char *HoldsStack = "weavec.holds-stack", *MovesAlways = "weavec.moves-always";
 

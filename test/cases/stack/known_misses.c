@@ -39,15 +39,15 @@ static void entered_block(void) {
   (void)kept[0]; // MISS: a block that a jump enters from outside has no end
 }
 
-static void computed_exit(void) {
+static void computed_label(void) {
   {
     char name[10];
-    void *volatile target = &&outside;
-    kept = launder(name);
+    void *volatile target = &&inside;
     goto *target;
+  inside:
+    kept = launder(name);
   }
-outside:
-  (void)kept[0]; // MISS: a computed goto ends no scope
+  (void)kept[0]; // MISS: beside a computed goto, a block with a label has no end
 }
 
 int main(void) {
@@ -64,5 +64,5 @@ int main(void) {
 
   large_scope();
   entered_block();
-  computed_exit();
+  computed_label();
 }

@@ -123,7 +123,7 @@ void move(AllocaInst &slot, bool always) {
   bool endsAtExits = keepsHome || !hasScope;
   if (!hasScope) {
     // A new block is zero already, so the zeroing on entry stays with the slot.
-    erase_if(uses, [](Use *use) { return isZeroingOnEntry(*cast<Instruction>(use->getUser())); });
+    erase_if(uses, [](Use *use) { return isAutomaticZeroing(*cast<Instruction>(use->getUser())); });
     start = beforeAll(uses, function);
   }
   if (endsAtExits)

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -17,7 +18,7 @@ namespace {
 void zeroAtStart(AllocaInst &local, Instruction &start) {
   for (User *user : make_early_inc_range(local.users())) {
     auto *zeroing = cast<Instruction>(user);
-    if (isZeroingOnEntry(*zeroing) &&
+    if (isAutomaticZeroing(*zeroing) && zeroing->getParent()->isEntryBlock() &&
         (start.getParent() != local.getParent() || zeroing->comesBefore(&start)))
       zeroing->eraseFromParent();
   }
@@ -39,19 +40,64 @@ void copyScope(AllocaInst &witness, AllocaInst &local) {
   }
 }
 
-bool isSideEffect(const Instruction *instruction) {
+bool isIntrinsic(const Instruction *instruction, Intrinsic::ID intrinsic) {
   auto *call = dyn_cast_or_null<IntrinsicInst>(instruction);
-  return call && call->getIntrinsicID() == Intrinsic::sideeffect;
+  return call && call->getIntrinsicID() == intrinsic;
+}
+
+// Clang ends no scope at a computed goto. No label that it can reach lies in this one, so each of them leaves
+// it.
+void endAtComputedJumps(AllocaInst &witness, Instruction &start) {
+  auto isEnd = [&](const Instruction &instruction) {
+    return isIntrinsic(&instruction, Intrinsic::lifetime_end) && instruction.getOperand(0) == &witness;
+  };
+  SmallVector<BasicBlock *> pending{start.getParent()};
+  SmallPtrSet<BasicBlock *, 16> seen{start.getParent()};
+  while (!pending.empty()) {
+    BasicBlock *block = pending.pop_back_val();
+    if (any_of(*block, isEnd))
+      continue;
+    // All of them go through one block.
+    for (BasicBlock *next : successors(block)) {
+      if (isa<IndirectBrInst>(next->getTerminator()))
+        IRBuilder<>(block->getTerminator()).CreateLifetimeEnd(&witness);
+      else if (seen.insert(next).second)
+        pending.push_back(next);
+    }
+  }
+}
+
+// Replaces the array, and the saving and restoring of the stack around it, by a variable with markers.
+AllocaInst *markDynamicWitness(AllocaInst &array) {
+  Instruction *save = &array;
+  while (save && !isIntrinsic(save, Intrinsic::stacksave))
+    save = save->getPrevNode();
+  if (!save)
+    report_fatal_error("the witness of a scope does not save the stack");
+  auto *store = cast<StoreInst>(save->user_back());
+  auto *witness = cast<AllocaInst>(store->getPointerOperand());
+  store->eraseFromParent();
+  save->eraseFromParent();
+  for (User *load : to_vector(witness->users())) {
+    auto *restore = cast<Instruction>(load->user_back());
+    IRBuilder<>(restore).CreateLifetimeEnd(witness);
+    restore->eraseFromParent();
+    cast<Instruction>(load)->eraseFromParent();
+  }
+  endAtComputedJumps(*witness, *IRBuilder<>(&array).CreateLifetimeStart(witness));
+  array.replaceAllUsesWith(PoisonValue::get(array.getType()));
+  array.eraseFromParent();
+  return witness;
 }
 
 } // namespace
 
-bool isZeroingOnEntry(const Instruction &instruction) {
+bool isAutomaticZeroing(const Instruction &instruction) {
   Value *value = isa<StoreInst>(instruction)    ? instruction.getOperand(0)
                  : isa<MemSetInst>(instruction) ? instruction.getOperand(1)
                                                 : nullptr;
   return isa_and_nonnull<Constant>(value) && cast<Constant>(value)->isNullValue() &&
-         instruction.hasMetadata(LLVMContext::MD_annotation) && instruction.getParent()->isEntryBlock();
+         instruction.hasMetadata(LLVMContext::MD_annotation);
 }
 
 // A struct that is passed or returned in memory lives in the caller's frame, and has no alloca.
@@ -65,7 +111,8 @@ MapVector<AllocaInst *, StringRef> takeAnnotations(Module &module, StringRef pre
       StringRef text;
       if (!getConstantStringInfo(call->getArgOperand(1), text) || !text.consume_front(prefix))
         continue;
-      if (auto *local = dyn_cast<AllocaInst>(call->getArgOperand(0)); local && local->isStaticAlloca())
+      if (auto *local = dyn_cast<AllocaInst>(call->getArgOperand(0));
+          local && (local->isStaticAlloca() || prefix == DynamicWitness))
         locals[local] = text;
       call->eraseFromParent();
     }
@@ -81,6 +128,8 @@ void markBypassedScopes(Module &module) {
         cast<Instruction>(user)->eraseFromParent();
     witnesses[scope] = witness;
   }
+  for (auto [array, scope] : takeAnnotations(module, DynamicWitness))
+    witnesses[scope] = markDynamicWitness(*array);
   for (auto [local, scope] : takeAnnotations(module, InScope)) {
     AllocaInst *witness = witnesses.lookup(scope);
     if (witness && none_of(local->users(), IsaPred<LifetimeIntrinsic>))
@@ -97,7 +146,8 @@ void keepEmptyScopes(Function &function) {
   SmallVector<IntrinsicInst *> ends;
   for (Instruction &instruction : instructions(function))
     if (auto *end = dyn_cast<IntrinsicInst>(&instruction);
-        end && end->getIntrinsicID() == Intrinsic::lifetime_end && !isSideEffect(end->getPrevNode()))
+        end && end->getIntrinsicID() == Intrinsic::lifetime_end &&
+        !isIntrinsic(end->getPrevNode(), Intrinsic::sideeffect))
       ends.push_back(end);
   if (ends.empty())
     return;

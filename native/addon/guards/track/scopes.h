@@ -7,8 +7,8 @@
 
 namespace weavec {
 
-// Whether it is the zeroing of a local, not the program's own, in the entry block.
-bool isZeroingOnEntry(const llvm::Instruction &instruction);
+// Whether it is the zeroing of a local, not the program's own.
+bool isAutomaticZeroing(const llvm::Instruction &instruction);
 
 // Removes the annotations that start with `prefix`, and returns each local with the rest of its text.
 llvm::MapVector<llvm::AllocaInst *, llvm::StringRef> takeAnnotations(llvm::Module &module,
