@@ -9,6 +9,7 @@
 #include "optimise/groups.h"
 #include "optimise/hoist.h"
 #include "optimise/prune.h"
+#include "optimise/strings.h"
 #include "optimise/versioning.h"
 #include "roots/biases.h"
 #include "roots/roots.h"
@@ -165,8 +166,11 @@ struct LowerGuards : PassInfoMixin<LowerGuards> {
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
     if (!withdraw(module, TuningRequest))
       return PreservedAnalyses::all();
-    if (withdraw(module, GuardRequest))
+    if (withdraw(module, GuardRequest)) {
+      for (Function &function : module)
+        fuseStringCalls(function, functionAnalyses(module, analyses));
       lowerModule(module, functionAnalyses(module, analyses), phase != ThinOrFullLTOPhase::None);
+    }
     for (Function &function : module) {
       keepDispatchThreaded(function);
       fitAroundCalls(function);

@@ -22,11 +22,11 @@ static inline void arch_fill(void *start, uint8_t value, size_t count);
 static inline uint64_t arch_match_bytes(const void *start, uint8_t value);
 static inline uint64_t arch_match_halfwords(const uint16_t *start, uint16_t mask, uint16_t value);
 
-// The same for a block of 16 bytes; whether any of `count` blocks has a match; and whether two blocks differ
+// The same for a block of 16 bytes; whether any of `count` blocks has a match; and where two blocks differ
 // or hold a zero.
 static inline unsigned arch_match_block(const char *start, uint8_t value);
 static inline bool arch_blocks_hold(const char *start, size_t count, uint8_t value);
-static inline bool arch_block_ends_comparison(const char *first, const char *second);
+static inline unsigned arch_match_comparison_ends(const char *first, const char *second);
 
 // Argument lists are equal when they stand at the same argument. A blank one is all zeros.
 static inline void arch_copy_list(va_list to, va_list from);

@@ -44,6 +44,11 @@ void __weavec_guard_compare(const void *first, const void *second, size_t limit,
 size_t __weavec_guard_length(const void *string, size_t limit, unsigned scan, const char *file,
                              uint64_t site);
 
+// These take the place of a guard and of the call after it.
+size_t __weavec_strlen(const char *string, const char *file, uint64_t site);
+int __weavec_strcmp(const char *first, const char *second, const char *file, uint64_t site);
+int __weavec_strncmp(const char *first, const char *second, size_t limit, const char *file, uint64_t site);
+
 // The string that `strtok` was last given is still live, unless `string` replaces it.
 void __weavec_guard_retained(const void *string, const char *file, uint64_t site);
 void __weavec_guard_stream(FILE *stream, const char *file, uint64_t site);

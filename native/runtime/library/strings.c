@@ -2,13 +2,9 @@
 // last character is a zero. A scan never leaves the object, and costs no more than the call's own does, give
 // or take a constant factor, however long the rest of the string is.
 // Nothing here calls the C library, whose string functions a program may define for itself.
-#include "process.h"
 #include "support.h"
 
 #include <strings.h>
-
-// Memcheck would report the reads past a string's end that make a scan fast. It watches the heap itself.
-ALWAYS_INLINE bool may_read_ahead(void) { return likely(!weavec_process->under_valgrind); }
 
 // Characters that are known to be accessible, if their memory is tracked.
 struct reach {
@@ -294,7 +290,7 @@ static bool differ_within(const char *first, const char *second, size_t from, si
     for (; unit == 1 && may_read_ahead() && from + 16 < to && (uintptr_t)(first + from) % PAGE < PAGE - 16 &&
            (uintptr_t)(second + from) % PAGE < PAGE - 16;
          from += 16) {
-      if (arch_block_ends_comparison(first + from, second + from))
+      if (arch_match_comparison_ends(first + from, second + from))
         break;
     }
     uint32_t a = character_at(first, from, unit), b = character_at(second, from, unit);

@@ -3,6 +3,7 @@
 #define WEAVEC_LIBRARY_SUPPORT_H
 
 #include "library.h"
+#include "process.h"
 #include "shadow.h"
 #include "system.h"
 
@@ -14,6 +15,9 @@
 enum { NEAR = WEAVEC_EXACT_BYTES - WEAVEC_GRANULE };
 
 static inline bool is_near_end(uintptr_t address) { return is_exact_code(*shadow_of(address)); }
+
+// Memcheck would report the reads past a string's end that make a scan fast. It watches the heap itself.
+ALWAYS_INLINE bool may_read_ahead(void) { return likely(!weavec_process->under_valgrind); }
 
 struct site {
   const char *file;

@@ -21,9 +21,9 @@ static inline bool arch_blocks_hold(const char *start, size_t count, uint8_t val
   return _mm_movemask_epi8(any) != 0;
 }
 
-static inline bool arch_block_ends_comparison(const char *first, const char *second) {
+static inline unsigned arch_match_comparison_ends(const char *first, const char *second) {
   __m128i kept = _mm_min_epu8(block_at(first), _mm_cmpeq_epi8(block_at(first), block_at(second)));
-  return _mm_movemask_epi8(_mm_cmpeq_epi8(kept, _mm_setzero_si128())) != 0;
+  return _mm_movemask_epi8(_mm_cmpeq_epi8(kept, _mm_setzero_si128()));
 }
 
 #endif
