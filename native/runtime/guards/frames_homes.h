@@ -18,19 +18,20 @@ static inline void show_thread(struct thread *thread) {
   __weavec_thread = thread;
 }
 
+// Null where that would not be safe.
 HIDDEN void *__weavec_allocate_home(size_t size, size_t alignment);
 // For a thread that is ending.
 HIDDEN void __weavec_return_spare_homes(void);
 
-// Null where that would not be safe.
-static inline void *allocate_home(size_t size, size_t alignment) {
+// Null unless the thread has a tiny slot at hand.
+static inline void *try_allocate_tiny_home(size_t size, size_t alignment) {
   void *block = NULL;
   struct thread *thread = hide_thread();
   size_t class = tiny_class_for(size);
   if (likely(thread && size <= TINY_MAX && alignment <= MIN_ALIGNMENT && thread->bins[class].slots))
     block = open_tiny_block(&thread->bins[class], class, size);
   show_thread(thread);
-  return likely(block) ? block : __weavec_allocate_home(size, alignment);
+  return block;
 }
 
 #endif

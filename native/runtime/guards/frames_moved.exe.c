@@ -37,10 +37,15 @@ static void set_busy(bool busy) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-static void release(void *block) {
-  if (block && !try_release_tiny((uintptr_t)block, LOCAL_VARIABLE) &&
+__attribute__((always_inline)) static inline void release_home(void *block) {
+  if (unlikely(!try_release_tiny((uintptr_t)block, LOCAL_VARIABLE)) &&
       !__weavec_release_block((uintptr_t)block))
     __weavec_bad_release((uintptr_t)block, NULL, 0);
+}
+
+__attribute__((noinline)) static void release(void *block) {
+  if (block)
+    release_home(block);
 }
 
 static bool is_recent_local(uintptr_t address) {
@@ -51,7 +56,8 @@ static bool is_recent_local(uintptr_t address) {
 }
 
 __attribute__((noinline)) static void abandon(void *home) {
-  if (!moved.abandoned && !(moved.abandoned = allocate_home(ABANDONED_KEPT * sizeof home, MIN_ALIGNMENT)))
+  if (!moved.abandoned &&
+      !(moved.abandoned = __weavec_allocate_home(ABANDONED_KEPT * sizeof home, MIN_ALIGNMENT)))
     return;
   void **oldest = &moved.abandoned[moved.abandoned_count++ % ABANDONED_KEPT];
   release(*oldest);
@@ -87,7 +93,7 @@ __attribute__((noinline)) static void release_abandoned(void *home) {
 
 __attribute__((noinline)) static bool grow(void) {
   size_t capacity = larger(2 * moved.capacity, FIRST_CAPACITY);
-  struct moved_local *locals = allocate_home(capacity * sizeof *locals, MIN_ALIGNMENT);
+  struct moved_local *locals = __weavec_allocate_home(capacity * sizeof *locals, MIN_ALIGNMENT);
   if (!locals)
     return false;
   for (size_t index = 0; index < moved.count; index++)
@@ -108,7 +114,7 @@ static size_t count_from(uintptr_t slot) {
   return count;
 }
 
-static void record(struct moved_local local) {
+__attribute__((always_inline)) static inline void record(struct moved_local local) {
   size_t place = count_from(local.slot);
   for (size_t index = place; unlikely(index > 0 && moved.locals[index - 1].slot == local.slot); index--)
     if (moved.locals[index - 1].site == local.site) {
@@ -122,7 +128,7 @@ static void record(struct moved_local local) {
 }
 
 // Between the rounds of a loop the block has no bytes.
-static void resize_home(uintptr_t home, size_t size) {
+__attribute__((always_inline)) static inline void resize_home(uintptr_t home, size_t size) {
   const struct span *span = span_at(home);
   uint16_t *state = live_state_at(span, home);
   if (unlikely(!state || span->class == LARGE_CLASS))
@@ -136,12 +142,8 @@ static void resize_home(uintptr_t home, size_t size) {
     shadow_mark_dead(home, span->slot_size);
 }
 
-void *__weavec_move_local(void *slot, size_t size, size_t alignment, bool always, void *kept) {
-  if (kept) {
-    if (kept != slot)
-      resize_home((uintptr_t)kept, size);
-    return kept;
-  }
+__attribute__((noinline)) static void *find_home(void *slot, size_t size, size_t alignment, bool always,
+                                                 void *kept) {
   struct thread_stacks *thread = this_thread();
   uintptr_t here = CALLERS_END;
   if ((weavec_process->holds_stack && !always) || !weavec_process->has_heap || moved.busy ||
@@ -149,18 +151,30 @@ void *__weavec_move_local(void *slot, size_t size, size_t alignment, bool always
     return slot;
   set_busy(true);
   bool is_topmost = likely(!has_local_below(here)) || abandon_below(here);
-  void *home = is_topmost && (moved.count < moved.capacity || grow()) ? allocate_home(size, alignment) : NULL;
-  if (home) {
-    note_local_variable((uintptr_t)home, CALLER);
-    record((struct moved_local){(uintptr_t)slot, __builtin_return_address(0), home});
+  void *home = NULL;
+  if (likely(is_topmost && (moved.count < moved.capacity || grow()))) {
+    if (likely(home = try_allocate_tiny_home(size, alignment)))
+      *tail_of((uintptr_t)home, slot_size_of(tiny_class_for(size))) =
+          (struct history){CALLER, LOCAL_VARIABLE};
+    else if ((home = __weavec_allocate_home(size, alignment)))
+      note_local_variable((uintptr_t)home, CALLER);
   }
+  if (likely(home))
+    record((struct moved_local){(uintptr_t)slot, __builtin_return_address(0), home});
   set_busy(false);
   return home ? home : slot;
 }
 
-void __weavec_release_local(void *slot, void *home, bool keeps_home) {
-  if (keeps_home)
-    return resize_home((uintptr_t)home, 0);
+void *__weavec_move_local(void *slot, size_t size, size_t alignment, bool always, void *kept) {
+  // The callee needs this call's return address and stack pointer.
+  if (!kept)
+    [[clang::musttail]] return find_home(slot, size, alignment, always, kept);
+  if (kept != slot)
+    resize_home((uintptr_t)kept, size);
+  return kept;
+}
+
+__attribute__((noinline)) static void give_up_home(void *slot, void *home) {
   set_busy(true);
   size_t place = count_from((uintptr_t)slot);
   while (unlikely(place > 0 && moved.locals[place - 1].home != home))
@@ -168,11 +182,18 @@ void __weavec_release_local(void *slot, void *home, bool keeps_home) {
   if (likely(place > 0)) {
     for (moved.count--; place <= moved.count; place++)
       moved.locals[place - 1] = moved.locals[place];
-    release(home);
+    release_home(home);
   } else {
     release_abandoned(home);
   }
   set_busy(false);
+}
+
+void __weavec_release_local(void *slot, void *home, bool keeps_home) {
+  if (keeps_home)
+    resize_home((uintptr_t)home, 0);
+  else
+    give_up_home(slot, home);
 }
 
 void __weavec_release_all_locals(void) {

@@ -5,9 +5,11 @@
 #include "roots.h"
 #include "shadow.h"
 
-// A sweep is due when the bytes freed reach this share of what it has to read, and this minimum.
+// A sweep is due when the bytes freed reach what it has to read, and this minimum. A large heap cannot afford
+// that, and gets this share of it and this much more.
 enum { COST_SHARE = 4 };
 #define QUARANTINE_MIN (2 * MIB)
+#define QUARANTINE_EXTRA (6 * MIB)
 // A few large blocks get there too soon. While a sweep would read more than this for each block allocated,
 // the quarantine may grow by this much more.
 enum { COST_PER_BLOCK = 512 };
@@ -40,7 +42,9 @@ static size_t expected_cost(size_t freed) {
   return cost - smaller(cost, freed);
 }
 
-static size_t quarantine_for(size_t cost) { return larger(cost / COST_SHARE, QUARANTINE_MIN); }
+static size_t quarantine_for(size_t cost) {
+  return larger(smaller(cost, cost / COST_SHARE + QUARANTINE_EXTRA), QUARANTINE_MIN);
+}
 
 static size_t wide_quarantine_for(size_t cost) { return cost / COST_SHARE + WIDE_EXTRA; }
 

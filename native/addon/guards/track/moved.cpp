@@ -6,13 +6,12 @@
 #include "track/scopes.h"
 #include "track/stack.h"
 
-#include <llvm/ADT/SCCIterator.h>
-#include <llvm/IR/CFG.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -61,20 +60,24 @@ Instruction *placeOf(const Use &use) {
 }
 
 // The last place that every use comes after, so that a call which never gets there moves nothing.
-Instruction *beforeAll(ArrayRef<Use *> uses, Function &function) {
-  DominatorTree dominators(function);
+Instruction *beforeAll(ArrayRef<Use *> uses, const DominatorTree &dominators) {
   Instruction *common = nullptr;
   for (Use *use : uses)
     if (Instruction *at = placeOf(*use); dominators.isReachableFromEntry(at->getParent()))
       common = common ? dominators.findNearestCommonDominator(common, at) : at;
-  return common ? common : function.getEntryBlock().getTerminator();
+  return common ? common : dominators.getRoot()->getTerminator();
 }
 
-bool isInLoop(BasicBlock &block) {
-  auto component = scc_begin(&block);
-  while (!is_contained(*component, &block))
-    ++component;
-  return component.hasCycle();
+// The same for a scope that is entered at most once, and outside any loop within it. Null if that is in the
+// block of its start, or if the graph does not show that the start comes first.
+Instruction *lateStart(Instruction &start, ArrayRef<Use *> uses, const DominatorTree &dominators,
+                       const BlockSet &cyclic) {
+  Instruction *late = beforeAll(uses, dominators);
+  if (cyclic.contains(start.getParent()) || !dominators.dominates(start.getParent(), late->getParent()))
+    return nullptr;
+  while (cyclic.contains(late->getParent()))
+    late = dominators.getNode(late->getParent())->getIDom()->getBlock()->getTerminator();
+  return late->getParent() == start.getParent() ? nullptr : late;
 }
 
 // With optimisation a variable is described by each assignment to its slot, instead of by a declaration.
@@ -115,18 +118,29 @@ void move(AllocaInst &slot, bool always) {
   // Clang routes jumps through shared cleanup blocks, so that the start need not dominate in the graph.
   auto *cell = new AllocaInst(slot.getType(), 0, "home", slot.getIterator());
   auto homeAt = [&](Instruction *at) { return new LoadInst(slot.getType(), cell, "", at->getIterator()); };
+  DominatorTree dominators(function);
+  BlockSet cyclic = blocksInCycles(function);
   // A new block for each round would have an interpreter's loop spend its time in sweeps.
   bool keepsHome = !always && hasScope && slot.getAlign() <= LargestKeptHome &&
-                   isInLoop(*start->getParent()) &&
+                   cyclic.contains(start->getParent()) &&
                    slot.getAllocationSize(slot.getDataLayout())->getFixedValue() <= LargestKeptHome;
   Value *none = Constant::getNullValue(slot.getType());
   bool endsAtExits = keepsHome || !hasScope;
-  if (!hasScope) {
-    // A new block is zero already, so the zeroing on entry stays with the slot.
-    erase_if(uses, [](Use *use) { return isAutomaticZeroing(*cast<Instruction>(use->getUser())); });
-    start = beforeAll(uses, function);
+  // A new block is zero already, so where the move comes later the first zeroing stays with the slot.
+  BasicBlock *first = hasScope ? start->getParent() : &function.getEntryBlock();
+  auto laterUses = to_vector(make_filter_range(uses, [&](Use *use) {
+    auto *user = cast<Instruction>(use->getUser());
+    return user->getParent() != first || !isAutomaticZeroing(*user);
+  }));
+  // Without optimisation, a debugger expects to see the variable from its declaration on.
+  Instruction *late = !hasScope               ? beforeAll(laterUses, dominators)
+                      : function.hasOptNone() ? nullptr
+                                              : lateStart(*start, laterUses, dominators, cyclic);
+  if (late) {
+    start = late;
+    uses.assign(laterUses);
   }
-  if (endsAtExits)
+  if (endsAtExits || late)
     new StoreInst(none, cell, function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   CallInst *entered = enterScope(start, slot, endsAtExits ? homeAt(start) : none, always);
   // Without a scope, pointers from an earlier pass over the start stay good.
@@ -139,8 +153,11 @@ void move(AllocaInst &slot, bool always) {
     Value *&home = loaded[at];
     use->set(home = home ? home : homeAt(at));
   }
-  for (Instruction *end : ends)
-    leaveScope(end, slot, homeAt(end), keepsHome);
+  for (Instruction *end : ends) {
+    Value *home = homeAt(end);
+    leaveScope(late ? SplitBlockAndInsertIfThen(IRBuilder<>(end).CreateIsNotNull(home), end, false) : end,
+               slot, home, keepsHome);
+  }
   if (endsAtExits)
     for (Instruction *exit : exitsOf(function))
       leaveScope(exit, slot, homeAt(exit), false);

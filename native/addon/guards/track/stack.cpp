@@ -170,10 +170,7 @@ Instruction *setUpPoint(Function &function, ArrayRef<Frame> frames) {
         common = common ? dominators.findNearestCommonDominator(common, start) : start;
     }
   }
-  SmallPtrSet<const BasicBlock *, 32> cyclic;
-  for (auto component = scc_begin(&function); !component.isAtEnd(); ++component)
-    if (component.hasCycle())
-      cyclic.insert_range(*component);
+  BlockSet cyclic = blocksInCycles(function);
   while (cyclic.contains(common->getParent()))
     common = dominators.getNode(common->getParent())->getIDom()->getBlock()->getTerminator();
   return common;
@@ -343,6 +340,14 @@ void trackDynamic(Function &function, ArrayRef<AllocaInst *> allocas) {
 }
 
 } // namespace
+
+BlockSet blocksInCycles(Function &function) {
+  BlockSet cyclic;
+  for (auto component = scc_begin(&function); !component.isAtEnd(); ++component)
+    if (component.hasCycle())
+      cyclic.insert_range(*component);
+  return cyclic;
+}
 
 SmallVector<Instruction *> exitsOf(Function &function) {
   SmallVector<Instruction *> exits;

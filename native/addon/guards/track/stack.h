@@ -6,6 +6,10 @@
 
 namespace weavec {
 
+using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock *, 32>;
+
+BlockSet blocksInCycles(llvm::Function &function);
+
 // Where the function gives up its frame. A tail call touches no local, and must stay next to its return.
 llvm::SmallVector<llvm::Instruction *> exitsOf(llvm::Function &function);
 
