@@ -1,6 +1,7 @@
 # Everything is hidden and position-independent, so one archive serves executables and shared libraries.
 # Without -fno-builtin the compiler would turn loops into calls to libc, which may not be there or not be ready.
-add_compile_options(-O2 -fPIC -fvisibility=hidden -fno-stack-protector -fno-strict-aliasing -fno-builtin
+# Without -fno-plt a first call would bind its symbol, which takes kilobytes of a stack that may be a coroutine's.
+add_compile_options(-O2 -fPIC -fvisibility=hidden -fno-stack-protector -fno-strict-aliasing -fno-builtin -fno-plt
                     -ffunction-sections -fdata-sections $<$<COMPILE_LANGUAGE:C>:-Wall>)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/report/section.h>")
 add_compile_definitions(_GNU_SOURCE)
