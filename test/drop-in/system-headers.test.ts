@@ -26,6 +26,7 @@ test("a function of a system header is checked and listed, unless nothing uses i
 test("only its warnings stay quiet", async () => {
   const folder = workspace(FILES);
   expect(findings((await folder.cc("-I", "vendor", "a.c")).stderr)).toMatchObject([
+    { line: 2, severity: "warning" },
     { line: 4, severity: "warning" },
   ]);
   expect(await folder.cc("-isystem", "vendor", "a.c")).toMatchObject({ status: 0, stderr: "" });
