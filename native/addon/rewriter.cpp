@@ -72,7 +72,9 @@ private:
   }
 
   bool prepend(int32_t node) {
-    auto *block = cast<CompoundStmt>(current(node));
+    // A block that was given a witness of its scope may be an expression by now.
+    auto *wrapper = dyn_cast<StmtExpr>(current(node));
+    CompoundStmt *block = wrapper ? wrapper->getSubStmt() : cast<CompoundStmt>(current(node));
     location = block->getLBracLoc();
     SmallVector<Stmt *> statements;
     next();
@@ -91,6 +93,8 @@ private:
                                         block->getLBracLoc(), block->getRBracLoc());
     if (block == function->getBody())
       function->setBody(longer);
+    else if (wrapper)
+      wrapper->setSubStmt(longer);
     else if (unit.origins[node].slot)
       current(node) = longer;
     else
