@@ -31,20 +31,6 @@ function usesValueOnly(ast: Ast, name: NodeId): boolean {
   }
 }
 
-/** The second argument of `va_start`, which is never evaluated. */
-export function onlyNamesLastParameter(
-  ast: Ast,
-  node: NodeId,
-  contractOf: (callee: FunctionDeclaration) => Contract | undefined,
-): boolean {
-  const call = ast.parent(node);
-  if (ast.kind(node) !== Kind.Name || ast.kind(call) !== Kind.Call || node !== ast.child(call, 2))
-    return false;
-  const callee = ast.namedCallee(call);
-  const contract = callee && contractOf(callee);
-  return contract?.variadic === true && contract.parameters[0]?.list === "start";
-}
-
 /** In a loop's own condition or step, which loop a jump means differs between compilers. */
 function leavesHeader(ast: Ast, jump: NodeId): boolean {
   for (let node = jump; ast.parent(node) >= 0; node = ast.parent(node)) {
@@ -82,7 +68,7 @@ export function surveyTree(
       const named = ast.declaration<Variable | FunctionDeclaration>(node);
       if (named.kind === "function")
         returnsTwice ||= named.returnsTwice || contractOf(named)?.control === "returns-twice";
-      else if (!usesValueOnly(ast, node) && !onlyNamesLastParameter(ast, node, contractOf)) {
+      else if (!usesValueOnly(ast, node)) {
         addressTaken.add(named);
         unordered ||= mayStoreInInitialiser(ast, node, lists.get(named));
       }

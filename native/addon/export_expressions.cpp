@@ -1,6 +1,7 @@
 // The node of each kind of expression, with its operands in the order in which CodeGen evaluates them.
 #include "node_exporter.h"
 
+#include <clang/AST/OSLog.h>
 #include <clang/Basic/Builtins.h>
 
 using namespace clang;
@@ -110,8 +111,29 @@ bool NodeExporter::foldsAwayOperands(CallExpr *call, unsigned builtin) {
          !llvm::all_of(call->arguments(), [&](Expr *operand) { return operand->isEvaluatable(context); });
 }
 
-// The `__sync` builtins accept a list of further variables, which they ignore.
+// The buffer, the format, and the operands up to the last that the format converts.
+static unsigned loggedArguments(ASTContext &context, CallExpr *call) {
+  analyze_os_log::OSLogBufferLayout layout;
+  analyze_os_log::computeOSLogBufferLayout(context, call, layout);
+  unsigned count = call->getNumArgs();
+  auto isLast = [&](const auto &item) { return item.getExpr() == call->getArg(count - 1); };
+  while (count > 2 && llvm::none_of(layout.Items, isLast))
+    count--;
+  return count;
+}
+
 unsigned NodeExporter::evaluatedArguments(CallExpr *call, unsigned builtin) {
+  switch (builtin) {
+  case Builtin::BIva_start:
+  case Builtin::BI__builtin_va_start:
+  case Builtin::BI__builtin_c23_va_start:
+  case Builtin::BI__builtin_stdarg_start:
+  case Builtin::BI__builtin_ms_va_start:
+    return 1;
+  case Builtin::BI__builtin_os_log_format:
+    return loggedArguments(context, call);
+  }
+  // The `__sync` builtins accept a list of further variables, which they ignore.
   bool ignoresRest = builtin && StringRef(context.BuiltinInfo.getName(builtin)).starts_with("__sync_");
   return ignoresRest ? std::min(call->getDirectCallee()->getNumParams(), call->getNumArgs())
                      : call->getNumArgs();
@@ -121,7 +143,7 @@ void NodeExporter::describeCall(CallExpr *call) {
   node.kind = Kind::Opaque;
   unsigned builtin = call->getBuiltinCallee();
   if (call->isUnevaluatedBuiltinCall(context) || builtin == Builtin::BI__builtin_assume ||
-      builtin == Builtin::BI__builtin_nondeterministic_value)
+      builtin == Builtin::BI__assume || builtin == Builtin::BI__builtin_nondeterministic_value)
     return;
   if (foldsAwayOperands(call, builtin))
     return void(foldInteger(call));
@@ -133,7 +155,14 @@ void NodeExporter::describeCall(CallExpr *call) {
       addChild(call, operand);
     return;
   }
-  if (tailCalls.contains(call))
+  // CodeGen takes the inner call apart, and evaluates the chain between its callee and its arguments.
+  if (builtin == Builtin::BI__builtin_call_with_static_chain) {
+    node.kind = Kind::Foreign;
+    pinnedCalls.insert(call->getArg(0));
+    addChild(call, call->getArg(1));
+    return addChild(call, call->getArg(0));
+  }
+  if (pinnedCalls.contains(call))
     node.flags |= Pinned;
   node.kind = Kind::Call;
   // A body in this unit receives the union, and its callers must agree with it.

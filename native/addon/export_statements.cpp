@@ -15,7 +15,7 @@ void NodeExporter::describeAttributed(AttributedStmt *statement) {
       node.kind = Kind::Unsafe;
     // CodeGen insists on finding the call directly under the return.
     if (isa<MustTailAttr>(attribute))
-      tailCalls.insert(cast<ReturnStmt>(statement->getSubStmt())->getRetValue()->IgnoreParens());
+      pinnedCalls.insert(cast<ReturnStmt>(statement->getSubStmt())->getRetValue()->IgnoreParens());
   }
 }
 

@@ -44,7 +44,7 @@ private:
   clang::ASTContext &context;
   size_t next, bodyNode = SIZE_MAX;
   Node node;
-  llvm::SmallPtrSet<const clang::Expr *, 4> tailCalls;
+  llvm::SmallPtrSet<const clang::Expr *, 4> pinnedCalls;
   llvm::SmallPtrSet<const clang::Expr *, 4> lengths;
 };
 

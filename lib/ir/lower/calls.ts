@@ -9,7 +9,6 @@ import { BYTE, VOID } from "../integers";
 import { expandsToAccesses, touchesWholeObjects } from "../intrinsics";
 import { Block, Exit, Op, type Value } from "../model";
 import { valueTypeOf } from "../signatures";
-import { onlyNamesLastParameter } from "../survey";
 import { lowerCondition, lowerValue } from "./expressions";
 import {
   accessPlace,
@@ -192,8 +191,7 @@ export function lowerCall(builder: Builder, node: NodeId): Value {
       args.push(place.address);
       return { place, anchor, type: ast.type(anchor), use: Use.Read };
     }
-    if (!onlyNamesLastParameter(ast, argument, builder.contractOf))
-      args.push(lowerArgument(builder, argument, callee, contract?.parameters.at(argument - first)));
+    args.push(lowerArgument(builder, argument, callee, contract?.parameters.at(argument - first)));
     return undefined;
   });
   if (contract?.intrinsic === "identity") return args[0];

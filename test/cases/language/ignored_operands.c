@@ -1,10 +1,15 @@
 // Clang never evaluates these operands, so no proof may count on their effects.
-// FLAGS: -w
+// FLAGS: -w -fms-extensions
 // RUN-INPUT: 0
 // RUN-INPUT: 1
 // RUN-INPUT: 2
 // RUN-INPUT: 3
 // RUN-INPUT: 4
+// RUN-INPUT: 5
+// RUN-INPUT: 6
+// RUN-INPUT: 7
+// RUN-INPUT: 8
+#include <stdarg.h>
 #include <stdlib.h>
 int table[4], word;
 volatile int zero;
@@ -34,7 +39,35 @@ static int classified(int i) {
   word = __builtin_fpclassify(i++, 1, 2, 3, 4, real);
   return table[i - 1]; // TRAP: index
 }
+static int assumed(int i) {
+  i &= 1;
+  __assume(i++);
+  return table[i - 1]; // TRAP: index
+}
+static int logged(int i) {
+  char buffer[32];
+  i &= 1;
+  __builtin_os_log_format(buffer, "%d", word, i++);
+  return table[i - 1]; // TRAP: index
+}
+static int start(int i, ...) {
+  va_list list;
+  i &= 1;
+  va_start(list, i++);
+  va_end(list);
+  return table[i - 1]; // TRAP: index
+}
+__attribute__((ms_abi)) static int start_for_windows(int i, ...) {
+  __builtin_ms_va_list list;
+  i &= 1;
+  __builtin_ms_va_start(list, i++);
+  __builtin_ms_va_end(list);
+  return table[i - 1]; // TRAP: index
+}
+static int started(int i) { return start(i); }
+static int started_for_windows(int i) { return start_for_windows(i); }
 int main(int argc, char **argv) {
-  int (*const functions[])(int) = {expected, lock_free, listed, arbitrary, classified};
+  int (*const functions[])(int) = {
+      expected, lock_free, listed, arbitrary, classified, assumed, logged, started, started_for_windows};
   return functions[atoi(argv[1])](zero);
 }
