@@ -72,6 +72,11 @@ int main(void) {
     printf("%d", sum(slid, first, first + 4));
   }
 
+  char *old = block(), *fresh = block();
+  __int128 wide = fresh - old;
+  old[wide] = 7;
+  printf("%d", *fresh);
+
   struct link *heads[64];
   for (int i = 0; i < 64; i++) (heads[i] = malloc(sizeof *heads[i]))->next = NULL;
   for (int i = 0; i < 64; i++) printf("%d", item_of(heads[i])->link.next == NULL);

@@ -30,14 +30,19 @@ void Derivations::takeRebases(Function &function) {
     auto *call = dyn_cast<CallInst>(&instruction);
     if (!call || call->getCalledFunction() != marker)
       continue;
-    // Between the index and its step, CodeGen may negate it or multiply it by the size of a row.
-    for (SmallVector<Value *> pending{call->getArgOperand(0)}; !pending.empty();) {
+    // An index that is wider than a pointer is cut once for the marker and again for the step.
+    Value *whole = nullptr;
+    match(call->getArgOperand(0), m_TruncOrSelf(m_Value(whole)));
+    // Between the index and its step, CodeGen may also negate it or multiply it by the size of a row.
+    for (SmallVector<Value *> pending{whole}; !pending.empty();) {
       Value *index = pending.pop_back_val();
       if (!index->hasUseList())
         continue;
       for (User *user : index->users())
         if (isa<GEPOperator>(user))
           rebases[user] |= !match(call->getArgOperand(1), m_Zero());
+        else if (user->getType()->isIntegerTy(64) && isa<TruncInst>(user))
+          pending.push_back(user);
         else if (match(user, m_CombineOr(m_Neg(m_Value()), m_Mul(m_Value(), m_Value()))))
           pending.push_back(user);
     }
