@@ -11,6 +11,7 @@ export interface ExportedUnit {
   readonly mappedSource: string;
   readonly pointerBits: number;
   readonly flexibleArrayLevel: number;
+  readonly writableStrings: boolean;
   text(node: NodeId): string;
   writtenType(node: NodeId): string;
   literal(node: NodeId): string;
@@ -39,6 +40,8 @@ export class Ast {
   readonly pointerBits: number;
   /** The value of -fstrict-flex-arrays. */
   readonly flexibleArrayLevel: number;
+  /** Under -fwritable-strings a literal is a static array like any other. */
+  readonly writableStrings: boolean;
   private readonly nodes: Int32Array;
   private readonly parents: Int32Array;
   /** One may be a table of a megabyte that thousands of subscripts read. */
@@ -50,6 +53,7 @@ export class Ast {
     this.mappedFiles = unit.mappedFiles;
     this.pointerBits = unit.pointerBits;
     this.flexibleArrayLevel = unit.flexibleArrayLevel;
+    this.writableStrings = unit.writableStrings;
     this.nodes = unit.nodes;
     this.parents = new Int32Array(this.nodeCount).fill(-1);
     for (let node = 0; node < this.parents.length; node++) {

@@ -115,6 +115,7 @@ Napi::Object bindUnit(Napi::Env env, ExportedUnit &unit) {
   bound["mappedSource"] = toJs(env, mappedSourceOf(unit));
   bound["pointerBits"] = double(unit.context.getTypeSize(unit.context.VoidPtrTy));
   bound["flexibleArrayLevel"] = int(unit.context.getLangOpts().getStrictFlexArraysLevel());
+  bound["writableStrings"] = bool(unit.context.getLangOpts().WritableStrings);
   using Call = const Napi::CallbackInfo &;
   auto number = [](Napi::Value value) { return value.As<Napi::Number>().Int32Value(); };
   auto method = [&](const char *name, auto body) { bound[name] = Napi::Function::New(env, body, name); };

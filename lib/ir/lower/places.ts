@@ -237,8 +237,10 @@ export function lowerPlace(builder: Builder, node: NodeId, use: Use): Lvalue {
       return placeAt(builder, node, ast.child(node, 0), lowerValue(builder, ast.child(node, 0)));
     case Kind.Part:
       return lowerPart(builder, node, use);
-    case Kind.Text:
-      return new Lvalue(builder.addressOfStorage(builder.newStorage("text", ast.type(node), node)));
+    case Kind.Text: {
+      const kind = ast.writableStrings ? "static" : "text";
+      return new Lvalue(builder.addressOfStorage(builder.newStorage(kind, ast.type(node), node)));
+    }
     case Kind.Literal:
       return new Lvalue(lowerCompoundLiteral(builder, node));
     default:

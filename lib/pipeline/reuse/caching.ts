@@ -62,6 +62,7 @@ export function historyKey(unit: ExportedUnit, job: UnitJob, settings: unknown):
     process.cwd(),
     unit.pointerBits,
     unit.flexibleArrayLevel,
+    unit.writableStrings,
   ]);
 }
 

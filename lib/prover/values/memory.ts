@@ -125,6 +125,7 @@ export class Memory {
       value = subject.inference.statics.constants.get(storage.declaration);
     else if (
       isCharacter &&
+      storage.kind === "text" &&
       ast.kind(storage.node) === Kind.Text &&
       offset.constant >= 0n &&
       offset.constant < storage.size
@@ -159,6 +160,8 @@ export class Memory {
   private mayWrite(change: Value, cell: Cell): boolean {
     const { origins, inference } = this.values.subject;
     const origin = cell.at.base.value;
+    // The end of a variable-length array's scope also ends the blocks that `alloca` made in it.
+    if (change.op === Op.Leave && change.a?.op === Op.Allocate && !origin.storage) return true;
     if (change.op === Op.Enter || change.op === Op.Leave) return this.mayOverlap(change.a as Value, origin);
     if (isStore(change) && (!change.type.atomic || this.isLocal(origin)))
       return this.storeMayWrite(change, cell);
