@@ -21,11 +21,17 @@ function sameValue(a: Value | undefined, b: Value | undefined): boolean {
     a.op !== b.op ||
     a.declaration !== b.declaration ||
     a.constant !== b.constant ||
-    a.operator !== b.operator
+    a.operator !== b.operator ||
+    (a.op === Op.Convert && a.type.bits !== b.type.bits)
   )
     return false;
   if (a.op === Op.Constant) return true;
   return COMPUTED.has(a.op) && sameValue(a.a, b.a) && sameValue(a.b, b.b);
+}
+
+/** A conversion that leaves any likely count as it is. One that is cut to a byte or two may be less than the block's. */
+function keepsCount({ op, type, a }: Value): boolean {
+  return op === Op.Convert && (type.bits >= 32 || type.bits > (a as Value).type.bits);
 }
 
 function fieldAt(address: Value | undefined): Field | undefined {
@@ -139,7 +145,7 @@ export class Invariants {
   private establishes(store: Value, count: Field, size: Size<Field>): boolean {
     const call = store.b as Value;
     const partner = groupedStore(store, count);
-    const stored = partner?.b?.op === Op.Convert ? partner.b.a : partner?.b;
+    const stored = partner?.b && keepsCount(partner.b) ? partner.b.a : partner?.b;
     const readsCount = (value: Value): boolean =>
       value.op === Op.Load &&
       fieldAt(value.a) === count &&
