@@ -1,6 +1,6 @@
 // What a call may do to memory and to control.
 
-import { hasAttribute } from "../clang/declarations";
+import { type Declaration, hasAttribute } from "../clang/declarations";
 import { type Block, calleeOf, Exit, type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
 import { type Contract, isPlatformHeader } from "../library";
 import { entryOf } from "../support/collections";
@@ -44,7 +44,24 @@ function isInFrame(address: Value): boolean {
   return !!step.storage && step.storage.kind !== "static";
 }
 
+/** Clang deletes a call of such a function if its result is not used, whatever its body does. */
+function isDeclaredPure(declaration: Declaration): boolean {
+  return hasAttribute(declaration, "const") || hasAttribute(declaration, "pure");
+}
+
+/** The tests in loops that read what another thread or a device sets, and so may wait for ever. */
+function waitingBlocks({ blocks }: IrFunction): Block[] {
+  const polls = ({ op, type }: Value): boolean =>
+    op === Op.Atomic || (op === Op.Load && (type.volatile || type.atomic));
+  let earliestHead = blocks.length;
+  return blocks.toReversed().filter(({ index, successors, instructions }) => {
+    for (const next of successors) earliestHead = Math.min(earliestHead, next.index);
+    return earliestHead <= index && successors.length > 1 && instructions.some(polls);
+  });
+}
+
 export class Effects {
+  readonly waiting: ReadonlySet<Block>;
   private readonly summaries = new Map<IrFunction, Effect>();
   private readonly ofContracts = new Map<Contract, Effect>();
 
@@ -52,13 +69,15 @@ export class Effects {
     private readonly unit: IrUnit,
     graph: CallGraph,
   ) {
+    this.waiting = new Set(unit.functions.flatMap(waitingBlocks));
     for (const group of graph.bottomUp) {
       // Each member of a cycle can do whatever any of them does.
       for (const body of group) this.summaries.set(body, Effect.None);
       const effects = group.reduce((all, body) => all | this.summarise(body), Effect.None);
       for (const body of group) this.summaries.set(body, effects);
       for (const body of group)
-        if (!this.canReturn(body)) this.summaries.set(body, effects | Effect.Diverges | Effect.NeverReturns);
+        if (!isDeclaredPure(body.declaration) && !this.canReturn(body))
+          this.summaries.set(body, effects | Effect.Diverges | Effect.NeverReturns);
     }
   }
 
@@ -73,8 +92,7 @@ export class Effects {
     if (contract) return entryOf(this.ofContracts, contract, effectOfContract);
     if (call.site?.expands) return Effect.Writes;
     if (calledBody) return this.summaries.get(calledBody) as Effect;
-    if (declaration && (hasAttribute(declaration, "const") || hasAttribute(declaration, "pure")))
-      return Effect.None;
+    if (declaration && isDeclaredPure(declaration)) return Effect.None;
     return this.isSystem(call) && !calleeOf(call)?.noreturn
       ? Effect.Writes | Effect.Releases
       : Effect.Unknown;
@@ -109,7 +127,8 @@ export class Effects {
 
   private summarise(body: IrFunction): Effect {
     let effects = body.irregular ? Effect.Unknown : Effect.None;
-    if (body.blocks.some(({ exit }) => exit === Exit.Stop)) effects |= Effect.Diverges;
+    if (body.blocks.some((block) => block.exit === Exit.Stop || this.waiting.has(block)))
+      effects |= Effect.Diverges;
     for (const value of body.values) if (value.memory) effects |= this.of(value);
     return effects & ~Effect.NeverReturns;
   }

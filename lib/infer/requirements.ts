@@ -167,6 +167,7 @@ export class Requirements {
   private leaves(block: Block): boolean {
     return (
       endsFunction(block) ||
+      this.effects.waiting.has(block) ||
       block.instructions.some((value) => value.memory && this.effects.of(value) & Effect.Diverges)
     );
   }
