@@ -141,6 +141,22 @@ export const OWNERSHIP_LIMITS = {
   simulatedTrace: 32,
   runsForEach: 6,
   dumpedRuns: 4,
+  /** After this many runs, most add to the input of an earlier one. */
+  freshRuns: 12,
+  inputLines: 32,
+  goodLine: 40,
+  seriesLengths: [5, 9, 18, 35, 70],
+  /** The steps that a run earns by getting somewhere new, and how many runs may. */
+  stepsForProgress: 20_000,
+  extensions: 32,
+  stepsOfLateRun: 40_000,
+  /** A module's client: its calls in a run, those that a note shows, and the objects that it keeps. */
+  clientCalls: 40,
+  clientCallsShown: 12,
+  clientHandles: 6,
+  /** It gives up on a function that halts this many runs, and on the module after this many that get nowhere new. */
+  haltsOfExport: 4,
+  idleRuns: 80,
   /** A call is made to fail once in each of this many chains of calls, in each of its first rounds. */
   failedCallers: 3,
   failedRounds: 3,

@@ -20,6 +20,7 @@ import {
   namesGlobal,
   placeKey,
   placeText,
+  STREAM,
   stateName,
 } from "../ir/places";
 import { ANY, between, includes, isOnlyZero, NOT_NEGATIVE, NOT_ZERO, ONLY_ZERO, single } from "../ir/ranges";
@@ -40,7 +41,6 @@ import { followThread, joinThread, runningThread } from "./threads";
 
 const UNCERTAIN: Doubts = ["lossy-summary"];
 const SYSTEM_HEADERS = /^(stdio|unistd|fcntl|dirent|poll|netdb|sys\/\w+)\.h$/;
-const STREAM = "struct _IO_FILE*";
 const AT_EXIT = "at-exit";
 /** Storage that the library frees, where the rest is only overwritten or, like the environment's, never reused. */
 const FREED_STATES = ["locale", "dlerror"];

@@ -52,7 +52,12 @@ function spotOf({ file, line, column }: Declaration): Spot {
   return [file, line, column];
 }
 
-function interfaceOf(ir: IrUnit, names: Names, callee: FunctionDeclaration): FunctionInterface {
+function interfaceOf(
+  ir: IrUnit,
+  names: Names,
+  callee: FunctionDeclaration,
+  exact: boolean,
+): FunctionInterface {
   const { name, external, type, header } = callee;
   const common = {
     name,
@@ -63,11 +68,13 @@ function interfaceOf(ir: IrUnit, names: Names, callee: FunctionDeclaration): Fun
   if (ir.contractOf(callee)) return { ...common, library: signatureOf(callee) ?? null, parameters: [] };
   const annotated = callee.attributes.length > 0;
   const hasBody = ir.bodyOf.has(callee);
+  const isCallable = exact && hasBody && external;
   return {
     ...common,
     replaceable: callee.replaceable || undefined,
     platform:
       (!hasBody && (header === 0 || (header > 0 && isPlatformHeader(ir.ast.files[header])))) || undefined,
+    resultType: isCallable && common.returnsPointer ? names.type(type.inner) : undefined,
     result: annotated ? promisedBy(callee, -1) : undefined,
     parameters: callee.parameters.map((parameter, index) => ({
       name: parameter.name,
@@ -75,6 +82,8 @@ function interfaceOf(ir: IrUnit, names: Names, callee: FunctionDeclaration): Fun
         parameter.type.shape === "pointer" && parameter.type.inner.shape !== "function"
           ? names.type(parameter.type)
           : undefined,
+      bytes:
+        (isCallable && parameter.type.inner.shape === "record" && parameter.type.inner.size) || undefined,
       promised: annotated ? promisedBy(callee, index) : undefined,
       spot: hasBody ? spotOf(parameter) : undefined,
     })),
@@ -145,7 +154,7 @@ export function extractUnit(
     functions: extracted.map(({ stored }) => stored),
     interfaces: ast.declarations
       .filter((each) => each.kind === "function")
-      .map((each) => interfaceOf(ir, names, each)),
+      .map((each) => interfaceOf(ir, names, each, exact)),
     startup: exact ? extractStartup(ir, names) : undefined,
     internalGlobals: names.internalGlobals,
     initialValues,

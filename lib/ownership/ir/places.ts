@@ -5,6 +5,7 @@ import { namesStandardStream } from "../../library";
 
 export const FUNCTION_POINTER = "fn";
 export const ANY_POINTER = "void*";
+export const STREAM = "struct _IO_FILE*";
 /** The type of a write that may change bytes of any type. */
 export const ANY_TYPE = "?";
 export const BYTES = "i1";

@@ -47,6 +47,8 @@ export interface ParameterInterface {
   readonly name: string;
   /** For a pointer to data: what it points to, as places.ts spells types. */
   readonly type?: string;
+  /** The size of the struct that it points to, for a unit that can be simulated. */
+  readonly bytes?: number;
   readonly promised?: Annotated;
   readonly spot?: Spot;
 }
@@ -66,6 +68,8 @@ export interface FunctionInterface {
   readonly parameters: readonly ParameterInterface[];
   readonly result?: Annotated;
   readonly returnsPointer: boolean;
+  /** The pointer's type, for a unit that can be simulated. */
+  readonly resultType?: string;
   readonly spot: Spot;
 }
 

@@ -14,6 +14,7 @@ import type { World } from "./world";
 export const SLOT = 8;
 /** What a global gets whose definition is out of sight. */
 const FOREIGN_BYTES = 64;
+const CALLBACK = "callback";
 /** Unsigned, so that a signed overflow wraps as it does in practice. */
 const WRAPPING = Array.from({ length: 65 }, (_, bits) => ({ bits, signed: false }) as Type);
 
@@ -50,6 +51,8 @@ export abstract class Interpreter {
   frame = undefined as unknown as Activation;
   /** How many times `finish` is running: the library's callbacks nest it. */
   private nesting = 0;
+  /** Stands for the place of the last release, after which the same code is worth running again. */
+  private lastRelease = 0;
   private readonly statics = new Map<string | Instruction, number>();
 
   constructor(
@@ -83,10 +86,24 @@ export abstract class Interpreter {
     return address;
   }
 
+  /** The variables that the run has come across. */
+  get variables(): Region[] {
+    return [...this.globalSizes.keys()].map((name) => this.memory.regionOf(this.global(name)) as Region);
+  }
+
+  /** A function of a module's client, which does nothing and returns zero. */
+  get callback(): number {
+    return this.global(CALLBACK);
+  }
+
   end(address: number, end: End): void {
     const region = this.memory.regionOf(address) as Region;
-    region.end ??= end;
-    region.ended ??= this.now;
+    if (region.ended) return;
+    region.end = end;
+    region.ended = this.now;
+    this.memory.ended.push(region);
+    if (end !== End.Scope)
+      this.lastRelease = 7919 * (this.frame.at.index + this.frame.code.instructions.length);
   }
 
   private routineAt(pointer: Word | number): Routine | undefined {
@@ -109,6 +126,12 @@ export abstract class Interpreter {
       : this.finish(this.activate(pointer, args, this.frame));
   }
 
+  private callBack(at: Instruction, args: readonly Word[]): Word {
+    for (const [index, pointer] of args.entries())
+      if (pointer && at.passesTyped(index)) this.memory.live(Number(pointer));
+    return 0n;
+  }
+
   /** Leaves the calls up to `outer`, or all of the thread's. */
   unwind(outer: Activation | undefined): void {
     for (let frame: Activation | undefined = this.frame; frame && frame !== outer; frame = frame.parent)
@@ -129,6 +152,7 @@ export abstract class Interpreter {
         const args = at.args.map(({ index }) => values[index]);
         const contract = this.routineAt(a)?.contract;
         if (contract) values[at.index] = this.callLibrary(contract, args);
+        else if (Number(a) === this.statics.get(CALLBACK)) values[at.index] = this.callBack(at, args);
         else this.frame = this.activate(a, args, frame);
       } else if (at.op === Opcode.Return) {
         this.unwind(parent);
@@ -151,6 +175,11 @@ export abstract class Interpreter {
     } = frame;
     const edge = this.edgeOf(frame.at, condition, from);
     const { start } = blocks[from.successors[edge]];
+    this.world.cover(instructions.length * 61 + start + this.lastRelease);
+    const test = frame.at.a;
+    const tested = test?.op === Opcode.Compare && test.b?.op === Opcode.Constant ? test.a : test;
+    const region = tested?.mayPoint ? this.memory.regionOf(Number(values[tested.index])) : undefined;
+    if (region?.ended) region.isTestedDead = true;
     const incoming: Word[] = [];
     for (frame.next = start; instructions[frame.next].op === Opcode.Phi; frame.next++)
       incoming.push(values[instructions[frame.next].args[from.positions[edge]].index]);
@@ -160,7 +189,7 @@ export abstract class Interpreter {
   private edgeOf(at: Instruction, value: Word, { successors }: CodeBlock): number {
     if (at.op === Opcode.Jump && successors.length === 1) return 0;
     if (at.op !== Opcode.Branch && at.op !== Opcode.Switch) throw new Halt();
-    if (value === undefined) return this.world.guess(at, successors.length);
+    if (value === undefined) return this.world.guess(at, this.frame.code);
     if (at.op === Opcode.Branch) return value === 0n ? 1 : 0;
     return (
       at.labels.find(({ low, high }) => toExact(low) <= value && value <= toExact(high))?.edge ?? at.n - 1

@@ -24,6 +24,8 @@ export interface Region {
   readonly born: Moment | undefined;
   end?: End;
   ended?: Moment;
+  /** The program has since tested a pointer to it, as if that showed it to be alive. */
+  isTestedDead: boolean;
 }
 
 /** Ends a run: at a fault, or where the model no longer knows what the program would do. */
@@ -42,6 +44,8 @@ const NULL_PAGE = 4096;
 export class AddressSpace {
   /** The work that is left for all runs. */
   steps = 0;
+  /** In the order of their ends. */
+  ended: Region[] = [];
   private regions: (Region | undefined)[] = [];
   private top = 0;
   private readonly bytes = Buffer.alloc(LIMITS.simulatedBytes);
@@ -49,6 +53,7 @@ export class AddressSpace {
 
   reset(): void {
     this.regions = [undefined];
+    this.ended = [];
     for (const each of [this.bytes, this.unknown]) each.fill(0, 0, this.top);
     this.top = 0;
   }
@@ -57,7 +62,16 @@ export class AddressSpace {
   allocate(size: number, name = "", born?: Moment): number {
     if (!(size >= 0 && this.top + size <= LIMITS.simulatedBytes)) throw new Halt();
     const address = (this.regions.length + 0.5) * SPACING;
-    this.regions.push({ address, start: this.top, size, name, born, end: undefined, ended: undefined });
+    this.regions.push({
+      address,
+      start: this.top,
+      size,
+      name,
+      born,
+      end: undefined,
+      ended: undefined,
+      isTestedDead: false,
+    });
     this.top += size;
     this.steps -= size >> 8;
     return address;
@@ -71,6 +85,17 @@ export class AddressSpace {
 
   regionOf(address: number): Region | undefined {
     return this.regions[Math.floor(address / SPACING)];
+  }
+
+  /** The objects that a live one's words point into. */
+  pointeesOf({ start, size, ended }: Region): Region[] {
+    const found: Region[] = [];
+    this.steps -= size >> 7;
+    for (let at = start; !ended && at + 8 <= start + size; at += 8) {
+      const region = this.regions[this.bytes.readUInt32LE(at + 4)];
+      if (region && this.bytes[at + 3] === 0x80) found.push(region);
+    }
+    return found;
   }
 
   live(address: number): Region {

@@ -3,16 +3,19 @@
 import { type Contract, isRelease, type LibraryTerm } from "../../library";
 import { constantSize } from "../../library/constant-size";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
-import { type Instruction, Opcode } from "../ir/code";
+import { type Code, type Instruction, Opcode } from "../ir/code";
 import { globalName, namesGlobal } from "../ir/places";
 import { End, Problem } from "../ir/summary";
 import { STACK } from "../paths/terms";
 import type { Body, Routine } from "../resolve/program";
 import { type Activation, activation, Interpreter, SLOT } from "./interpreter";
-import { Halt, type Word } from "./memory";
+import { Halt, type Moment, type Word } from "./memory";
+import { OPTION_MODELS } from "./options";
 import { callFormatted, STREAM_MODELS, Stream } from "./streams";
 import { byName, type Model, STRING_MODELS, succeed } from "./strings";
+import { SYSTEM_MODELS } from "./system";
 import { THREAD_MODELS, Threads } from "./threads";
+import type { File } from "./world";
 
 function sort(run: Process, base: number, count: number, size: number, comparison: number): undefined {
   const { memory } = run;
@@ -32,20 +35,29 @@ function duplicate(run: Process, from: number, limit?: number): number {
 const MODELS = new Map<string, Model<Process>>([
   ...STRING_MODELS,
   ...STREAM_MODELS,
+  ...SYSTEM_MODELS,
+  ...OPTION_MODELS,
   ...THREAD_MODELS,
   ...byName<Model<Process>>({
     "strdup strndup": duplicate,
     "strlen strnlen": ({ memory }, text, limit) => memory.text(text, limit).length,
+    realpath: (run, path, to) =>
+      to ? run.memory.write(to, `${run.memory.text(path)}\0`) : duplicate(run, path),
+    strerror: ({ memory }) => memory.newText("Error"),
+    strftime: ({ memory, world }, to, size) => {
+      world.disturbed = true;
+      return size > 1 ? Math.sign(memory.write(to, "1\0")) : 0;
+    },
     qsort: sort,
     bsearch: (run, key, base, count, size, comparison) => {
       for (let index = 0; index < count; index++)
         if (run.ask(comparison, key, base + index * size) === 0) return base + index * size;
       return 0;
     },
-    "rand random": ({ world }) => (world.pick(2) ? world.number() : world.random(2 ** 31 - 1)),
+    "rand random": ({ world }) => (world.pick(2) ? world.words.number() : world.random(2 ** 31 - 1)),
     getenv: ({ world, memory }, name) => {
       world.disturbed = true;
-      const value = world.pick(2) ? world.word() : undefined;
+      const value = world.pick(2) ? world.words.word() : undefined;
       if (value) world.given.push(`${memory.text(name)}=${value}`);
       return value ? memory.newText(value) : 0;
     },
@@ -83,7 +95,7 @@ const MODELS = new Map<string, Model<Process>>([
 ]);
 
 export class Process extends Interpreter {
-  readonly files = new Map<string, { text: string }>();
+  readonly files = new Map<string, File>();
   readonly opened = new Map<number, Stream>();
   readonly exitHandlers: number[] = [];
   readonly jumps = new Map<number, [Activation, Instruction]>();
@@ -95,7 +107,7 @@ export class Process extends Interpreter {
     if (own) return own;
     if (this.memory.regionOf(address)?.born) throw new Halt();
     this.world.disturbed = true;
-    this.input ??= new Stream({ text: this.world.input() });
+    this.input ??= new Stream(this.world.input());
     return this.input;
   }
 
@@ -122,6 +134,20 @@ export class Process extends Interpreter {
     throw new Halt();
   }
 
+  start(startups: readonly Code[]): void {
+    const { memory } = this;
+    for (const code of startups) this.finish(activation(code));
+    for (const name of ["stdin", "stdout", "stderr"])
+      memory.store(this.global(globalName(name)), memory.allocate(1));
+    memory.fill(this.global("errno"), 4, 0);
+    memory.store(this.global(globalName("optind")), 1, 4);
+  }
+
+  /** Where an object comes from that no function of the program has made. */
+  get outside(): Moment {
+    return { routine: undefined, at: this.frame.at, caller: undefined };
+  }
+
   runMain(main: Routine, body: Body): never {
     const { memory, world } = this;
     const words = body.instructions.some(({ op }) => op === Opcode.Parameter) ? world.arguments() : [];
@@ -129,9 +155,6 @@ export class Process extends Interpreter {
     const list = memory.allocate((words.length + 1) * SLOT);
     for (const [index, word] of ["program", ...words].entries())
       memory.store(list + index * SLOT, memory.newText(word, "argv"));
-    for (const name of ["stdin", "stdout", "stderr"])
-      memory.store(this.global(globalName(name)), memory.allocate(1));
-    memory.fill(this.global("errno"), 4, 0);
     this.finish(activation(body, main, [BigInt(words.length + 1), BigInt(list)]));
     return this.exit();
   }

@@ -1,4 +1,4 @@
-// Runs a small program from its `main`, on concrete values. Summaries cannot say which bucket or node holds a
+// Runs a small program or module on concrete values. Summaries cannot say which bucket or node holds a
 // pointer, but in a run every pointer is exact, and what goes wrong there can go wrong in the program.
 
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
@@ -6,12 +6,13 @@ import { type Code, type Instruction, Is, Opcode } from "../ir/code";
 import { globalName } from "../ir/places";
 import { End, type PathFault, Problem, type Trace } from "../ir/summary";
 import { decode } from "../ir/wire";
-import type { Body, Program } from "../resolve/program";
+import { type Body, calleeName, type Program } from "../resolve/program";
 import { resultKey } from "../results";
-import { activation } from "./interpreter";
+import { Client } from "./client";
+import { type Export, exportsOf } from "./exports";
 import { AddressSpace, Halt, type Moment } from "./memory";
 import { Process } from "./process";
-import { World } from "./world";
+import { type Guess, World } from "./world";
 
 type SimulatedFault = readonly [routine: string, fault: PathFault];
 
@@ -37,7 +38,7 @@ function faultOf(process: Process, { problem, region, detail }: Halt): Simulated
   );
   const failure =
     world.failed?.routine &&
-    `a failed ${world.failed.at.is(Is.Pointer) ? "allocation" : "write"} in '${world.failed.routine.declared.name}'`;
+    `a failed '${calleeName(world.failed.at)}' in '${world.failed.routine.declared.name}'`;
   const isDead = problem === Problem.Used || problem === Problem.ReleasedAgain;
   const fault: PathFault = {
     problem,
@@ -58,9 +59,14 @@ function faultOf(process: Process, { problem, region, detail }: Halt): Simulated
   return [[routine.name, fault]];
 }
 
+function callsShown(calls: readonly string[]): string {
+  const last = calls.slice(-LIMITS.clientCallsShown).map((name) => `'${name}'`);
+  return `calls of ${calls.length > last.length ? "..., " : ""}${last.join(", ")}`;
+}
+
 interface Sighting {
   readonly found: SimulatedFault;
-  readonly guesses: ReadonlyMap<Instruction, number>;
+  readonly guesses: ReadonlyMap<Instruction, Guess>;
 }
 
 /** Two guesses may contradict each other, so a fault counts only if all but one of them make no difference to it. */
@@ -69,14 +75,15 @@ function bestOf(sightings: Sighting[]): SimulatedFault[] {
   const [{ found, guesses }] = sightings.sort(
     (a, b) => a.guesses.size - b.guesses.size || length(a) - length(b),
   );
-  const needed = [...guesses].filter(([at, edge]) =>
-    sightings.every((other) => (other.guesses.get(at) ?? edge) === edge),
+  const needed = [...guesses].filter(([at, { edge }]) =>
+    sightings.every((other) => (other.guesses.get(at)?.edge ?? edge) === edge),
   );
-  return needed.length <= 1 ? [found] : [];
+  return new Set(needed.map(([, { avoided }]) => avoided)).size <= 1 ? [found] : [];
 }
 
 function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
-  const main = program.routine(MAIN);
+  const main = program.routines.get(MAIN);
+  const [exports, halts] = [main?.body ? undefined : exportsOf(program), new Map<Export, number>()];
   const sizes = new Map<string, number>();
   const startups = program.units.map(({ startup }, unit): Code => {
     const code = decode(startup as NonNullable<typeof startup>);
@@ -92,20 +99,28 @@ function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
     new Map<string, Sighting[]>(),
   ];
   let left = LIMITS.simulatedSteps + instructions.length * LIMITS.simulatedStepsEach;
-  let cut = 0;
+  let [cut, releases, extensions] = [0, false, LIMITS.extensions as number];
+  const hasMore = (): boolean =>
+    exports
+      ? world.runs - world.lastFruitful < (releases ? LIMITS.idleRuns : LIMITS.freshRuns)
+      : world.hasMore && cut < LIMITS.runsForEach;
   do {
     memory.reset();
     // A run that waits for input for ever leaves time for others.
-    const allowed = left - (left >> 2);
+    const allowed =
+      world.runs > LIMITS.freshRuns ? Math.min(left, LIMITS.stepsOfLateRun) : left - (left >> 2);
     memory.steps = allowed;
     world.begin();
     const process = new Process(program, memory, world, sizes);
+    const client = exports && new Client(process, exports, halts);
     try {
-      for (const code of startups) process.finish(activation(code));
-      process.runMain(main, main.body as Body);
+      process.start(startups);
+      if (main?.body) process.runMain(main, main.body);
+      client?.run();
     } catch (thrown) {
       if (!(thrown instanceof Halt)) throw thrown;
-      for (const found of faultOf(process, thrown)) {
+      if (client) world.given.unshift(callsShown(client.calls));
+      for (const found of !client || client.blamesModule(thrown) ? faultOf(process, thrown) : []) {
         const site = `${found[0]} ${found[1].at}`;
         sightings.set(site, [...(sightings.get(site) ?? []), { found, guesses: world.guesses }]);
       }
@@ -116,23 +131,33 @@ function runAll(program: Program, bodies: readonly Body[]): SimulatedFault[] {
     const isCut =
       at.op === Opcode.Call && program.callees(at).targets.some((each) => !each.known && !each.contract);
     cut = isCut ? cut + 1 : Number.NEGATIVE_INFINITY;
+    releases ||= memory.ended.some(({ end }) => end !== End.Scope);
+    // Only a program that frees can gain from a long search.
+    if (releases && !world.failed && world.lastFruitful === world.runs && extensions-- > 0)
+      left += LIMITS.stepsForProgress;
     const where = routine
       ? `${routine.declared.name} at %${at.index} ${Opcode[at.op]} ${at.a?.symbol ?? ""}`
       : "no function";
     if (world.runs <= LIMITS.dumpedRuns)
       program.options.dump?.(`run ${world.runs} ${world.given.join(", ")} stops in ${where}\n`);
-  } while (left > 0 && world.hasMore && cut < LIMITS.runsForEach);
+  } while (left > 0 && hasMore());
   return [...sightings.values()].flatMap(bestOf);
 }
 
 export function simulate(program: Program): readonly SimulatedFault[] {
   const { units, options } = program;
-  if (!program.routines.get(MAIN)?.body || !units.every(({ startup }) => startup)) return [];
+  const releases = [...program.routines.values()].some(
+    (each) => each.contract && each.effects.reachesRelease,
+  );
+  if (!(program.routines.get(MAIN)?.body || releases) || !units.every(({ startup }) => startup)) return [];
   const routines = program.defined.flat();
   const bodies = routines.map(({ body }) => body as Body);
   if (bodies.reduce((sum, { instructions }) => sum + instructions.length, 0) > LIMITS.simulatedProgram)
     return [];
-  const seen = routines.map(({ name, known, body }) => [name, known, body?.stored.content]);
+  const seen = routines.map(({ name, known, body, declared: { internal, parameters, resultType } }) => [
+    [name, known, body?.stored.content],
+    [internal, resultType, parameters.map((each) => [each.name, each.type, each.bytes])],
+  ]);
   const key = options.cache
     ? `${resultKey(
         seen,

@@ -7,12 +7,13 @@ import { End } from "../ir/summary";
 import { type Interpreter, SLOT } from "./interpreter";
 import { Halt, type Word } from "./memory";
 import { byName, type Model, NUMBERS, REAL } from "./strings";
+import type { File } from "./world";
 
 export class Stream {
   position = 0;
   atEnd = false;
 
-  constructor(readonly file: { text: string }) {}
+  constructor(readonly file: File) {}
 
   get rest(): string {
     return this.file.text.slice(this.position);
@@ -24,6 +25,7 @@ export class Stream {
     const wanted = Math.min(count, (delimiter && rest.indexOf(delimiter) + 1) || count);
     this.atEnd ||= wanted > rest.length;
     this.position += Math.min(wanted, rest.length);
+    this.file.readTo = this.position;
     return rest.slice(0, wanted);
   }
 
@@ -36,18 +38,27 @@ export class Stream {
 }
 
 export interface StreamUser extends Interpreter {
-  readonly files: Map<string, { text: string }>;
+  readonly files: Map<string, File>;
   /** Any that the program has not opened is the standard input. */
   stream(address?: number): Stream;
-  /** Nothing, unless the program has opened it. */
+  /** By address or descriptor, what the program has opened. */
   readonly opened: Map<number, Stream>;
   allocate(size: number, family?: string): number;
 }
 
-function open(run: StreamUser, file: { text: string }, position = 0): number {
+export function openStream(run: StreamUser, file: File, position = 0): number {
   const address = run.allocate(1, "fclose");
   if (address) run.opened.set(address, Object.assign(new Stream(file), { position }));
   return address;
+}
+
+/** `how` is the first letter of a mode of `fopen`. */
+export function fileAt({ memory, files, world }: StreamUser, path: number, how: string): File {
+  const name = memory.text(path);
+  const file = (how !== "w" && files.get(name)) || (how === "r" ? world.input() : { text: "" });
+  files.set(name, file);
+  world.disturbed = true;
+  return file;
 }
 
 const BASES: Record<string, number> = { d: 10, u: 10, i: 0, x: 16, X: 16 };
@@ -76,17 +87,15 @@ function readLine(
 
 export const STREAM_MODELS = byName<Model<StreamUser>>({
   fopen: (run, path, mode) => {
-    const [name, [how]] = [run.memory.text(path), run.memory.text(mode)];
-    const file = (how !== "w" && run.files.get(name)) || { text: how === "r" ? run.world.input() : "" };
-    run.files.set(name, file);
-    run.world.disturbed = true;
-    return open(run, file, how === "a" ? file.text.length : 0);
+    const [how] = run.memory.text(mode);
+    const file = fileAt(run, path, how);
+    return openStream(run, file, how === "a" ? file.text.length : 0);
   },
-  tmpfile: (run) => open(run, { text: "" }),
+  tmpfile: (run) => openStream(run, { text: "" }),
   fmemopen: (run, buffer, size, mode) => {
     const text = run.memory.text(mode) === "r" ? run.memory.read(buffer, size) : undefined;
     if (text === undefined) throw new Halt();
-    return open(run, { text });
+    return openStream(run, { text });
   },
   "fgetc getc getchar": (run, stream) => run.stream(stream).take(1).codePointAt(0) ?? -1,
   ungetc: (run, code, stream) => {
@@ -122,12 +131,6 @@ export const STREAM_MODELS = byName<Model<StreamUser>>({
     if (bytes === undefined && run.opened.has(stream)) throw new Halt();
     run.opened.get(stream)?.put(bytes ?? "");
     return count;
-  },
-  read: (run, descriptor, buffer, size) => {
-    if (descriptor !== 0) throw new Halt();
-    const bytes = run.stream().take(size);
-    run.memory.write(buffer, bytes);
-    return bytes.length;
   },
   fflush: (run, stream) => (run.opened.has(stream) && run.world.fails(run.now) ? -1 : 0),
   "ferror perror setvbuf remove unlink": () => 0,
@@ -246,7 +249,7 @@ export function callFormatted(run: StreamUser, contract: Contract, all: readonly
   });
   parts.push(format.slice(position));
   if (kind === "scanf") {
-    run.world.learn(format);
+    run.world.words.learn(format);
     return scan(
       run,
       stream || index === 0 ? run.stream(stream && target) : new Stream({ text: memory.text(target) }),

@@ -27,7 +27,7 @@ function operand({ memory, world }: Interpreter, address: number, limit?: number
     memory.text(address, limit),
     memory.regionOf(address) ?? { born: undefined, name: "" },
   ];
-  if (born ? born.at.op === Opcode.Text : name === "") world.learn(text);
+  if (born ? born.at.op === Opcode.Text : name === "") world.words.learn(text);
   return text;
 }
 
@@ -37,7 +37,7 @@ const character = (code: number): string => String.fromCharCode(code & 255);
 
 function span(run: Interpreter, start: number, set: number, inside: boolean): number {
   const [text, members] = [run.memory.text(start), run.memory.text(set)];
-  for (const member of inside ? "" : members) if (member > " ") run.world.learn(`%s${member}%s`);
+  for (const member of inside ? "" : members) if (member > " ") run.world.words.learn(`%s${member}%s`);
   return [...text, ""].findIndex((each) => each === "" || members.includes(each) !== inside);
 }
 
@@ -123,7 +123,7 @@ export const STRING_MODELS = byName<Model>({
     return left === undefined || right === undefined ? undefined : order(left, right);
   },
   strchr: ({ memory, world }, text, code) => {
-    if (code > 32) world.learn(`%s${character(code)}%s`);
+    if (code > 32) world.words.learn(`%s${character(code)}%s`);
     return found(text, `${memory.text(text)}\0`.indexOf(character(code)));
   },
   strrchr: ({ memory }, text, code) => found(text, `${memory.text(text)}\0`.lastIndexOf(character(code))),

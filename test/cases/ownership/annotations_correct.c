@@ -5,7 +5,11 @@
 
 struct object { int WEAVEC_REFCOUNT references; int value; };
 void close_handle(struct object *o) { free(o); }
-struct object *WEAVEC_OWNED_BY(close_handle) open_handle(void) { return calloc(1, sizeof(struct object)); }
+struct object *WEAVEC_OWNED_BY(close_handle) open_handle(void) {
+  struct object *o = calloc(1, sizeof *o);
+  if (o) o->references = 1;
+  return o;
+}
 void retain(struct object *WEAVEC_RETAINS o) { o->references++; }
 void release(struct object *WEAVEC_RELEASES o) {
   if (--o->references == 0) free(o);

@@ -26,7 +26,7 @@ int columns(int descriptor) {
 
 static char *shared;
 static void *worker(void *argument) {
-  free(shared);
+  if (argument) free(shared);
   return argument;
 }
 char after_a_thread(void) {

@@ -50,6 +50,7 @@ void out_parameter_refilled(void) {
   free(p);
 }
 void replaced_through_an_alias(struct context *c, struct context *same) {
+  if (c != same) return;
   free(c->buffer);
   same->buffer = malloc(4);
   free(c->buffer);

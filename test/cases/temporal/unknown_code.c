@@ -64,5 +64,5 @@ static void sometimes(void *p, int flag) {
 }
 char lossy(char *p) {
   sometimes(p, rand());
-  return p[0]; // UNRESOLVED: temporal:may-released
+  return p[0]; // BUG: use-after-free possible // UNRESOLVED: temporal:may-released
 }
