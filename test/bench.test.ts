@@ -4,7 +4,7 @@ import { selectBenchmarks } from "../bench/workloads";
 
 test("at most half of the workloads are tuned on", () => {
   const all = selectBenchmarks(["all"]);
-  expect(all.length).toBeGreaterThanOrEqual(14);
+  expect(all.length).toBeGreaterThanOrEqual(22);
   expect(selectBenchmarks(["tuned"]).length).toBeLessThanOrEqual(all.length / 2);
 });
 
