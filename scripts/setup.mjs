@@ -42,17 +42,19 @@ const TEST_LLVM_PARTS = {
   [`llvm-${LLVM_MAJOR}-linker-tools`]: "lib/LLVMgold.so",
 };
 
-/** Debian packages that tests need, each with a file of its own. */
+/** Debian packages, each with a file of its own. */
+const BUILD_LIBRARIES = { "libmimalloc-dev": "/usr/include/mimalloc.h" };
 const TEST_LIBRARIES = { "libjemalloc-dev": "/usr/include/jemalloc/jemalloc.h" };
 
 function missingSystemPackages(forTests) {
   const llvm = findLlvm();
   const tools = Object.entries({ ...BUILD_TOOLS, ...(forTests ? TEST_TOOLS : {}) });
+  const libraries = Object.entries({ ...BUILD_LIBRARIES, ...(forTests ? TEST_LIBRARIES : {}) });
   const llvmParts = Object.entries(forTests ? TEST_LLVM_PARTS : {});
   return [
     ...(llvm ? [] : LLVM_PACKAGES),
     ...llvmParts.filter(([, file]) => !llvm || !existsSync(join(llvm, file))).map(([name]) => name),
-    ...Object.keys(forTests ? TEST_LIBRARIES : {}).filter((name) => !existsSync(TEST_LIBRARIES[name])),
+    ...libraries.filter(([, file]) => !existsSync(file)).map(([name]) => name),
     ...tools.filter(([, program]) => !isInstalled(program)).map(([name]) => name),
   ];
 }

@@ -8,6 +8,8 @@ if(WEAVEC_HAS_STATIC_LIBC)
   target_link_options(launcher PRIVATE -static)
 endif()
 target_link_options(launcher PRIVATE -s)
+find_library(WEAVEC_MIMALLOC mimalloc)
+target_compile_definitions(launcher PRIVATE MIMALLOC="${WEAVEC_MIMALLOC}")
 # The launcher learns what to run from the name of its file.
 foreach(name weavec-c++ weavec weavec-job)
   add_custom_command(TARGET launcher POST_BUILD

@@ -45,5 +45,6 @@ void adoptCaller(void) {
   while (*rest == ' ')
     fcntl(strtol(rest + 1, &rest, 10), F_SETFD, 0);
   unsetenv(LAUNCH_VARIABLE);
+  unsetenv("LD_PRELOAD");
   revealVariables();
 }

@@ -44,18 +44,31 @@ static size_t lengthOf(char **list) {
   return length;
 }
 
+static bool startsWith(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static char *hidden(const char *variable) {
+  char *text;
+  if (asprintf(&text, HIDDEN_PREFIX "%s", variable) < 0)
+    err(EXIT_FAILURE, "error");
+  return text;
+}
+
 // Settings meant for the user's own Node programs would slow the compiler down, or load code into it.
-static char **nodeEnvironment(char *launch, bool isJobProcess) {
-  char **variables = calloc(lengthOf(environ) + 2, sizeof *variables);
+static char **nodeEnvironment(char *launch, bool isJobProcess, bool savesMemory) {
+  char **variables = calloc(lengthOf(environ) + 3, sizeof *variables);
   size_t count = 0;
   variables[count++] = launch;
   for (char **variable = environ; *variable; variable++) {
-    bool isChannel = isJobProcess && strncmp(*variable, "NODE_CHANNEL_", strlen("NODE_CHANNEL_")) == 0;
-    if (strncmp(*variable, "NODE_", strlen("NODE_")) != 0 || isChannel)
-      variables[count++] = *variable;
-    else if (asprintf(&variables[count++], HIDDEN_PREFIX "%s", *variable) < 0)
-      err(EXIT_FAILURE, "error");
+    bool isChannel = isJobProcess && startsWith(*variable, "NODE_CHANNEL_");
+    if (startsWith(*variable, "LD_PRELOAD="))
+      variables[count++] = hidden(*variable);
+    variables[count++] = startsWith(*variable, "NODE_") && !isChannel ? hidden(*variable) : *variable;
   }
+  // LLVM allocates so much that this saves about a twentieth of a compile.
+  if (!savesMemory && !getenv("LD_PRELOAD") && access(MIMALLOC, R_OK) == 0)
+    variables[count++] = "LD_PRELOAD=" MIMALLOC;
   return variables;
 }
 
@@ -86,7 +99,8 @@ noreturn void becomeNode(const Installation *installation, const char *mode, cha
   // It has its own process group, so nothing else would stop a long job whose pool has died.
   if (isJobProcess)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-  char **variables = nodeEnvironment(describeLaunch(callerStack.rlim_cur, descriptors), isJobProcess);
+  char **variables =
+      nodeEnvironment(describeLaunch(callerStack.rlim_cur, descriptors), isJobProcess, savesMemory);
   // The Node that ran the build comes first: the native modules were compiled for it.
   execve(installedFile(installation, "build/out/node"), command, variables);
   execvpe("node", command, variables);
