@@ -50,6 +50,10 @@ export interface LocalsPlan {
   /** The ids of the variables that live in the heap, and the nodes of such compound literals in rising order. */
   readonly movedLocals: Int32Array;
   readonly movedLiterals: Int32Array;
+  /** For each of those variables, the symbols of the loans that are its only way out, between spaces. Else empty. */
+  readonly loansOfLocals: readonly string[];
+  /** The symbol of each parameter that is only borrowed, and after it those of the loans that this depends on. */
+  readonly offeredLoans: readonly string[];
   /** They move even in a process that holds its stack. */
   readonly movesAlways: boolean;
   /** The unit finds out where the stack is, so the program may scan, copy or measure it. */

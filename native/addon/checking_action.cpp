@@ -5,6 +5,7 @@
 #include "exported_unit.h"
 #include "guards/guards.h"
 #include "guards/library.h"
+#include "guards/track/loans.h"
 #include "js.h"
 #include "local_annotations.h"
 #include "record_section.h"
@@ -109,6 +110,8 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
       module.getOrInsertNamedMetadata(HoldsStack);
     if (result.Get("movesAlways").ToBoolean())
       module.getOrInsertNamedMetadata(MovesAlways);
+    for (StringRef loan : listFromJs(result["offeredLoans"]))
+      defineLoan(module, loan.split(' ').first, loan.split(' ').second);
     if (options.EmulatedTLS)
       module.getOrInsertNamedMetadata(EmulatedThreadLocals);
   } else if (wants("wrapArithmetic")) {

@@ -1,6 +1,7 @@
 #include "local_annotations.h"
 
 #include "guards/guards.h"
+#include "js.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -64,8 +65,8 @@ void annotateScopes(ExportedUnit &unit, ArrayRef<int32_t> pairs, decltype(withMa
 } // namespace
 
 void annotateLocals(ExportedUnit &unit, Napi::Object plan) {
-  for (int32_t local : numbers(plan["movedLocals"]))
-    annotate(*unit.declarations[local], MovedLocal);
+  for (auto [local, loans] : llvm::zip(numbers(plan["movedLocals"]), listFromJs(plan["loansOfLocals"])))
+    annotate(*unit.declarations[local], MovedLocal + loans);
   annotateScopes(unit, numbers(plan["bypassedScopes"]), withMarkedWitness);
   annotateScopes(unit, numbers(plan["unmarkedScopes"]), withDynamicWitness);
 }

@@ -4,8 +4,9 @@
 import { isAggregate } from "../../clang/declarations";
 import { Operator } from "../../clang/nodes";
 import type { CallGraph } from "../../infer/call-graph";
-import { type Binary, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
+import { type Binary, calleeOf, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
 import type { Contract, Origin } from "../../library/contract";
+import { type LoanSets, loanSymbol } from "./loans";
 
 export const enum Fate {
   /** Put in memory other than the function's own locals, or kept by the C library. */
@@ -19,14 +20,21 @@ export const enum Fate {
 
 export const ESCAPES = Fate.Stored | Fate.Passed | Fate.Returned;
 
-/** For each value of a function, a pointer's own fates and, above them, those of the pointers that it leads to. */
-export type Fates = Uint8Array;
+/** For each value of a function: a pointer's own fates, then those of the pointers that it leads to, then its loans. */
+export type Fates = Uint32Array;
 
 const HELD_SHIFT = 4;
+const HELD = ESCAPES << HELD_SHIFT;
+const LOANS_SHIFT = 8;
+const FLAGS = (1 << LOANS_SHIFT) - 1;
 const ORDERINGS = new Set([Operator.Less, Operator.LessEqual, Operator.Greater, Operator.GreaterEqual]);
 
+export function loansOf(fates: number): number {
+  return fates >> LOANS_SHIFT;
+}
+
 function toHeld(fates: number): number {
-  return ((fates | (fates >> HELD_SHIFT)) & ESCAPES) << HELD_SHIFT;
+  return (fates & HELD) | (((fates & ESCAPES) | (loansOf(fates) ? Fate.Passed : 0)) << HELD_SHIFT);
 }
 
 function withHeld(fate: number): number {
@@ -61,6 +69,7 @@ class FatePropagation {
     private readonly unit: IrUnit,
     private readonly known: ReadonlyMap<IrFunction, Fates>,
     private readonly fates: Fates,
+    private readonly loans: LoanSets | undefined,
   ) {}
 
   /** One pass from uses back to definitions. Returns whether it learnt anything too late to use it. */
@@ -70,19 +79,20 @@ class FatePropagation {
     return this.changed;
   }
 
-  private add(value: Value | undefined, fates: number): void {
-    const added = value ? fates & ~this.fates[value.id] : 0;
-    if (!value || added === 0) return;
-    this.fates[value.id] |= added;
+  /** Returns whether they are news. */
+  private add(value: Value | undefined, fates: number): boolean {
+    if (!value || !fates) return false;
+    const before = this.fates[value.id];
+    const loans = this.loans?.union(loansOf(before), loansOf(fates)) ?? 0;
+    this.fates[value.id] = ((before | fates) & FLAGS) | (loans << LOANS_SHIFT);
     // What a local holds matters to the stores into it, wherever they are.
-    this.changed ||= added >> HELD_SHIFT !== 0 && isLocal(value);
+    this.changed ||= (fates & ~before & HELD) !== 0 && isLocal(value);
+    return this.fates[value.id] !== before;
   }
 
   private passBack({ id, args, block }: Value): void {
-    for (const arg of this.fates[id] ? args : []) {
-      this.changed ||= arg.block.index >= block.index && (this.fates[id] & ~this.fates[arg.id]) !== 0;
-      this.add(arg, this.fates[id]);
-    }
+    for (const arg of this.fates[id] ? args : [])
+      if (this.add(arg, this.fates[id]) && arg.block.index >= block.index) this.changed = true;
   }
 
   private addToEach(values: readonly Value[], fates: number): void {
@@ -92,7 +102,7 @@ class FatePropagation {
   /** The fates of a pointer that is put at `address`. */
   private fatesAt(address: Value): number {
     const root = rootOf(address);
-    return withHeld(isLocal(root) ? this.fates[root.id] >> HELD_SHIFT : Fate.Stored);
+    return withHeld(isLocal(root) ? (this.fates[root.id] & HELD) >> HELD_SHIFT : Fate.Stored);
   }
 
   private visit(value: Value): void {
@@ -163,7 +173,8 @@ class FatePropagation {
       const parameter = callee?.parameters[index];
       if (!callee || !parameter) {
         const byValue = ast.isExpression(call.node) && isAggregate(ast.type(ast.child(call.node, index + 1)));
-        this.add(argument, (byValue ? toHeld(Fate.Passed) : withHeld(Fate.Passed)) | result);
+        const loan = byValue ? undefined : this.loanOf(call, index);
+        this.add(argument, toHeld(Fate.Passed) | (loan ?? (byValue ? 0 : Fate.Passed) | result));
         continue;
       }
       const fates = (this.known.get(callee) as Fates)[parameter.id];
@@ -171,6 +182,12 @@ class FatePropagation {
       if (fates & Fate.Returned) this.add(argument, result);
       if (fates & toHeld(Fate.Returned)) this.add(argument, toHeld(result));
     }
+  }
+
+  private loanOf(call: Value, index: number): number | undefined {
+    const callee = calleeOf(call);
+    if (!this.loans || !callee?.external || callee.defined) return undefined;
+    return this.loans.numberOf([loanSymbol(callee, index)]) << LOANS_SHIFT;
   }
 
   private callLibrary(call: Value, { parameters, result, copies }: Contract): void {
@@ -187,16 +204,19 @@ class FatePropagation {
   }
 }
 
-export function inferFates(unit: IrUnit, { bottomUp, callees }: CallGraph): Map<IrFunction, Fates> {
-  const known = new Map(unit.functions.map((body) => [body, new Uint8Array(body.valueCount)]));
+/** With `loans`, a pointer that goes straight to another unit's function gets a loan there, and no other fate. */
+export function inferFates(
+  unit: IrUnit,
+  { bottomUp, callees }: CallGraph,
+  loans?: LoanSets,
+): Map<IrFunction, Fates> {
+  const known = new Map(unit.functions.map((body) => [body, new Uint32Array(body.valueCount)]));
   const settle = (body: IrFunction): boolean => {
     const fates = known.get(body) as Fates;
-    // Bits are only ever added, so any change shows in the sum.
-    const ofParameters = (): number => body.parameters.reduce((sum, { id }) => sum + fates[id], 0);
-    const before = ofParameters();
-    const propagation = new FatePropagation(unit, known, fates);
+    const before = body.parameters.map(({ id }) => fates[id]);
+    const propagation = new FatePropagation(unit, known, fates, loans);
     while (propagation.run(body));
-    return ofParameters() !== before;
+    return body.parameters.some(({ id }, index) => fates[id] !== before[index]);
   };
   for (const group of bottomUp)
     for (let pending = group; pending.length > 0; ) {

@@ -16,7 +16,8 @@ import {
   type Value,
 } from "../../ir/model";
 import { bypassedScopes, unmarkedScopes } from "./bypassed-scopes";
-import { ESCAPES, Fate, type Fates, inferFates } from "./fates";
+import { ESCAPES, Fate, type Fates, inferFates, loansOf } from "./fates";
+import { LoanSets, loanSymbol } from "./loans";
 
 export const ESCAPING_LOCALS = ["none", "default", "all"] as const;
 export type EscapingLocals = (typeof ESCAPING_LOCALS)[number];
@@ -142,19 +143,48 @@ function canMove({ declaration, irregular }: IrFunction): boolean {
   return declaration.name !== "main" && !irregular && !isUnsanitized(declaration);
 }
 
+/** Which pointers escape only if a function of another unit keeps them. */
+class Lending {
+  private readonly sets = new LoanSets();
+  private readonly fates: Map<IrFunction, Fates>;
+
+  constructor(unit: IrUnit, calls: CallGraph) {
+    this.fates = inferFates(unit, calls, this.sets);
+  }
+
+  /** Undefined if the pointer may escape in another way too. */
+  loansOf(body: IrFunction, { id }: Value): readonly string[] | undefined {
+    const fate = (this.fates.get(body) as Fates)[id];
+    return fate & ESCAPES ? undefined : this.sets.symbolsOf(loansOf(fate));
+  }
+
+  offeredBy(body: IrFunction): string[] {
+    const { declaration, parameters, foreign } = body;
+    if (!declaration.external || declaration.replaceable || foreign) return [];
+    return parameters.flatMap((parameter, index) => {
+      const onward = declaration.parameters[index].type.shape === "pointer" && this.loansOf(body, parameter);
+      return onward ? [loanSymbol(declaration, index), ...onward].join(" ") : [];
+    });
+  }
+}
+
 /** For a unit that gets no guards. */
 export const NO_LOCALS_PLAN: LocalsPlan = {
   bypassedScopes: new Int32Array(),
   unmarkedScopes: new Int32Array(),
   movedLocals: new Int32Array(),
   movedLiterals: new Int32Array(),
+  loansOfLocals: [],
+  offeredLoans: [],
   movesAlways: false,
   holdsStack: false,
 };
 
 export function planLocals(unit: IrUnit, calls: CallGraph, wanted: EscapingLocals): LocalsPlan {
   const { ast, functions } = unit;
+  const lending = new Lending(unit, calls);
   const moved: Storage[] = [];
+  const loansOfLocals: string[] = [];
   let holdsStack = needsLocalsOnStack(ast);
   for (const [body, fates] of inferFates(unit, calls)) {
     holdsStack ||= keepsFrameAddress(body, fates);
@@ -168,7 +198,11 @@ export function planLocals(unit: IrUnit, calls: CallGraph, wanted: EscapingLocal
       const fits = local.size > 0 && !(fate & Fate.Measured) && !belongsToStack(local.type);
       const chosen = wanted === "all" || (wanted === "default" && movesByDefault(local, usage, fate));
       if (marksStack(local, usage, fate, body)) holdsStack = true;
-      else if (fits && chosen && canMove(body)) moved.push(local);
+      else if (fits && chosen && canMove(body)) {
+        moved.push(local);
+        if (local.declaration)
+          loansOfLocals.push(wanted === "all" ? "" : (lending.loansOf(body, address) ?? []).join(" "));
+      }
     }
   }
   return {
@@ -178,6 +212,8 @@ export function planLocals(unit: IrUnit, calls: CallGraph, wanted: EscapingLocal
     movedLiterals: Int32Array.from(
       moved.flatMap(({ declaration, node }) => (declaration ? [] : node)),
     ).sort(),
+    loansOfLocals,
+    offeredLoans: functions.flatMap((body) => lending.offeredBy(body)),
     movesAlways: wanted === "all",
     holdsStack,
   };

@@ -17,7 +17,8 @@ constexpr const char *Witnesses = "weavec.witnesses";
 // Named metadata: thread-local variables are emulated.
 constexpr const char *EmulatedThreadLocals = "weavec.emulated-tls";
 
-// The annotation of a local that is to live in the heap.
+// The annotation of a local that is to live in the heap. Symbols of loans may follow, which can spare it
+// that.
 constexpr const char *MovedLocal = "weavec.moved";
 // These, followed by one number, annotate a local that lacks lifetime markers and a variable that has them
 // for it.

@@ -91,7 +91,7 @@ void __weavec_resume_context(struct suspension *suspension) {
 }
 
 void *__weavec_enter_local(void *slot, size_t size, size_t alignment, bool always, void *kept) {
-  if (!weavec_process->frames)
+  if (kept == slot || !weavec_process->frames)
     return slot;
   // The callee takes this call's return address for the local's name.
   __attribute__((musttail)) return weavec_process->frames->enter_local(slot, size, alignment, always, kept);

@@ -167,10 +167,9 @@ __attribute__((noinline)) static void *find_home(void *slot, size_t size, size_t
 
 void *__weavec_move_local(void *slot, size_t size, size_t alignment, bool always, void *kept) {
   // The callee needs this call's return address and stack pointer.
-  if (!kept)
-    [[clang::musttail]] return find_home(slot, size, alignment, always, kept);
-  if (kept != slot)
-    resize_home((uintptr_t)kept, size);
+  if (!kept) [[clang::musttail]]
+    return find_home(slot, size, alignment, always, kept);
+  resize_home((uintptr_t)kept, size);
   return kept;
 }
 

@@ -3,6 +3,7 @@
 #include "guards.h"
 #include "guards/lowered.h"
 #include "objects.h"
+#include "track/loans.h"
 #include "track/stack.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -58,7 +59,8 @@ bool canPad(const GlobalVariable &global) {
          (global.hasExternalLinkage() || global.hasLocalLinkage() || global.hasWeakLinkage()) &&
          !hasFixedLayout(global) && !global.hasComdat() &&
          (!global.isThreadLocal() || canPadPerThread(global)) && global.getAddressSpace() == 0 &&
-         !global.getName().starts_with("__llvm") && sizeOf(global) > 0 && isNearCode(global);
+         !global.getName().starts_with("__llvm") && !global.getName().starts_with(LoanPrefix) &&
+         sizeOf(global) > 0 && isNearCode(global);
 }
 
 struct Padded {

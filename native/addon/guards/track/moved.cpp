@@ -3,6 +3,7 @@
 #include "guards.h"
 #include "markers.h"
 #include "optimise/effects.h"
+#include "track/loans.h"
 #include "track/scopes.h"
 #include "track/stack.h"
 
@@ -46,6 +47,16 @@ CallInst *enterScope(Instruction *at, AllocaInst &slot, Value *kept, bool always
   home->addRetAttr(Attribute::NonNull);
   home->addRetAttr(Attribute::getWithAlignment(slot.getContext(), slot.getAlign()));
   return home;
+}
+
+// The slot if all the loans are only borrowed, which has the runtime leave the local there.
+Value *slotIfBorrowed(Instruction *at, AllocaInst &slot, Value *otherwise, StringRef loans) {
+  IRBuilder<> builder(at);
+  CallInst *borrowed = callRuntime(builder, "__weavec_is_borrowed", builder.getInt1Ty(),
+                                   {defineLoan(*slot.getModule(), "", loans)});
+  describe(*borrowed);
+  borrowed->getCalledFunction()->addRetAttr(Attribute::ZExt);
+  return builder.CreateSelect(borrowed, &slot, otherwise);
 }
 
 void leaveScope(Instruction *at, AllocaInst &slot, Value *home, bool keepsHome) {
@@ -98,7 +109,7 @@ void redirectDebugger(AllocaInst &slot, AllocaInst &cell) {
 }
 
 // Clang gives a local one start, which comes before every use, or else no markers at all.
-void move(AllocaInst &slot, bool always) {
+void move(AllocaInst &slot, StringRef loans, bool always) {
   Function &function = *slot.getFunction();
   Instruction *start = nullptr;
   SmallVector<Instruction *> ends;
@@ -142,7 +153,9 @@ void move(AllocaInst &slot, bool always) {
   }
   if (endsAtExits || late)
     new StoreInst(none, cell, function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  CallInst *entered = enterScope(start, slot, endsAtExits ? homeAt(start) : none, always);
+  Value *kept = endsAtExits ? homeAt(start) : none;
+  CallInst *entered =
+      enterScope(start, slot, loans.empty() ? kept : slotIfBorrowed(start, slot, kept, loans), always);
   // Without a scope, pointers from an earlier pass over the start stay good.
   if (hasScope)
     entered->addRetAttr(Attribute::NoAlias);
@@ -168,8 +181,8 @@ void move(AllocaInst &slot, bool always) {
 
 void moveAnnotatedLocals(Module &module) {
   bool always = module.getNamedMetadata(MovesAlways);
-  for (auto [slot, text] : takeAnnotations(module, MovedLocal))
-    move(*slot, always);
+  for (auto [slot, loans] : takeAnnotations(module, MovedLocal))
+    move(*slot, loans, always);
   // Naming the function links it, along with the entry in `.init_array` beside it.
   if (module.getNamedMetadata(HoldsStack))
     appendToCompilerUsed(
