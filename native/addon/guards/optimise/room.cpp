@@ -52,15 +52,10 @@ public:
     IRBuilder<> builder(before);
     Value *place =
         builder.CreateAnd(builder.CreatePtrToInt(this->root, reach->getType()), WEAVEC_GRANULE - 1);
-    Value *estimate = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, reach, place);
-    // Such a reach may be that of untracked memory, of which nothing is known.
+    // Such a reach may be that of untracked memory, which counts for no more than in a filter.
     Value *isDeep = builder.CreateICmpEQ(reach, builder.getInt64(WEAVEC_DEEP_BYTES));
-    BasicBlock *estimated = before->getParent();
-    Instruction *deep = SplitBlockAndInsertIfThen(isDeep, before, false);
-    PHINode *joined = IRBuilder<>(before).CreatePHI(reach->getType(), 2, "room");
-    joined->addIncoming(estimate, estimated);
-    joined->addIncoming(lookUpExactly(deep), deep->getParent());
-    first = joined;
+    first = builder.CreateSelect(isDeep, builder.getInt64(MaxFilteredBytes),
+                                 builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, reach, place));
   }
 
   // Leaves the guard to run only for an address that is not within the room.
