@@ -7,8 +7,10 @@ const LENDER = `void observe(long *cells);
 /** Prints where the local that it is lent lives. */
 const OBSERVER = `#include <stdio.h>
   void lend(void);
+  long *kept;
   void observe(long *cells) {
     long here;
+    kept = cells;
     puts((unsigned long)cells - (unsigned long)&here < 4096 ? "stack" : cells[1] == 2 ? "heap" : "lost");
   }
   int main(void) { lend(); }`;

@@ -72,7 +72,7 @@ int main(void) {
     printf("%d", sum(slid, first, first + 4));
   }
 
-  char *old = block(), *fresh = block();
+  char *volatile old = block(), *volatile fresh = block();
   __int128 wide = fresh - old;
   old[wide] = 7;
   printf("%d", *fresh);
