@@ -11,7 +11,7 @@ import { Base, type Extent, Life, Nullness, Pointer } from "../domains/pointers"
 import { type ArgumentFacts, joinArguments, pointerFacts } from "../values/arguments";
 import { addDefaultExtent, atLeast } from "../values/extents";
 import type { Values } from "../values/values";
-import { type Guess, guessesFor, guessKey, Invariant, type LoopShapes } from "./loop-guesses";
+import { guessesFor, guessKey, Invariant, type LoopGuess, type LoopShapes } from "./loop-guesses";
 
 /** Offsets are mathematical integers, and no run of a loop takes one this far. */
 const ANY_OFFSET: Interval = { low: -(2n ** 200n), high: 2n ** 200n };
@@ -31,7 +31,7 @@ interface Merge {
   facts: ArgumentFacts | undefined;
   maybeUnset: boolean;
   entry: Linear;
-  guesses: readonly Guess[];
+  guesses: readonly LoopGuess[];
 }
 
 function modulo(value: bigint, divisor: bigint): bigint {
@@ -219,7 +219,11 @@ export class Joins {
         this.values.facts.assume(this.formOfGuess(merge.phi, guess, (phi) => phi));
   }
 
-  private formOfGuess(phi: Value, { sign, rest, sibling }: Guess, operand: (phi: Value) => Value): Linear {
+  private formOfGuess(
+    phi: Value,
+    { sign, rest, sibling }: LoopGuess,
+    operand: (phi: Value) => Value,
+  ): Linear {
     const own = rest.add(this.numberOf(operand(phi)), sign);
     return sibling ? own.add(this.numberOf(operand(sibling.phi)), sibling.factor) : own;
   }

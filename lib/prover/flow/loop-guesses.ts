@@ -34,7 +34,7 @@ export function guessKey(phi: Value, guessed: Invariant, which = 0): string {
 }
 
 /** `sign * phi + rest`, and perhaps a multiple of another phi, is not negative. */
-export interface Guess {
+export interface LoopGuess {
   readonly key: string;
   readonly sign: bigint;
   readonly rest: Linear;
@@ -167,8 +167,8 @@ export function guessesFor(
   phi: Value,
   entry: Interval,
   starts: ReadonlyMap<Value, Linear | undefined>,
-): Guess[] {
-  const guesses: Guess[] = [];
+): LoopGuess[] {
+  const guesses: LoopGuess[] = [];
   const start = starts.get(phi);
   const step = shapes.stepOf(phi);
   const pointer = phi.type.shape === "pointer";
