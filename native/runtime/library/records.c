@@ -7,6 +7,9 @@
 #include <netinet/in.h>
 #include <regex.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <wchar.h>
 
 // `strings` has a bit for each word of the record that is a string or null, and above those eight, a bit for
 // each that is an array of strings.
@@ -22,6 +25,19 @@ void __weavec_guard_members(struct site site, char *const *words, unsigned strin
 void __weavec_guard_entries(struct site site, const struct dirent **first, const struct dirent **second) {
   __weavec_guard_compare((*first)->d_name, (*second)->d_name, WEAVEC_NO_LIMIT, SCAN_DIFFERENCE, site.file,
                          site.word);
+}
+
+// Programs leave `tm_zone` unset, so it counts only if the format prints it.
+void __weavec_guard_zone(struct site site, const void *format, size_t unit, const struct tm *time) {
+  bool converting = false;
+  for (size_t index = 0; time; index++) {
+    wchar_t character = unit == 1 ? ((const char *)format)[index] : ((const wchar_t *)format)[index];
+    if (character == 0)
+      return;
+    if (converting && character == 'Z' && time->tm_zone)
+      return guard_string(time->tm_zone, site);
+    converting = converting ? character < 128 && strchr("_-^#EO0123456789", character) : character == '%';
+  }
 }
 
 void __weavec_guard_file_handle(struct site site, const struct file_handle *handle) {

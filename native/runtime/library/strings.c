@@ -128,6 +128,18 @@ static bool number_ends_within(const char *string, size_t count, unsigned scan, 
     index++;
   index += NEXT_IS(character == '+' || character == '-');
   size_t digits = index;
+  if (real && NEXT_IS((character | 32) == 'i' || (character | 32) == 'n')) {
+    const char *word = (character | 32) == 'i' ? "infinity" : "nan(";
+    for (; *word &&
+           NEXT_IS(character == (uint32_t)*word || (*word != '(' && character + 32 == (uint32_t)*word));
+         word++)
+      index++;
+    if (!*word && character != '(')
+      return true;
+    while (!*word && NEXT_IS(digit_value(character) < 36 || character == '_'))
+      index++;
+    return index < count;
+  }
   if (real)
     base = 0;
   if (base == 1 || base > 36)
