@@ -84,6 +84,8 @@ export interface FunctionDeclaration extends Declared {
   readonly defined: boolean;
   /** Weak, or only an inline copy: calls may reach another body. */
   readonly replaceable: boolean;
+  /** A shared library exports it. Findings may rest on this body, but no proof: the loader may choose another. */
+  readonly interposable: boolean;
   readonly builtin: boolean;
   readonly noreturn: boolean;
   readonly returnsTwice: boolean;

@@ -1,6 +1,6 @@
 // What is known about the pointer that a call returns, through the program's own allocation wrappers too.
 
-import { hasAttribute, parameterTypesOf } from "../clang/declarations";
+import { type FunctionDeclaration, hasAttribute, parameterTypesOf } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
 import {
   type Block,
@@ -16,7 +16,7 @@ import type { LibraryTerm } from "../library";
 import { constantSize } from "../library/constant-size";
 import type { CallGraph } from "./call-graph";
 import type { DeclaredKinds } from "./declared-kinds";
-import type { Effects } from "./effects";
+import { type Effects, isDeclaredPure } from "./effects";
 import type { Origins } from "./origins";
 
 export interface Allocation {
@@ -65,6 +65,12 @@ function asksSize({ op, args, type, contract, declaration }: Value): boolean {
   return type.bits === 64 || (block ?? args[0].type).inner.shape === "void";
 }
 
+/** Another definition is only expected to do the same, and Clang merges equal calls of a pure function. */
+function asSeenByCallers(allocation: Allocation, wrapper: FunctionDeclaration): Allocation {
+  if (!wrapper.interposable && !isDeclaredPure(wrapper)) return allocation;
+  return { ...allocation, basis: allocation.basis === "system" ? "system" : "declared", fresh: false };
+}
+
 export class Allocators {
   /** Blocks whose function asks how large they really are, and so may use more than it asked for. */
   private readonly measured = new Set<Value | undefined>();
@@ -86,12 +92,13 @@ export class Allocators {
         .filter((block) => block.exit === Exit.Return)
         .map((block) => block.instructions.at(-1) as Value);
       if (returns.length === 0 || returns.some(({ a }) => !a)) continue;
+      const allocation = this.summarise(returns, origins.get(body) as Origins);
+      if (allocation) this.wrappers.set(body, asSeenByCallers(allocation, body.declaration));
+      if (body.declaration.interposable) continue;
       if (returns.every(({ a, block }) => this.isNonnull(a as Value, block))) this.neverNull.add(body);
       const [{ a: first }] = returns;
       if (first?.op === Op.Parameter && returns.every(({ a }) => a === first))
         this.identities.set(body, Number(first.constant));
-      const allocation = this.summarise(returns, origins.get(body) as Origins);
-      if (allocation) this.wrappers.set(body, allocation);
     }
     // Only now, since a wrapper that measures its blocks for statistics gives its callers no more than they ask.
     for (const body of unit.functions)

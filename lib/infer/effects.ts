@@ -45,7 +45,7 @@ function isInFrame(address: Value): boolean {
 }
 
 /** Clang deletes a call of such a function if its result is not used, whatever its body does. */
-function isDeclaredPure(declaration: Declaration): boolean {
+export function isDeclaredPure(declaration: Declaration): boolean {
   return hasAttribute(declaration, "const") || hasAttribute(declaration, "pure");
 }
 
@@ -91,7 +91,7 @@ export class Effects {
     const { contract, declaration, calledBody } = call;
     if (contract) return entryOf(this.ofContracts, contract, effectOfContract);
     if (call.site?.expands) return Effect.Writes;
-    if (calledBody) return this.summaries.get(calledBody) as Effect;
+    if (calledBody && !calledBody.declaration.interposable) return this.summaries.get(calledBody) as Effect;
     if (declaration && isDeclaredPure(declaration)) return Effect.None;
     return this.isSystem(call) && !calleeOf(call)?.noreturn
       ? Effect.Writes | Effect.Releases

@@ -138,14 +138,18 @@ private:
     });
   }
 
+  // In a shared library the loader chooses the definition, unless -fno-semantic-interposition binds it.
   bool isInterposable(const ValueDecl *decl) {
-    return context.getLangOpts().SemanticInterposition && decl->isExternallyVisible() &&
+    const LangOptions &language = context.getLangOpts();
+    bool inLibrary = language.HalfNoSemanticInterposition && language.PICLevel && !language.PIE;
+    return (inLibrary || language.SemanticInterposition) && decl->isExternallyVisible() &&
            decl->getVisibility() == DefaultVisibility;
   }
 
   // Whether the linker or the loader may put another definition in this one's place.
   bool isReplaceable(const ValueDecl *decl) {
-    if (decl->isWeak() || decl->hasAttr<SelectAnyAttr>() || isInterposable(decl))
+    if (decl->isWeak() || decl->hasAttr<SelectAnyAttr>() ||
+        (context.getLangOpts().SemanticInterposition && isInterposable(decl)))
       return true;
     if (auto *function = dyn_cast<FunctionDecl>(decl))
       return function->isMultiVersion() ||
@@ -180,6 +184,7 @@ private:
     json.attribute("external", function->isExternallyVisible());
     json.attribute("defined", hasBody);
     json.attribute("replaceable", hasBody && isReplaceable(function));
+    json.attribute("interposable", hasBody && isInterposable(function));
     json.attribute("builtin", function->getBuiltinID() != 0);
     json.attribute("noreturn", first->getMostRecentDecl()->isNoReturn());
     json.attribute("returnsTwice", first->getMostRecentDecl()->hasAttr<ReturnsTwiceAttr>());
@@ -242,7 +247,8 @@ private:
     json.attribute("size", settled ? sizeOfVariable(variable) : -1);
     auto *cleanup = variable->getAttr<CleanupAttr>();
     json.attribute("cleanup", cleanup ? unit.declarationId(cleanup->getFunctionDecl()) : -1);
-    bool constant = settled && variable->getType().isConstQualified() && variable->getType()->isIntegerType();
+    bool constant = settled && variable->getType().isConstQualified() &&
+                    variable->getType()->isIntegerType() && !isInterposable(variable);
     bool smallTable = settled && !variable->getType()->isScalarType() && sizeOfVariable(variable) <= 512;
     bool exported =
         !automatic && variable->hasInit() &&

@@ -36,6 +36,11 @@ bool mayEndLifetimes(const Instruction &instruction) {
     return synchronises(instruction) || instruction.isEHPad();
   if (endsOwnLocals(*call) || call->hasFnAttr(Attribute::ReturnsTwice))
     return true;
+  // LLVM infers attributes from a library's own definition, although the loader may choose another.
+  if (const Function *callee = call->getCalledFunction();
+      callee && !callee->isDeclarationForLinker() && !callee->isDSOLocal() &&
+      callee->getParent()->getPIELevel() == PIELevel::Default)
+    return true;
   if (isa<MemIntrinsic, LifetimeIntrinsic>(call) || (call->onlyReadsMemory() && !call->isInlineAsm()))
     return false;
   if (call->hasFnAttr(Attribute::NoSync) && call->hasFnAttr(Attribute::NoFree))
