@@ -107,8 +107,33 @@ void NodeExporter::addDimensions(QualType type) {
   }
 }
 
+SmallVector<Stmt *> codeHeldBy(Decl *declaration) {
+  SmallVector<Stmt *> code, pending;
+  if (auto *reduction = dyn_cast<OMPDeclareReductionDecl>(declaration)) {
+    code = {reduction->getCombiner(), reduction->getInitializer()};
+    if (auto *own = cast_or_null<DeclRefExpr>(reduction->getInitPriv()))
+      code.push_back(cast<VarDecl>(own->getDecl())->getInit());
+    llvm::erase(code, nullptr);
+    code.erase(llvm::unique(code), code.end());
+  }
+  auto *variable = dyn_cast<VarDecl>(declaration);
+  if (variable && !variable->hasLocalStorage() && variable->getASTContext().getLangOpts().Blocks)
+    pending.push_back(variable->getInit());
+  while (!pending.empty()) {
+    Stmt *part = pending.pop_back_val();
+    if (auto *block = dyn_cast_or_null<BlockExpr>(part))
+      code.push_back(block->getBody());
+    else if (part)
+      llvm::append_range(pending, part->children());
+  }
+  return code;
+}
+
 void NodeExporter::describeDeclaration(Decl *declaration) {
-  node.kind = Kind::Group;
+  SmallVector<Stmt *> held = codeHeldBy(declaration);
+  node.kind = held.empty() ? Kind::Group : Kind::Foreign;
+  for (Stmt *code : held)
+    add(code, nullptr);
   if (auto *function = dyn_cast<FunctionDecl>(declaration)) {
     for (ParmVarDecl *parameter : function->parameters())
       addDimensions(parameter->getOriginalType());

@@ -1,5 +1,7 @@
 #include "exported_unit.h"
 
+#include "node_exporter.h"
+
 using namespace clang;
 
 namespace weavec {
@@ -25,10 +27,24 @@ static bool isRoot(const Decl *decl, ASTContext &context) {
   return sources.isInMainFile(decl->getLocation()) || decl->isUsed() || context.DeclMustBeEmitted(decl);
 }
 
+// Only functions are analysed, so code at file scope gets one that declares it. CodeGen never sees that one.
+static FunctionDecl *functionAround(NamedDecl *decl, ASTContext &context) {
+  SourceLocation start = decl->getLocation(), end = decl->getEndLoc();
+  QualType type = context.getFunctionType(context.VoidTy, {}, {});
+  std::string name = decl->getNameAsString() + ".initialiser";
+  auto *function = FunctionDecl::Create(context, context.getTranslationUnitDecl(), start, start,
+                                        &context.Idents.get(name), type, nullptr, SC_Static);
+  Stmt *statement = new (context) DeclStmt(DeclGroupRef(decl), start, end);
+  function->setBody(CompoundStmt::Create(context, statement, {}, start, end));
+  return function;
+}
+
 ExportedUnit::ExportedUnit(CompilerInstance &compiler, ArrayRef<Decl *> topLevel)
     : compiler(compiler), context(compiler.getASTContext()) {
   files.idOf("<unknown>");
   for (Decl *decl : topLevel) {
+    if (!codeHeldBy(decl).empty())
+      declarationId(functionAround(cast<NamedDecl>(decl), context));
     if (isRoot(decl, context))
       declarationId(cast<NamedDecl>(decl));
     else if (auto *record = dyn_cast<RecordDecl>(decl); record && llvm::any_of(record->fields(), isAnnotated))

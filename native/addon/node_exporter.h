@@ -3,6 +3,9 @@
 
 #include "exported_unit.h"
 
+#include <clang/AST/DeclOpenMP.h>
+#include <clang/AST/StmtOpenMP.h>
+
 namespace weavec {
 
 class NodeExporter {
@@ -23,6 +26,8 @@ private:
   // In export_statements.cpp.
   void describeAttributed(clang::AttributedStmt *statement);
   void describeAsm(clang::AsmStmt *statement);
+  void addClauseOperands(clang::Stmt *&slot);
+  void describeDirective(clang::OMPExecutableDirective *directive);
   void describeStatement(clang::Stmt *statement);
 
   // In export_expressions.cpp.
@@ -46,6 +51,11 @@ private:
   Node node;
   llvm::SmallPtrSet<const clang::Expr *, 4> pinnedCalls;
   llvm::SmallPtrSet<const clang::Expr *, 4> lengths;
+  llvm::SmallPtrSet<clang::Stmt **, 4> clauseOperands;
 };
+
+// The code that a declaration holds although it runs none: blocks in a static initialiser, and the steps of
+// an OpenMP reduction. CodeGen makes functions of it.
+llvm::SmallVector<clang::Stmt *> codeHeldBy(clang::Decl *declaration);
 
 } // namespace weavec
