@@ -33,6 +33,7 @@ export class BottomUp {
   private readonly missed = new Map<Routine, Routine[]>();
   /** Of all that callers see of a function. */
   private readonly digests = new Map<Routine, string>();
+  private readonly ownKeys = new Map<Routine, string>();
 
   constructor(
     private readonly program: Program,
@@ -54,38 +55,41 @@ export class BottomUp {
     return known;
   }
 
-  private keyOf(routine: Routine, purpose: string): string {
+  /** Of all that the function's results depend on, other than its callees. */
+  private ownKeyOf(routine: Routine): string {
     const { program } = this;
-    if (purpose === "idle") return resultKey(routine.name, routine.body?.stored.content);
+    const known = this.ownKeys.get(routine);
+    if (known) return known;
     // A link reuses what its compiles found only if the key holds nothing that the result does not depend on.
-    const isRows = purpose.startsWith("rows");
     const { stored, instructions } = routine.body as Body;
-    const { scope, budget, leaks, allocationFailures } = program.options;
-    const dispatches = instructions.flatMap((pointer) => {
-      if (pointer.dispatch === 0 || pointer.op === Opcode.Function) return [];
-      const { closed, exact, targets } = program.dispatchOf(pointer);
-      return targets.length > 0 ? [[pointer.index, closed, exact, targets.map(({ name }) => name)]] : [];
+    const { budget, leaks, allocationFailures } = program.options;
+    const dispatches = instructions
+      .filter(({ dispatch, op }) => dispatch !== 0 && op !== Opcode.Function)
+      .flatMap((pointer) => {
+        const { closed, exact, targets } = program.dispatchOf(pointer);
+        return targets.length > 0 ? [[pointer.index, closed, exact, targets.map(({ name }) => name)]] : [];
+      });
+    const { symbols } = stored.content;
+    const renamed = [...symbols, ...symbols.map(nameInKey)].flatMap((name) => {
+      const unique = program.nameIn(routine.unit, name);
+      return unique === name ? [] : unique;
     });
-    const renamed = (name: string): string => program.nameIn(routine.unit, name);
     const { strictAliasing } = program.units[routine.unit];
-    return resultKey(
-      [
-        isRows && scope === "partial",
-        program.small,
-        program.isSmallExecutable,
-        budget,
-        leaks,
-        allocationFailures,
-        strictAliasing,
-      ],
-      [routine.name, routine.declared.internal],
-      stored.content.code,
-      stored.content.symbols.map((symbol) => [symbol, ...[symbol, nameInKey(symbol)].map(renamed)]),
+    const key = resultKey(
+      [program.small, program.isSmallExecutable, budget, leaks, allocationFailures, strictAliasing],
+      [routine.name, routine.declared.internal, stored.content, renamed, dispatches],
       routine.declared.parameters.map(({ promised, name }) => promised && [promised, name]),
-      dispatches,
       routine.isMain && [[...program.initialValues], [...program.unwrittenGlobals.keys()]],
-      [...this.graph.calleesOf(routine)].map((callee) => this.digestOf(callee)),
     );
+    this.ownKeys.set(routine, key);
+    return key;
+  }
+
+  private keyOf(routine: Routine, purpose: string): string {
+    if (purpose === "idle") return resultKey(routine.name, routine.body?.stored.content);
+    const trustsInputs = purpose.startsWith("rows") && this.program.options.scope === "partial";
+    const callees = [...this.graph.calleesOf(routine)].map((callee) => this.digestOf(callee));
+    return resultKey(this.ownKeyOf(routine), trustsInputs, callees);
   }
 
   private cached<Value>(routine: Routine, purpose: string, compute: () => Value): Value {

@@ -95,9 +95,22 @@ function trustsOutParameter(body: Body, program: Program): boolean {
   });
 }
 
+function allocates(call: Instruction, program: Program): boolean {
+  return program
+    .callees(call)
+    .targets.some(({ contract, summary, annotated }) =>
+      contract
+        ? [contract.result, ...contract.parameters.map(({ out }) => out)].some(
+            (value) =>
+              value && "origin" in value && (value.origin.kind === "fresh" || value.orElse?.kind === "fresh"),
+          )
+        : annotated || summary?.terms.some(({ sort }) => sort === Sort.Fresh),
+    );
+}
+
 export const enum Interest {
   None,
-  /** What its callees leave in its locals. */
+  /** What its callees leave in its locals, or do with its allocations. */
   Lends,
   /** Its locals, its promises or what it returns. */
   Own,
@@ -110,12 +123,15 @@ export function interestIn(routine: Routine, program: Program): Interest {
   const body = routine.body as Body;
   const { leaks, allocationFailures } = program.options;
   if (body.calls.some((each) => callEndsLives(each, program))) return Interest.Releases;
-  const wanted = leaks || allocationFailures || routine.annotated;
+  if ((leaks || allocationFailures) && body.calls.some((each) => allocates(each, program)))
+    return Interest.Lends;
   const left = new Set<Instruction>();
   const risky = (each: Instruction): boolean =>
     each.op === Opcode.UseUnset || (each.role !== Role.Computed && spreadsLocal(each, left, program));
   if (trustsOutParameter(body, program)) return Interest.Lends;
-  return wanted || body.instructions.some(risky) || mayLoadUnset(body) ? Interest.Own : Interest.None;
+  return routine.annotated || body.instructions.some(risky) || mayLoadUnset(body)
+    ? Interest.Own
+    : Interest.None;
 }
 
 /** Whether an array or an allocation of the function's own gets to where the prover cannot see its size. */
