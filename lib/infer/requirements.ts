@@ -13,6 +13,7 @@ import {
   type IrUnit,
   isZero,
   Op,
+  rootOf,
   type Site,
   type Value,
 } from "../ir/model";
@@ -77,6 +78,10 @@ export function isTolerated(site: Site): boolean {
   );
 }
 
+function startsOwnList({ contract, args }: Value): boolean {
+  return contract?.parameters[0]?.list === "start" && rootOf(args[0]).storage?.kind === "local";
+}
+
 function stepOf(phi: Value): bigint | undefined {
   const pointer = phi.type.shape === "pointer" ? offsetOf(phi.args[1]) : undefined;
   if (pointer) return pointer.root === phi && !pointer.offset.variable ? pointer.offset.constant : undefined;
@@ -125,7 +130,9 @@ export class Requirements {
     for (const body of graph.bottomUp.flat()) {
       const requirements: Requirement[] = [];
       if (!body.irregular && body.parameters.some(({ type }) => type.shape === "pointer")) {
-        this.firstWrite = body.values.find((value) => value.memory && effects.of(value) & Effect.Writes);
+        this.firstWrite = body.values.find(
+          (value) => value.memory && effects.of(value) & Effect.Writes && !startsOwnList(value),
+        );
         this.scan(body, 0, body.blocks.length, undefined, requirements);
       }
       this.found.set(body, this.condense(requirements.filter(({ writes }) => writes !== "capacity")));

@@ -117,6 +117,16 @@ export class BottomUp {
     this.publish(routine, result.summary);
   }
 
+  /** A buffer may pass through a chain of small functions, however large the program is. */
+  private exploreForwarders(routine: Routine, depth: number): void {
+    for (const callee of depth > 0 ? this.graph.calleesOf(routine) : []) {
+      if (!callee.body || callee.body.instructions.length >= LIMITS.forwarder || this.begun.has(callee))
+        continue;
+      this.exploreForwarders(callee, depth - 1);
+      this.explore(callee, 1);
+    }
+  }
+
   /** Explores the function again, with the summaries that its cycle has now. */
   private again(routine: Routine, marks: readonly Trace[]): FunctionResult {
     const explore = (): FunctionResult => exploreFunction(routine, this.program, marks);
@@ -210,22 +220,28 @@ export class BottomUp {
     const { components, calleesOf } = this.graph;
     for (const order of components) solveEffects(order, calleesOf, program);
     const depth = program.small ? LIMITS.callDepthInSmallProgram : LIMITS.callDepth;
+    const prepareBuffers = (routine: Routine): boolean => {
+      const spreads = !program.small && spreadsBuffer(routine.body as Body, program);
+      if (spreads) this.exploreForwarders(routine, LIMITS.forwarders);
+      return spreads;
+    };
     for (const order of components) {
       const bodies = order.filter(({ body }) => body);
       for (const routine of bodies) {
         const interest = interestIn(routine, program);
-        if (interest !== Interest.None)
-          this.explore(
-            routine,
-            interest === Interest.Releases || program.small ? depth : Number(interest === Interest.Lends),
-          );
+        if (interest === Interest.None) continue;
+        prepareBuffers(routine);
+        this.explore(
+          routine,
+          interest === Interest.Releases || program.small ? depth : Number(interest === Interest.Lends),
+        );
       }
       if (order.length > 1 || order[0].recurses) this.settle(bodies, depth);
     }
     // Bounds come second, so that what they explore to a lesser depth takes nothing from the lifetimes.
     const defined = components.flat().filter(({ body }) => body);
     for (const routine of defined)
-      if (program.small || (!this.begun.has(routine) && spreadsBuffer(routine.body as Body, program)))
+      if (program.small || (!this.begun.has(routine) && prepareBuffers(routine)))
         this.explore(routine, program.small ? depth : 1);
     for (const routine of defined) {
       // Only a suggestion needs this summary, so it comes last and adds no finding.

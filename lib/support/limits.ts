@@ -127,6 +127,9 @@ export const OWNERSHIP_LIMITS = {
   /** The accesses through its caller's pointers that a summary lists, and the size of a function that is searched for them. */
   reaches: 6,
   boundsFunction: 600,
+  /** The size of a function that may only pass a buffer on, and how many of those in a row are followed. */
+  forwarder: 20,
+  forwarders: 6,
   /** A larger capacity, such as `INT_MAX`, stands for no limit. */
   capacity: 1 << 24,
   /** The IR values of a unit that can be simulated, and the instructions of such a program. */

@@ -12,9 +12,7 @@ const STORES = "*p = 0;".repeat(OWNERSHIP_LIMITS.smallProgram);
 const LOST = [
   "lifetime/escapes.c:28 lifetime-too-short",
   "lifetime/escapes.c:37 lifetime-too-short",
-  "paths/bounds.c:39 out-of-bounds",
-  "paths/bounds.c:51 out-of-bounds",
-  "paths/bounds.c:56 out-of-bounds",
+  "paths/null.c:67 null-dereference",
 ];
 
 test("in a large program the cases get no new finding, and lose only the listed ones", async () => {

@@ -172,8 +172,12 @@ export class Reporter {
       }
       case Problem.PastLastElement:
         return `the loop's last round uses index ${detail[0]} of ${subject}, which has ${detail[1]} elements`;
+      case Problem.IndexAtLimit:
+        return `the index may be ${detail[0]}, but ${subject} has only ${detail[0]} elements`;
       case Problem.Unchecked:
         return `${subject} is used without a null test, but '${this.text({ routine, at: (fault.born as Trace).at })}' may return null`;
+      case Problem.NullArgument:
+        return `argument ${fault.argument + 1} is null, but '${this.text({ routine, at: fault.at })}' uses it without a test`;
       case Problem.Null:
         return `${subject} may be null when it is used`;
       case Problem.NullAfterFailure:

@@ -14,9 +14,10 @@ import type { OwnershipRow } from "../results";
 export function rowOfFault(fault: PathFault, site: number): OwnershipRow | undefined {
   const { facet, reason } = classify(fault);
   if (!facet || site < 0) return undefined;
+  const pointer = namesGlobal(fault.holder) ? placeText(fault.holder as string) : undefined;
   return isExact(fault.doubts)
     ? { site, facet, outcome: "violation" }
-    : { site, facet, outcome: "unresolved", reason };
+    : { site, facet, outcome: "unresolved", reason, pointer };
 }
 
 /** What the whole program does to the assumptions that each function's proofs make. */

@@ -2,7 +2,7 @@
 
 import { MAY_WRAP } from "../../infer/interface";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
-import { baseOf, bit, type Instruction, Is } from "../ir/code";
+import { baseOf, bit, type Instruction, Is, Opcode } from "../ir/code";
 import { allDoubts, doubtIf, isUnsettled } from "../ir/doubts";
 import { nameInKey } from "../ir/places";
 import {
@@ -152,7 +152,8 @@ function checkPrecondition(
   const { demand, after } = need;
   const testsNull = root.sort === Sort.Fresh && machine.program.options.allocationFailures;
   const isInvalid = root.sort === Sort.Unset || (demand === Demand.Release && root.identified);
-  const matters = root.facts.lifeEnd || root.inherited || isInvalid || testsNull;
+  const isNull = (demand === Demand.Read || demand === Demand.Write) && !after && isNullTerm(pointer);
+  const matters = root.facts.lifeEnd || root.inherited || isInvalid || testsNull || isNull;
   const released = after && instance.term(after.term);
   if (released ? released.root !== root && !(root.inherited && released.root.inherited) : !matters) return;
   const source = instance.source(need.term);
@@ -163,7 +164,7 @@ function checkPrecondition(
   if (chosen) guards.push(chosen);
   const doubts = doubtIf(dead !== undefined, "lossy-summary", allDoubts(call.doubts, need.doubts));
   const ending = after && { end: after.end, origin: traceInto(call, after.mark), at, settled: true, doubts };
-  machine.judge.check({
+  machine.judge[isNull ? "checkNull" : "check"]({
     at,
     argument: indirect ? -1 : argument,
     operand: holder === undefined && !indirect ? at.args[argument] : undefined,
@@ -416,7 +417,10 @@ export function applySummary(
   const instance = new Instance(machine, call, summary, machine.path.history.writes);
   // Where nothing is dead a use can only add to this function's own preconditions, as one path has done.
   const { history } = machine.path;
-  const everyNeed = history.anyDead || machine.judge.faults.arrivalsAt(call.at) === 1;
+  const everyNeed =
+    history.anyDead ||
+    call.args.some((each, index) => isNullTerm(each) && call.at.args[index].op !== Opcode.Constant) ||
+    machine.judge.faults.arrivalsAt(call.at) === 1;
   for (const need of summary.preconditions)
     if (everyNeed || need.after || need.demand === Demand.Release)
       checkPrecondition(machine, call, instance, need, governed, false);

@@ -156,6 +156,7 @@ class Explorer {
     if (isNullTerm(pointer)) {
       const holder = at.a?.op === Opcode.Load ? path.values[(at.a.a as Instruction).index]?.root : undefined;
       if (holder?.sort === Sort.Local) judge.checkOutParameter({ at }, holder, Problem.NullAfterFailure);
+      judge.checkNull({ at, operand: at.a, pointer, demand: Demand.Read });
       // The program crashes here, unless what we know is wrong.
       if (!path.history.allocationFailed) coverage.truncated.add(at.block);
       return false;

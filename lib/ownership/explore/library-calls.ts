@@ -84,11 +84,20 @@ function checkArgument(
   index: number,
 ): void {
   const releases = isRelease(effect);
+  const [{ at }, pointer] = [call, call.args[index]];
+  if (nullable === "forbidden" && isNullTerm(pointer))
+    machine.judge.checkNull({
+      ...call,
+      argument: index,
+      operand: at.args[index],
+      pointer,
+      demand: Demand.Read,
+    });
   if (stream === "any" && isStandardStream(call.args[index])) return;
   if (machine.path.history.anyDead && (stream || leadsTo === "token" || leadsTo === "buffer")) {
-    const pointer = pointerAt(machine, call.args[index], stream && BUFFER);
-    if (pointer.root.facts.lifeEnd)
-      useHeld(machine, call.at, pointer, stream ? nameInKey(BUFFER) : "", { argument: index });
+    const held = pointerAt(machine, pointer, stream && BUFFER);
+    if (held.root.facts.lifeEnd)
+      useHeld(machine, at, held, stream ? nameInKey(BUFFER) : "", { argument: index });
   }
   if (releases) useArgument(machine, call, index, Demand.Release, { family: effect.family });
   if (releases || (access === "none" && effect?.kind !== "use")) return;
@@ -97,11 +106,10 @@ function checkArgument(
     (length): Constraint => ({ subject: call.args[length], range: NOT_ZERO }),
   );
   if (!lengths.every(isPossible)) return;
-  const pointer = call.args[index];
   const guards = pointer.root.facts.lifeEnd
     ? []
     : lengths.filter(({ subject }) => subject.entry && includes(termRange(subject), 0));
-  if (nullable === "allowed") guards.push({ subject: pointer, range: NOT_ZERO });
+  if (nullable !== "forbidden") guards.push({ subject: pointer, range: NOT_ZERO });
   const demand = access === "write" || access === "update" ? Demand.Write : Demand.Read;
   useArgument(machine, call, index, demand, guards.length > 0 && !call.chosen ? { guards } : undefined);
   if (nullable === "forbidden") machine.path.narrow(pointer.base, NOT_ZERO);

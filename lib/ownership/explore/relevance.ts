@@ -147,6 +147,7 @@ export function spreadsBuffer({ instructions }: Body, program: Program): boolean
   if (instructions.length > LIMITS.boundsFunction) return false;
   return instructions.some((each) => {
     if (each.op === Opcode.Use) return each.b !== undefined && holds(each.a);
+    if (each.op === Opcode.Store) return holds(each.b) && instructions.length < LIMITS.smallFunction;
     if (each.op !== Opcode.Call || !each.args.some(holds)) return false;
     const { known, contract } = program.callees(each).targets[0] ?? {};
     return contract

@@ -61,6 +61,21 @@ function mayCountPast(index: Value, count: Value): boolean {
   return test.b.constant >= count.constant + BigInt(plain && test.operator === Operator.Less);
 }
 
+/** The largest numbers that the function's tests let through, and that it passes to the library as sizes. */
+function limitsIn({ blocks }: IrFunction): Set<bigint> {
+  const limits = new Set<bigint>();
+  for (const { condition: test, instructions } of blocks) {
+    for (const { contract, args } of instructions)
+      if (contract?.result.kind === "int" && contract.result.max)
+        for (const { op, constant } of args) if (op === Op.Constant) limits.add(constant);
+    if (test?.op !== Op.Compare || test.b?.op !== Op.Constant) continue;
+    const { operator, b } = test;
+    if (operator === Operator.Greater || operator === Operator.LessEqual) limits.add(b.constant);
+    else if (operator === Operator.Less || operator === Operator.GreaterEqual) limits.add(b.constant - 1n);
+  }
+  return limits;
+}
+
 /** A scalar that is never set is there only for its address, which measures the stack. */
 function mayReturnMarker({ declaration, locals, blocks }: IrFunction): boolean {
   const { shape, inner } = declaration.type.inner;
@@ -81,6 +96,7 @@ class Extraction extends Emitter {
   private readonly watchesUnset: boolean;
   private readonly returnsMarker: boolean;
   private block: Block;
+  private limits: ReadonlySet<bigint> | undefined;
 
   constructor(
     ast: Ast,
@@ -201,6 +217,11 @@ class Extraction extends Emitter {
       pointerFlags(unset.type);
   }
 
+  private mayBeLength(index: Value, count: Value): boolean {
+    this.limits ??= limitsIn(this.body);
+    return index.op !== Op.Constant && count.op === Op.Constant && this.limits.has(count.constant);
+  }
+
   private use(site: Site): void {
     const { ast } = this;
     this.useUnset(site.address ?? site.index, site.node, site);
@@ -209,7 +230,7 @@ class Extraction extends Emitter {
       site.count &&
       !site.unsafe &&
       !this.reported.has(site.instruction) &&
-      mayCountPast(site.index, site.count)
+      (mayCountPast(site.index, site.count) || this.mayBeLength(site.index, site.count))
     ) {
       const subscript = this.emit(
         Opcode.Subscript,
@@ -234,6 +255,7 @@ class Extraction extends Emitter {
       variable.storage === "local" &&
       (hasAnnotation(variable, "borrowed") || hasAnnotation(variable, "mut"));
     use.flags = (site.writes ? Is.Writing : 0) | (lent ? Is.Loan : 0) | (site.unsafe ? Is.Unsafe : 0);
+    if (this.reported.has(site.instruction)) use.flags |= Is.Reported;
   }
 
   private call(value: Value): Instruction {

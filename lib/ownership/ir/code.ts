@@ -56,7 +56,7 @@ export enum Opcode {
   Switch = 27,
   Return = 28,
   Stop = 29,
-  /** An array of `n` elements is accessed at `a`, which a loop may count too far. */
+  /** An array of `n` elements is accessed at `a`, which a loop or a test may let go too far. */
   Subscript = 30,
 }
 
@@ -143,7 +143,7 @@ export enum Is {
   Unsafe = 4096,
   /** A variable that is an array. */
   Array = 8192,
-  /** A call whose bounds need no word from us: it is in unsafe code, or the prover has found a fault at it. */
+  /** Bounds and null need no word from us: the prover has found a fault here, or it is a call in unsafe code. */
   Reported = 16384,
   /** A load of a signed integer, in exact code. */
   Signed = 32768,

@@ -104,7 +104,7 @@ export interface Sum<Part> {
   readonly parts: readonly { readonly term: Part; readonly scale: number }[];
 }
 
-/** Under its guards the function touches the bytes from `start` to `end` past a pointer of its caller's. */
+/** Under its guards the function touches the bytes from `start` to `end` past a pointer of its caller's, or a local. */
 export interface Reach {
   readonly term: number;
   readonly start: Sum<number>;
@@ -199,6 +199,10 @@ export const enum Problem {
   Null,
   /** Its life ends while a thread that was given it may be running. */
   InThread,
+  /** A test lets an index be the array's length. */
+  IndexAtLimit,
+  /** A literal null goes to a function that is certain to use it. */
+  NullArgument,
 }
 
 /** The edge that a path took out of a block; none if it went round a loop. */

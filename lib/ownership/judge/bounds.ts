@@ -2,13 +2,13 @@
 
 import { baseOf, type Instruction, Is, Opcode } from "../ir/code";
 import { doubtIf } from "../ir/doubts";
-import { ANY } from "../ir/ranges";
-import { type PathFault, Problem, Sort } from "../ir/summary";
+import { ANY, includes } from "../ir/ranges";
+import { type PathFault, Problem, Sort, type Turn } from "../ir/summary";
 import type { Constraint } from "../paths/conditions";
 import { isFork, isHidden, itemsOf, type PathGuess } from "../paths/path";
 import type { PathState } from "../paths/state";
 import { addSums, extentOf, leastOf, NOTHING, type TermSum, type Touch, termSum } from "../paths/sums";
-import type { Term } from "../paths/terms";
+import { OUTSIDE, type Term } from "../paths/terms";
 import { Reaches } from "../summary/reaches";
 import { type Faults, turnsAmong } from "./faults";
 
@@ -45,13 +45,14 @@ export class BoundsJudge {
   check(touch: Touch): void {
     const { at, root, start, end, guards } = touch;
     if (!this.concerns(at, root)) return;
-    if (root.inherited) this.reaches.note(touch);
+    if (this.reaches.accepts(root) && (root.inherited || end.parts.length > 0)) this.reaches.note(touch);
     const extent = extentOf(root);
     if (!extent || this.state.body.irregular) return;
     const bytes = addSums(end, start, -1);
     const [past, before] = [addSums(end, extent, -1), addSums(NOTHING, start, -1)];
     const startsInside = leastOf(addSums(extent, start, -1)) > 0;
     const excess = leastOf(past) > 0 ? past : leastOf(before) > 0 && root.identified ? before : undefined;
+    if (!excess && guards.length === 0) this.checkTestedLimit(touch, past);
     if (!excess || !(leastOf(bytes) > 0 || (startsInside && excess === past) || leastOf(start) === 0)) return;
     // Hashes and string scans read a whole word of which only the start is inside.
     if (at.op === Opcode.Use && !at.is(Is.Writing) && at.size <= 8 && startsInside && excess === past) return;
@@ -64,9 +65,67 @@ export class BoundsJudge {
     if (guards.every(isMinor)) this.note(touch, leastOf(excess) * (excess === past ? 1 : -1), excess);
   }
 
+  /**
+   * The largest value of a sum of one term, if the last test that matters, or the library, has set that limit.
+   * A limit that is only one too large was meant to be the object's.
+   */
+  private testedLimitOf({ constant, parts }: TermSum, at: Instruction): number {
+    const { path, flow } = this.state;
+    const [{ term, scale } = { term: undefined, scale: 0 }] = parts;
+    if (!term || parts.length > 1 || scale <= 0) return Number.NaN;
+    const { range } = term.facts;
+    const decisive = itemsOf(path.history.guesses).filter(
+      (guess) => isFork(guess) && !flow.inevitable(at.block, guess.at.block),
+    );
+    const first = decisive.findLastIndex(({ subjects }) => subjects.includes(term));
+    const since = decisive.slice(0, first + 1);
+    const isApart = (guess: PathGuess): boolean =>
+      guess.subjects.includes(term)
+        ? guess.at.op === Opcode.Branch && !this.testsLoop(guess)
+        : !isHidden(guess);
+    const isTested = (first >= 0 || term.name === OUTSIDE) && since.every(isApart);
+    return isTested && includes(range, range.high) ? constant + scale * range.high : Number.NaN;
+  }
+
+  private checkTestedLimit(touch: Touch, past: TermSum): void {
+    const { at, argument, root, inside, holder } = touch;
+    if (past.parts.length !== 1 || past.parts[0].term.facts.range.high === ANY.high) return;
+    const excess = this.testedLimitOf(past, at);
+    if (!(excess > 0 && excess <= past.parts[0].scale)) return;
+    const [detail, late] = [[root.name, `${excess}`], this.limitingTurns(past)];
+    this.faults.add({
+      problem: Problem.OutOfBounds,
+      doubts: ["path-arithmetic"],
+      at: at.index,
+      argument,
+      holder,
+      inside,
+      born: root.born,
+      detail,
+      late,
+    });
+  }
+
+  private limitingTurns({ parts }: TermSum): Turn[] {
+    const guesses = itemsOf(this.state.path.history.guesses);
+    return turnsAmong(guesses.filter(({ subjects }) => subjects.includes(parts[0].term)));
+  }
+
   /** `distance` is how far the index moves until its loop's last round. */
   checkSubscript(at: Instruction, index: Term, distance: TermSum | undefined): void {
-    const last = distance && addSums(termSum(index), distance);
+    const sum = termSum(index);
+    if (this.testedLimitOf(sum, at) === at.n) {
+      const [detail, late] = [[`${at.n}`], this.limitingTurns(sum)];
+      this.faults.add({
+        problem: Problem.IndexAtLimit,
+        doubts: ["path-arithmetic"],
+        at: at.index,
+        argument: -1,
+        detail,
+        late,
+      });
+    }
+    const last = distance && addSums(sum, distance);
     const counter = baseCounter(at.a as Instruction);
     if (!last || last.parts.length > 0 || !(last.constant >= at.n) || counter.args[0]?.op !== Opcode.Constant)
       return;

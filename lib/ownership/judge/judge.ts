@@ -13,6 +13,7 @@ import { Preconditions } from "../summary/preconditions";
 import { BoundsJudge } from "./bounds";
 import { Faults } from "./faults";
 import { type Misuse, misuseIn } from "./misuse";
+import { checkNull } from "./nulls";
 
 export class Judge {
   readonly faults: Faults;
@@ -54,7 +55,7 @@ export class Judge {
     const tested = body.instructions.some(
       ({ op, a }) => a === lentAt && (op === Opcode.Compare || op === Opcode.Branch),
     );
-    if (!tested && !this.state.program.isSmallExecutable) return;
+    if (!tested && !this.state.program.small) return;
     const detail = [`${lentAt.index}`];
     this.faults.add({
       problem,
@@ -66,6 +67,10 @@ export class Judge {
       born: local.born,
       detail,
     });
+  }
+
+  checkNull(use: PointerUse): void {
+    checkNull(this.state, this.faults, use);
   }
 
   check(use: PointerUse): void {

@@ -17,10 +17,12 @@ const PROBLEMS: Record<Problem, { id: DiagnosticId; facet?: Facet; reason?: Reas
   [Problem.Leaked]: { id: "leak" },
   [Problem.OutOfBounds]: { id: "out-of-bounds" },
   [Problem.PastLastElement]: { id: "out-of-bounds" },
+  [Problem.IndexAtLimit]: { id: "out-of-bounds" },
   [Problem.NullAfterFailure]: { id: "null-dereference" },
   [Problem.UnsetAfterFailure]: { id: "use-of-uninitialized" },
   [Problem.InThread]: { id: "use-after-free" },
   [Problem.Null]: { id: "null-dereference" },
+  [Problem.NullArgument]: { id: "null-dereference" },
   [Problem.Unchecked]: { id: "null-dereference" },
 };
 

@@ -121,9 +121,10 @@ export class UncheckedResults {
   private needsArgument(call: Instruction, index: number): boolean {
     const { targets, exact } = this.program.callees(call);
     if (!exact) return false;
-    const [{ contract, known, body }] = targets;
+    const [{ contract, known, body, declared }] = targets;
     const nullable = contract?.parameters[index]?.null;
     if (contract || !known) return nullable !== undefined && nullable !== "allowed";
+    if (!declared.parameters[index]?.type) return false;
     for (const [{ op, n }, { tested, use }] of this.fatesIn(body as Body))
       if (op === Opcode.Parameter && n === index)
         return !tested && !!use && new Flow(body as Body, () => false).unavoidable(use.at.block, 0);
@@ -176,7 +177,11 @@ export class UncheckedResults {
       each.op === Opcode.Load
         ? !each.mayPoint && effects.some(({ writes }) => writes.mayChange(each.place as Place))
         : each.op === Opcode.Call && !each.is(Is.Ignored) && !each.mayPoint && !this.program.contractOf(each);
-    return flow.between(call, use).some(readsFlag);
+    // Once one of a program's own allocators has failed, the others may fail too.
+    const isOwn = (each: Instruction): boolean => this.program.callees(each).targets[0]?.known === true;
+    const failsToo = (each: Instruction): boolean =>
+      isOwn(call) && isOwn(each) && each.a !== call.a && each.is(Is.Pointer) && !each.is(Is.Ignored);
+    return flow.between(call, use).some((each) => readsFlag(each) || failsToo(each));
   }
 
   /** Tests and tools often do without the checks that their library makes, so the unit must make some too. */
@@ -193,19 +198,30 @@ export class UncheckedResults {
     const { internal, parameters } = routine.declared;
     const key = contract ? call.args[0] : call.args.at(-1);
     // An earlier call that had the key may have put it there, or found it.
-    const hasKey = ({ index, args }: Instruction): boolean =>
-      index < call.index && args.some((argument) => isSame(argument, key));
+    const hasKey = (other: Instruction): boolean =>
+      other.index < call.index &&
+      (!!contract || !this.program.contractOf(other)) &&
+      other.args.some((argument) => isSame(argument, key));
     if (!key || (!isConstant(key) && (routine.body as Body).calls.some(hasKey))) return false;
-    const isHanded = baseOf(key).op === Opcode.Parameter;
+    const source = routine.isMain && key.op === Opcode.Load ? (key.a as Instruction) : key;
+    const isHanded = baseOf(source).op === Opcode.Parameter;
     const { tested, untested } = this.habitOf(call);
     if (contract) return searchesText(contract) && isHanded && !internal && tested >= untested - 1;
     if (!known || call.args.some(({ op }) => op === Opcode.Text) || !returnsNull(body as Body)) return false;
-    if (this.isLapse(routine, call) && parameters.length > 0 && (isHanded || unit === routine.unit))
+    // Where several searches go untested, the program most likely knows when they succeed.
+    if (
+      untested === 1 &&
+      this.isLapse(routine, call) &&
+      parameters.length > 0 &&
+      (isHanded || unit === routine.unit)
+    )
       return true;
     const isOpen = this.program.isSmallExecutable
       ? !call.args.some(isConstant)
       : isHanded && (!internal || tested >= untested);
-    return isOpen && isSearch(body as Body);
+    // A walk from one node to another has no key that could be missing.
+    const isWalk = call.args.length === 1 && key.mayPoint && !/char\*$/.test(key.place?.type ?? "char*");
+    return isOpen && !isWalk && isSearch(body as Body);
   }
 
   private isSuspect(routine: Routine, flow: Flow, call: Instruction, use: Instruction): boolean {
@@ -227,11 +243,23 @@ export class UncheckedResults {
     const flow = new Flow(body, () => false);
     const isDead = ({ block }: Instruction): boolean =>
       body.instructions.some((each) => each.op === Opcode.Unreachable && each.block === block);
-    return this.resultsIn(body).flatMap(([call, { tested, use }]): PathFault[] => {
+    const literals = body.calls.flatMap((call): PathFault[] => {
+      if (call.is(Is.Reported) || call.is(Is.MayBeIntended) || this.program.contractOf(call)) return [];
+      const argument = call.args.findIndex(
+        (each, index) => isConstant(each) && each.n === 0 && this.needsArgument(call, index),
+      );
+      if (argument < 0 || isDead(call)) return [];
+      return [{ problem: Problem.NullArgument, doubts: ["may-be-intended"], at: call.index, argument }];
+    });
+    const results = this.resultsIn(body).flatMap(([call, { tested, use }]): PathFault[] => {
       if (tested || !use || use.at.is(Is.Unsafe) || !this.isSuspect(routine, flow, call, use.at)) return [];
-      if (!flow.precedes(call, use.at) || isDead(use.at)) return [];
+      const follows =
+        flow.precedes(call, use.at) ||
+        (call.index < use.at.index && flow.unavoidable(use.at.block, call.block));
+      if (!follows || isDead(use.at)) return [];
       const [at, born] = [use.at.index, { at: call.index }];
       return [{ problem: Problem.Unchecked, doubts: ["may-be-intended"], at, argument: use.argument, born }];
     });
+    return [...literals, ...results];
   }
 }

@@ -1,7 +1,9 @@
-// Collects how far a function reaches past the pointers that its caller supplies.
+// Collects how far a function reaches past the pointers that its caller supplies, and into its own locals by the
+// numbers and strings that its caller supplies.
 
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { storedRange } from "../ir/ranges";
+import { Sort } from "../ir/summary";
 import { type Constraint, termRange } from "../paths/conditions";
 import { isFork, isHidden, type Path } from "../paths/path";
 import type { Touch } from "../paths/sums";
@@ -19,7 +21,7 @@ export class Reaches {
   /** Any test may have chosen the offset, so a caller must be able to settle them all. */
   accepts(root: Term): boolean {
     const { midway, history } = this.path;
-    if (!root.inherited || root.depth > 1) return false;
+    if (root.inherited ? root.depth > 1 : root.sort !== Sort.Local || root.size === 0) return false;
     if (midway || history.returnedOnCondition || history.rounds?.item.count) return false;
     for (let link = history.guesses; link; link = link.rest)
       if (isHidden(link.item) && !link.item.exported) return false;

@@ -9,14 +9,17 @@ export function mayPrecede({ values, call }: CallJudge, { block, id }: Value): b
   );
 }
 
-/** A program may have made the page writable, and a constant local is writable anyway, so this is no fault. */
-export function judgeWritable(judge: CallJudge, argument: number): void {
-  const { storage } = judge.pointer(argument).base.value;
-  if (storage?.declaration?.kind !== "variable") return;
+export function isConstantVariable({ storage }: Value): boolean {
+  if (storage?.declaration?.kind !== "variable") return false;
   let { type } = storage;
   while (type.shape === "array" && !type.constant) type = type.inner;
-  if (!type.constant) return;
-  judge.add({ kind: "untested", facet: "spatial", argument, reason: "inexpressible" });
+  return type.constant;
+}
+
+/** A program may have made the page writable, and a constant local is writable anyway, so this is no fault. */
+export function judgeWritable(judge: CallJudge, argument: number): void {
+  if (isConstantVariable(judge.pointer(argument).base.value))
+    judge.add({ kind: "untested", facet: "spatial", argument, reason: "inexpressible" });
 }
 
 function mayWrite(instruction: Value, object: Value): boolean {

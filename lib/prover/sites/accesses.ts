@@ -17,6 +17,7 @@ import {
   type NonnullJudgement,
   type RangeClaim,
 } from "../judgements";
+import { isConstantVariable } from "../library/contents";
 import { basisInCallers } from "../subject";
 import { assumeNonnull } from "../values/conditions";
 import type { Values } from "../values/values";
@@ -183,6 +184,8 @@ function judgeLiteral({ values, faults, site }: SiteScope, { base }: Pointer): J
   return fault || isCheckable(ast, site) ? { kind: "doomed", facet: "spatial", fault } : undefined;
 }
 
+const WRITES_CONSTANT: Judgement = { kind: "untested", facet: "spatial", reason: "inexpressible" };
+
 export function judgeAccess(scope: SiteScope, guards: Covered): Judgement[] {
   const { values, site } = scope;
   const { subject, facts } = values;
@@ -217,11 +220,13 @@ export function judgeAccess(scope: SiteScope, guards: Covered): Judgement[] {
   }
   const object = target.reportedStart(against);
   const access: Judgement = { kind: "access", range, element, startsInside, object, live, safe };
-  if (!site.pointer) return literal ? [literal, access] : [access];
+  const constant = site.writes && isConstantVariable(target.base.value);
+  const own: Judgement[] = literal ? [literal, access] : constant ? [access, WRITES_CONSTANT] : [access];
+  if (!site.pointer) return own;
   // A blind walk has not kept what the earlier access showed of its pointer.
   const nonnull: Judgement =
     covered && facts.blind
       ? { kind: "nonnull", proof: CERTAIN, pointer: undefined }
       : judgePointer(scope, target, guarded);
-  return literal ? [nonnull, literal, access] : [nonnull, access];
+  return [nonnull, ...own];
 }

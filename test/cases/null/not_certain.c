@@ -1,4 +1,3 @@
-// CLEAN
 #include <stdlib.h>
 struct node { struct node *next; int v; };
 void complain(void);
@@ -14,7 +13,7 @@ int never_returns(struct node *n) {
 int out_of_memory(void) {
   int *p = malloc(4);
   if (p) return *p;
-  return *p; // CHECKED: null
+  return *p; // BUG: null-dereference possible // CHECKED: null
 }
 void crash_on_purpose(void) { *(volatile int *)0 = 0; } // CHECKED: null
 size_t old_offsetof(void) { return (size_t) & ((struct node *)0)->v; }

@@ -60,3 +60,9 @@ int failure_handled(void) {
 }
 
 int main(int argc, char **argv) { return age_of(argv[argc - 1]); }
+
+struct link { struct link *next; int key, value; };
+int past_the_end(struct link *link, int key) {
+  while (link && link->key != key) link = link->next;
+  return link->value; // BUG: null-dereference possible
+}

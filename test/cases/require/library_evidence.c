@@ -20,6 +20,7 @@ void after_closing(int early) {
 
 static const char KEY[8] = "key";
 void wipe(void) { memset((char *)KEY, 0, 4); } // BUG: unresolved-operation
+void overwrite(void) { ((char *)KEY)[0] = 0; } // BUG: unresolved-operation
 
 void never_ended(int count, ...) {
   va_list list;
@@ -60,5 +61,13 @@ static void say(const char *format, ...) {
   va_end(list);
 }
 
+static void say_directly(const char *format, ...) {
+  va_list list;
+  va_start(list, format);
+  vprintf(format, list);
+  va_end(list);
+}
+
+void directly(void) { say_directly("%d\n", 1); }
 void literal(void) { say("%d %s\n", 1, "word"); }
 void unknown_string(const char *word) { say("%s\n", word); } // BUG: unresolved-operation
