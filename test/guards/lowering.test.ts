@@ -7,7 +7,7 @@ async function lowered(source: string, ...flags: string[]): Promise<string> {
   return (await folder.build("-O2", "-S", "-emit-llvm", ...flags, "a.c", "-o", "-")).stdout;
 }
 
-const guardsIn = (ir: string) => ir.match(/asm sideeffect .*__weavec_cold_/g)?.length ?? 0;
+const guardsIn = (ir: string) => ir.match(/asm sideeffect .*\.subsection .*__weavec_cold_/g)?.length ?? 0;
 
 describe("how many tests remain", () => {
   const types = "struct s { long a, b, c; }; void unknown(void); unsigned long strlen(const char *);";
@@ -55,7 +55,8 @@ describe("how many tests remain", () => {
     const source = (find: string) => `#include <wchar.h>
       wchar_t *other(const wchar_t *, wchar_t);
       int f(int *table, wchar_t *text) { return table[${find}(text, 1) - text]; }`;
-    const testsRoot = async (find: string) => /call __weavec_cold_root/.test(await lowered(source(find)));
+    const testsRoot = async (find: string) =>
+      /asm sideeffect .*@__weavec_cold_root/.test(await lowered(source(find)));
     expect([await testsRoot("wcschr"), await testsRoot("other")]).toEqual([true, false]);
   });
 

@@ -66,6 +66,7 @@ static inline const char *arch_faulting_access(const ucontext_t *context);
 //   ARCH_KEEPS_REGISTERS  an attribute for a function that saves the registers that it uses, so that a
 //                     trampoline need not.
 //   arch_call_keeping_vectors(function, argument)  for code without vectors to call ordinary code.
+//   arch_cold_callee(descriptor)  what the cold stub that ends in the descriptor calls. It uses no vectors.
 //
 // and the trampolines that guards/lowered.h describes.
 
@@ -74,6 +75,7 @@ static inline const char *arch_faulting_access(const ucontext_t *context);
 #include "x86_64/contexts.h"
 #include "x86_64/frames.h"
 #include "x86_64/scans.h"
+#include "x86_64/stubs.h"
 #include "x86_64/system.h"
 #include "x86_64/vector_state.h"
 #include "x86_64/vectors.h"

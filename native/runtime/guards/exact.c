@@ -33,6 +33,8 @@ struct test {
   size_t extent;
   // With WEAVEC_COLD_ROOTED, how far the root is from the accesses' pointer.
   intptr_t root_offset;
+  // That of the first access.
+  const char *file;
 };
 
 struct failure {
@@ -45,10 +47,16 @@ struct failure {
   uintptr_t root;
 };
 
+typedef int32_t __attribute__((aligned(1))) distance;
+
+ARCH_NO_VECTORS static inline const char *file_of(const uint8_t *descriptor) {
+  const uint8_t *gateway = arch_cold_callee(descriptor);
+  return (const char *)gateway + ((const distance *)gateway)[-1];
+}
+
 // Reads what differs from the access before.
 ARCH_NO_VECTORS static inline void read_access(const struct test *test, const uint8_t **cursor,
                                                struct access *access) {
-  typedef int32_t __attribute__((aligned(1))) distance;
   access->flags = *(*cursor)++;
   bool single = test->flags & WEAVEC_COLD_SINGLE;
   access->offset = single ? 0 : *(*cursor)++;
@@ -135,8 +143,7 @@ ARCH_NO_VECTORS static inline void test_root(const struct test *test, const stru
 // All lie in the object of the first, on which the guards that were dropped for lying between them count.
 ARCH_NO_VECTORS static inline void test_fields(const struct test *test, const uint8_t *cursor,
                                                uintptr_t address, uintptr_t *first) {
-  struct access access;
-  access.line = 0;
+  struct access access = {test->file};
   do {
     read_access(test, &cursor, &access);
     uintptr_t at = address + access.offset;
@@ -173,7 +180,7 @@ ARCH_NO_VECTORS static inline void test_sweep(const struct test *test, const uin
 
 ARCH_NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, size_t length,
                                            const uint8_t *descriptor) {
-  struct test test = {descriptor[0], descriptor[1], pointer, 0, 0};
+  struct test test = {descriptor[0], descriptor[1], pointer, 0, 0, file_of(descriptor)};
   enum weavec_cold_kind kind = test.flags & WEAVEC_COLD_KIND_BITS;
   const uint8_t *cursor = descriptor + 2;
   if (test.flags & WEAVEC_COLD_ROOTED)
@@ -185,8 +192,7 @@ ARCH_NO_VECTORS void __weavec_test_exactly(uintptr_t pointer, size_t offset, siz
     return test_fields(&test, cursor, address, &first);
   if (kind == WEAVEC_COLD_SWEEP)
     return test_sweep(&test, cursor, address, length);
-  struct access access;
-  access.line = 0;
+  struct access access = {test.file};
   read_access(&test, &cursor, &access);
   if (kind == WEAVEC_COLD_ROOT)
     test_root(&test, &access, offset, pointer);

@@ -4,7 +4,9 @@
 
 #include "abi.h"
 
-// A guard's cold stub calls a trampoline, jumps back with a five-byte instruction, and ends in a descriptor:
+// A guard's cold stub calls a gateway, which jumps to a trampoline. The 4 bytes before the gateway hold the
+// distance from it to the name of the guard's file. The stub then jumps back with a five-byte instruction,
+// and ends in a descriptor:
 //
 //   a byte    the kind and its flags
 //   a byte    how many bytes the accesses span

@@ -2,6 +2,7 @@
 
 #include "guards.h"
 #include "lower/lower.h"
+#include "track/globals.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
@@ -85,8 +86,30 @@ void Assembly::callCold(StringRef trampoline, StringRef pointer, ArrayRef<String
   line("leaq {0}, %r11", pointer);
   for (StringRef operand : pushed)
     line("pushq {0}", operand);
+  this->trampoline = trampoline;
+}
+
+void Assembly::callAndResume(StringRef callee) {
   // Written as data, since the assembler would shorten a near jump.
-  line("call {0}\n.byte 0xe9\n.long {1}b-.-4", trampoline, Resume);
+  line("call {0}\n.byte 0xe9\n.long {1}b-.-4", callee, Resume);
+}
+
+// The stubs of one file share a jump to each trampoline, which spares each of them the file's address.
+static Function *gateway(Module &module, StringRef trampoline, Constant *file) {
+  std::string name = (trampoline + "." + file->getName()).str();
+  if (Function *known = module.getFunction(name))
+    return known;
+  IRBuilder<> builder(module.getContext());
+  auto *type = FunctionType::get(builder.getVoidTy(), false);
+  Function *gate = Function::Create(type, GlobalValue::PrivateLinkage, name, module);
+  for (auto kind : {Attribute::Naked, Attribute::NoInline, Attribute::NoUnwind, Attribute::OptimizeForSize})
+    gate->addFnAttr(kind);
+  gate->setPrefixData(distanceBetween(gate, cast<GlobalValue>(file)));
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", gate));
+  // This reads the same in both dialects.
+  builder.CreateCall(InlineAsm::get(type, ("jmp " + trampoline).str(), "", true));
+  builder.CreateUnreachable();
+  return gate;
 }
 
 void Assembly::addBytes(std::string &bytes) {
@@ -116,13 +139,12 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
   if (kind == WEAVEC_COLD_SWEEP)
     encodeSLEB128(first.stride(), data);
 
-  Value *file = nullptr;
+  Value *file = first.file();
   uint64_t place = 0;
   for (const Access &access : group.accesses) {
     uint64_t site = access.marker.site();
     bool newFile = std::exchange(file, access.marker.file()) != access.marker.file();
-    bool newLine = newFile || site >> 32 != place >> 32,
-         newColumn = newFile || uint16_t(site >> 16) != uint16_t(place >> 16);
+    bool newLine = site >> 32 != place >> 32, newColumn = uint16_t(site >> 16) != uint16_t(place >> 16);
     // Wraps in 32 bits, since a later access may be on an earlier line.
     int32_t lines = (site >> 32) - (std::exchange(place, site) >> 32);
     data << char((site & WEAVEC_ACCESS_SITE_BITS) | (newFile ? WEAVEC_ACCESS_NEW_FILE : 0) |
@@ -146,11 +168,19 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
 }
 
 Value *Assembly::finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object) {
+  Marker first = group.accesses.front().marker;
+  Function *gate = gateway(*first.call->getModule(), trampoline, cast<Constant>(first.file()));
+  callAndResume("${" + inputNumber(gate, "i") + ":c}");
   describe(kind, group, object);
-  return finishWithoutDescriptor();
+  return close();
 }
 
 Value *Assembly::finishWithoutDescriptor() {
+  callAndResume(trampoline);
+  return close();
+}
+
+Value *Assembly::close() {
   endCold();
   if (!builder.GetInsertBlock()->getParent()->hasFnAttribute(FixedFrame))
     useStack();

@@ -56,9 +56,12 @@ private:
   std::string inputNumber(llvm::Value *value, llvm::StringRef constraint);
   void describe(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object);
   void addBytes(std::string &bytes);
+  void callAndResume(llvm::StringRef callee);
+  llvm::Value *close();
   void useStack();
 
   std::string text, constraints;
+  llvm::StringRef trampoline;
   llvm::SmallVector<llvm::Value *> inputs;
   llvm::SmallVector<llvm::StringRef> inputConstraints;
   bool hasScratch = false, calls = false;
