@@ -37,6 +37,8 @@ export const enum Kind {
   Group,
   /** Code that runs we know not when: an OpenMP region, a block, a deferred statement. */
   Foreign,
+  /** No children. An array section in an OpenMP clause, whose elements the generated code may touch. */
+  Section,
   /** No children; the integer. */
   Integer,
   Text,

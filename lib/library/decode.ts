@@ -195,7 +195,11 @@ function readParameter(reader: RowReader, self: number): Parameter {
     "w",
     "rw",
   ]);
-  if (word === "int" || word === "other") return { ...PLAIN_INT, type: word };
+  if (word === "int" || word === "other") {
+    const value: Draft<Parameter> = { ...PLAIN_INT, type: word };
+    if (word === "other" && reader.accept(":")) readParameterFlag(reader, value, self);
+    return value;
+  }
   const parameter: Draft<Parameter> = { type: "pointer", access: "none", unit: 1, null: "forbidden" };
   if (word === "list") {
     const list = reader.accept(":") ? reader.oneOf(["start", "copy", "end"]) : "consume";

@@ -44,6 +44,8 @@ void NodeExporter::finish() {
       addLength(const_cast<Expr *>(unit.dimensions[node.ref]));
     else if (declaration)
       describeDeclaration(declaration);
+    else if (isa_and_nonnull<ArraySectionExpr, OMPArrayShapingExpr>(statement))
+      node.kind = Kind::Section;
     else if (auto *expression = dyn_cast_or_null<Expr>(statement))
       describeExpression(expression);
     else if (statement)

@@ -43,6 +43,8 @@ void NodeExporter::addClauseOperands(Stmt *&slot) {
     return addClauseOperands(*saved->getInitAddress());
   if (operand->isPRValue() && operand->getType()->isScalarType())
     return void(add(slot, &slot));
+  if (isa<ArraySectionExpr, OMPArrayShapingExpr>(operand))
+    add(operand, nullptr);
   for (Stmt *&child : operand->children())
     addClauseOperands(child);
 }

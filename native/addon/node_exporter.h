@@ -4,6 +4,7 @@
 #include "exported_unit.h"
 
 #include <clang/AST/DeclOpenMP.h>
+#include <clang/AST/ExprOpenMP.h>
 #include <clang/AST/StmtOpenMP.h>
 
 namespace weavec {

@@ -8,7 +8,7 @@ namespace weavec {
 // clang-format off
 enum class Kind : uint8_t {
   Empty, Block, Declare, Dimension, If, While, Do, For, Switch, Case, Default, Label, Goto, IndirectGoto,
-  Break, Continue, Return, Asm, Unsafe, Group, Foreign,
+  Break, Continue, Return, Asm, Unsafe, Group, Foreign, Section,
   Integer, Text, Name, Load, Decay, Cast, AddressOf, Deref, Member, Subscript, Part, Unary, Step, Binary,
   Assign, Update, And, Or, Comma, Conditional, Elvis, Call, List, Zero, Literal, StatementValue, VaArg,
   Atomic, LabelAddress, SizeOf, Opaque,

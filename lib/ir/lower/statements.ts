@@ -290,6 +290,9 @@ export function lowerStatement(builder: Builder, node: NodeId): void {
       builder.unsafe = outer;
       break;
     }
+    case Kind.Section:
+      builder.addSite("call", node, builder.effect(Op.Asm, VOID, node));
+      break;
     case Kind.Foreign:
       lowerForeign(builder, node);
       break;

@@ -1,5 +1,6 @@
 // Hands each site of one walk to the rule that judges it, and keeps what they say.
 
+import { Kind } from "../../clang/nodes";
 import { FaultLog } from "../../findings/faults";
 import { type Block, type IrFunction, Op, type Site, type Value } from "../../ir/model";
 import { allocatesOnStack } from "../../library";
@@ -85,6 +86,8 @@ export class SiteJudge {
     const { graph } = values.subject.inference;
     const { contract } = call;
     const callee = call.calledBody;
+    if (call.op === Op.Asm && judge.values.ast.kind(call.node) === Kind.Section)
+      return [{ kind: "untested", facet: "spatial", reason: "inexpressible" }];
     if (!contract && !judge.site.expands) judge.add(judgeLifetimes(judge, callee));
     if (call.op === Op.Asm) return judge.judgements;
     judgeFunctionPointer(judge);

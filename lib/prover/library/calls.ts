@@ -187,8 +187,9 @@ export function judgeArguments(judge: CallJudge, contract: Contract): void {
     judgeNonnull(judge, parameters[argument], argument);
     judgeMemory(argument);
   }
-  for (const argument of pointers) {
-    const { leadsTo, effect } = parameters[argument];
+  for (const argument of all) {
+    const { type, leadsTo, effect } = parameters[argument];
+    if (type !== "other" && !pointers.includes(argument)) continue;
     if (effect?.kind === "retain" && contract.reads.includes(effect.state))
       judge.add({ kind: "retained", argument });
     else if (leadsTo) judge.add({ kind: "reached", argument });
