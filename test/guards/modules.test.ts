@@ -141,6 +141,7 @@ describe("thread-local variables", () => {
     [["opened.c"]],
     [["-static", "linked.c", "library.c"]],
     [["-flto", "-fuse-ld=lld", "-Wl,--gc-sections", "linked.c", "library.c"]],
+    [["-flto", "-fuse-ld=lld", "-Wl,--lto-partitions=4", "-fcf-protection", "linked.c", "library.c"]],
     [["-fdata-sections", "-Wl,--gc-sections", "-fuse-ld=gold", "linked.c", "library.c"]],
   ])("have gaps in %j", async (link) => {
     const folder = workspace(sources);

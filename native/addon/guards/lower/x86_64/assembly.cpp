@@ -2,7 +2,6 @@
 
 #include "guards.h"
 #include "lower/lower.h"
-#include "track/globals.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
@@ -95,6 +94,8 @@ void Assembly::callAndResume(StringRef callee) {
 }
 
 // The stubs of one file share a jump to each trampoline, which spares each of them the file's address.
+// The function starts with the file's distance, and is called just after it. That is not LLVM's prefix data,
+// on which a link-time optimiser that splits the program crashes.
 static Function *gateway(Module &module, StringRef trampoline, Constant *file) {
   std::string name = (trampoline + "." + file->getName()).str();
   if (Function *known = module.getFunction(name))
@@ -102,12 +103,15 @@ static Function *gateway(Module &module, StringRef trampoline, Constant *file) {
   IRBuilder<> builder(module.getContext());
   auto *type = FunctionType::get(builder.getVoidTy(), false);
   Function *gate = Function::Create(type, GlobalValue::PrivateLinkage, name, module);
-  for (auto kind : {Attribute::Naked, Attribute::NoInline, Attribute::NoUnwind, Attribute::OptimizeForSize})
+  // Without `nocf_check`, `-fcf-protection` would put an instruction first.
+  for (auto kind : {Attribute::Naked, Attribute::NoCfCheck, Attribute::NoInline, Attribute::NoUnwind,
+                    Attribute::OptimizeForSize})
     gate->addFnAttr(kind);
-  gate->setPrefixData(distanceBetween(gate, cast<GlobalValue>(file)));
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", gate));
   // This reads the same in both dialects.
-  builder.CreateCall(InlineAsm::get(type, ("jmp " + trampoline).str(), "", true));
+  std::string text = (".long ${0:c}-.-4\njmp " + trampoline).str();
+  auto *takesFile = FunctionType::get(builder.getVoidTy(), file->getType(), false);
+  builder.CreateCall(InlineAsm::get(takesFile, text, "i", true), file);
   builder.CreateUnreachable();
   return gate;
 }
@@ -170,7 +174,7 @@ void Assembly::describe(weavec_cold_kind kind, const Group &group, std::optional
 Value *Assembly::finish(weavec_cold_kind kind, const Group &group, std::optional<KnownObject> object) {
   Marker first = group.accesses.front().marker;
   Function *gate = gateway(*first.call->getModule(), trampoline, cast<Constant>(first.file()));
-  callAndResume("${" + inputNumber(gate, "i") + ":c}");
+  callAndResume("${" + inputNumber(gate, "i") + ":c}+4");
   describe(kind, group, object);
   return close();
 }
