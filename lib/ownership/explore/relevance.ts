@@ -7,7 +7,7 @@ import { Flow } from "../ir/flow";
 import { Demand, type FunctionSummary, Sort } from "../ir/summary";
 import { MAPPING, POINTER_BYTES } from "../paths/terms";
 import { isShared } from "../resolve/effects";
-import { type Body, calleeName, type Program, type Routine } from "../resolve/program";
+import type { Body, Program, Routine } from "../resolve/program";
 import { keepsForGood } from "../resolve/side-effects";
 
 function endsLives({ cases, preconditions, terms }: FunctionSummary, small: boolean): boolean {
@@ -140,7 +140,8 @@ export function spreadsBuffer({ instructions }: Body, program: Program): boolean
     source.is(Is.Array) ||
     (source.op === Opcode.Call &&
       source.is(Is.Pointer) &&
-      (!isShared(source, program) || /alloc$/i.test(calleeName(source))));
+      // A pool's allocator returns shared memory too, and is given a size.
+      (!isShared(source, program) || source.args.some((each) => !each.is(Is.Pointer))));
   const holds = (pointer: Instruction | undefined): boolean =>
     pointer?.mayPoint === true && sourcesOf(pointer).some(isBuffer);
   if (instructions.some(({ op }) => op === Opcode.Subscript)) return true;

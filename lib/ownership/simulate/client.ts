@@ -176,7 +176,7 @@ export class Client {
   private plain({ routine, trusts }: Export, position: number, earlier: readonly number[]): number {
     const { memory, world } = this.process;
     const { parameters } = routine.declared;
-    const { type, name } = parameters[position];
+    const { type } = parameters[position];
     if (type === STREAM) return memory.allocate(1);
     if (type) return type.endsWith("**") ? memory.allocate(SLOT) : this.text();
     const { instructions } = routine.body as Body;
@@ -184,9 +184,10 @@ export class Client {
     if (own?.is(Is.FunctionPointer)) return this.process.callback;
     this.hasGuessedIndex ||= trusts[position];
     if (trusts[position]) return 0;
-    const isLength =
-      /^(char|void)\*$/.test(parameters[position - 1]?.type ?? "") && /^n$|len|size/i.test(name);
-    if (isLength) return earlier[position - 1] && memory.text(earlier[position - 1]).length;
+    // A number that follows text may be its length. As any other value, that length does no harm.
+    const followsText = /^(char|void)\*$/.test(parameters[position - 1]?.type ?? "");
+    if (followsText && world.pick(2))
+      return earlier[position - 1] && memory.text(earlier[position - 1]).length;
     return world.pick(5) < 4 ? (world.pick(4) + 1) % 4 : world.words.number();
   }
 
