@@ -358,3 +358,10 @@ export function isMacroArm(ast: Ast, node: NodeId, block: Block): boolean {
   while (above?.exit === Exit.Jump) above = above.dominator;
   return above !== undefined && above.exitNode !== NO_NODE && ast.has(above.exitNode, Flag.InMacro);
 }
+
+export function isConstantVariable({ storage }: Value): boolean {
+  if (storage?.declaration?.kind !== "variable") return false;
+  let { type } = storage;
+  while (type.shape === "array" && !type.constant) type = type.inner;
+  return type.constant;
+}

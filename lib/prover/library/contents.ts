@@ -1,5 +1,5 @@
 // What a call needs of an object besides its size and its life: that it can be written, or has been.
-import { isStore, Op, rootOf, type Value } from "../../ir/model";
+import { isConstantVariable, isStore, Op, rootOf, type Value } from "../../ir/model";
 import type { CallJudge } from "../sites/call-judge";
 
 /** Whether an instruction can run before the call. It errs towards yes. */
@@ -7,13 +7,6 @@ export function mayPrecede({ values, call }: CallJudge, { block, id }: Value): b
   return (
     (block === call.block && id < call.id) || values.subject.earliestAfter[block.index] <= call.block.index
   );
-}
-
-export function isConstantVariable({ storage }: Value): boolean {
-  if (storage?.declaration?.kind !== "variable") return false;
-  let { type } = storage;
-  while (type.shape === "array" && !type.constant) type = type.inner;
-  return type.constant;
 }
 
 /** A program may have made the page writable, and a constant local is writable anyway, so this is no fault. */

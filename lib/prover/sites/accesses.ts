@@ -4,7 +4,7 @@ import { accessOutOfBounds, indexOutOfBounds, writeToLiteral } from "../../findi
 import { nullDereference } from "../../findings/messages";
 import type { Affine } from "../../infer/affine";
 import { isTolerated, type Requirement } from "../../infer/requirements";
-import { Op, type Site, type Value } from "../../ir/model";
+import { isConstantVariable, Op, type Site, type Value } from "../../ir/model";
 import { constantForm, type Linear } from "../domains/linear";
 import { type Basis, type Extent, Grade, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
 import { type CheckTerm, integerTerm, valueTerm } from "../domains/terms";
@@ -17,7 +17,6 @@ import {
   type NonnullJudgement,
   type RangeClaim,
 } from "../judgements";
-import { isConstantVariable } from "../library/contents";
 import { basisInCallers } from "../subject";
 import { assumeNonnull } from "../values/conditions";
 import type { Values } from "../values/values";

@@ -3,7 +3,7 @@
 #include <search.h>
 
 void sum_columns(int *totals, int count) {
-#pragma omp simd reduction(+ : totals[0 : count]) // UNRESOLVED: spatial:inexpressible
+#pragma omp simd reduction(+ : totals[0 : count]) // UNRESOLVED: spatial:unanalysed
   for (int row = 0; row < 4; row++)
     totals[0] += row;
 }
