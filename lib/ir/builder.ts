@@ -118,7 +118,7 @@ export class Builder {
   /** A value that may be, or hold, any of the pointers among its operands. */
   unknownFrom(type: Type, node: NodeId, operands: readonly Value[]): Value {
     const value = this.unknown(type, node);
-    value.args = operands.filter((operand) => operand.type.shape === "pointer");
+    value.args = operands.filter(({ type }) => type.shape === "pointer" || type.shape === "record");
     return value;
   }
 

@@ -41,6 +41,15 @@ function withHeld(fate: number): number {
   return fate | toHeld(fate);
 }
 
+/** The fates of the pointers in an object that has these. */
+function ofContents(fates: number): number {
+  return withHeld((fates & HELD) >> HELD_SHIFT);
+}
+
+function isAddressAsNumber({ op, a }: Value): boolean {
+  return op === Op.ToInteger || (op === Op.Convert && isAddressAsNumber(a as Value));
+}
+
 /** The value that an address, or a number made from one, was computed from. */
 function sourceOf(value: Value): Value {
   const root = rootOf(value);
@@ -53,9 +62,11 @@ function isLocal({ storage }: Value): boolean {
   return storage !== undefined && storage.kind !== "static";
 }
 
-/** Besides pointers, the bytes and words that a hand-written `memcpy` moves. */
+/** Besides pointers, the bytes and words that a hand-written `memcpy` moves, or that a union lays over one. */
 function mayLoadAddress({ type, declaration }: Value): boolean {
-  return type.shape === "pointer" || (declaration?.kind !== "field" && (type.size === 1 || type.size === 8));
+  const hasOwnBytes =
+    declaration?.kind === "field" && !(declaration.record.union && declaration.record.holdsPointers);
+  return type.shape === "pointer" || (!hasOwnBytes && (type.size === 1 || type.size === 8));
 }
 
 function mayPointInto(origin: Origin, index: number): boolean {
@@ -102,7 +113,7 @@ class FatePropagation {
   /** The fates of a pointer that is put at `address`. */
   private fatesAt(address: Value): number {
     const root = rootOf(address);
-    return withHeld(isLocal(root) ? (this.fates[root.id] & HELD) >> HELD_SHIFT : Fate.Stored);
+    return isLocal(root) ? ofContents(this.fates[root.id]) : withHeld(Fate.Stored);
   }
 
   private visit(value: Value): void {
@@ -120,8 +131,7 @@ class FatePropagation {
         this.passBack(value);
         break;
       case Op.Arithmetic:
-        if (value.operator === Operator.Subtract && b.op !== Op.Constant) this.measure(a, b);
-        else this.add(a, own);
+        this.compute(value as Binary, own);
         break;
       case Op.Compare:
         if (ORDERINGS.has(value.operator)) this.measure(a, b);
@@ -140,7 +150,10 @@ class FatePropagation {
         break;
       case Op.Return:
         // A struct's value is the address of its bytes, which are copied.
-        this.add(a, isAggregate(value.type) ? toHeld(Fate.Stored) : withHeld(Fate.Returned));
+        if (a) this.add(a, this.hasStructAt(value, 0) ? toHeld(Fate.Returned) : withHeld(Fate.Returned));
+        break;
+      case Op.Asm:
+        this.assemble(value);
         break;
       case Op.Atomic:
       case Op.Unknown:
@@ -151,6 +164,30 @@ class FatePropagation {
         else this.call(value);
         break;
     }
+  }
+
+  private hasStructAt({ node }: Value, child: number): boolean {
+    const { ast } = this.unit;
+    return isAggregate(ast.type(ast.child(node, child)));
+  }
+
+  private compute({ operator, a, b }: Binary, own: number): void {
+    // Such a difference is more often a depth of the stack, or a limit for it, than an address.
+    if (operator === Operator.Subtract && b.op !== Op.Constant) {
+      this.measure(a, b);
+      return;
+    }
+    this.add(a, own);
+    if (isAddressAsNumber(b)) this.add(b, own);
+  }
+
+  /** Any input may come out again in an output that is a pointer. */
+  private assemble({ node, args }: Value): void {
+    const { ast } = this.unit;
+    const outputs = args.length > 0 ? ast.ref(node) : 0;
+    for (let index = 0; index < outputs; index++)
+      if (ast.type(ast.child(node, index)).shape === "pointer")
+        this.addToEach(args.slice(outputs), this.fatesAt(args[index]));
   }
 
   private measure(left: Value, right: Value): void {
@@ -168,19 +205,21 @@ class FatePropagation {
     const { ast } = this.unit;
     const callee = call.calledBody;
     const result = call.type.shape === "pointer" ? this.fates[call.id] : 0;
+    const returned =
+      call.type.holdsPointers && isAggregate(call.type) ? ofContents(this.fates[call.id]) : result;
     for (let index = 0; index < call.args.length; index++) {
       const argument = call.args[index];
       const parameter = callee?.parameters[index];
       if (!callee || !parameter) {
-        const byValue = ast.isExpression(call.node) && isAggregate(ast.type(ast.child(call.node, index + 1)));
+        const byValue = ast.isExpression(call.node) && this.hasStructAt(call, index + 1);
         const loan = byValue ? undefined : this.loanOf(call, index);
         this.add(argument, toHeld(Fate.Passed) | (loan ?? (byValue ? 0 : Fate.Passed) | result));
         continue;
       }
       const fates = (this.known.get(callee) as Fates)[parameter.id];
       this.add(argument, fates & ~withHeld(Fate.Returned));
-      if (fates & Fate.Returned) this.add(argument, result);
-      if (fates & toHeld(Fate.Returned)) this.add(argument, toHeld(result));
+      if (fates & Fate.Returned) this.add(argument, returned);
+      if (fates & toHeld(Fate.Returned)) this.add(argument, toHeld(returned));
     }
   }
 
