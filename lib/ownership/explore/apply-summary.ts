@@ -315,6 +315,7 @@ class Application {
   private release(chosen: OpenCase, instance: Instance, release: Release): void {
     const { at, callee, exact, chosen: target } = this.call;
     const { summary } = instance;
+    if (release.guards && !instance.open(release.guards)) return;
     const { argument, holder } = instance.source(release.term);
     const direct = argument >= 0 && holder === undefined && argument < at.args.length;
     if (direct && this.governed & bit(argument)) return;

@@ -123,6 +123,8 @@ export interface Release {
   readonly byChance?: boolean;
   /** All that these lead to is released too. */
   readonly links?: readonly Link[];
+  /** It happens only if these hold, besides the case's conditions. */
+  readonly guards?: readonly Condition[];
 }
 
 export const enum Change {

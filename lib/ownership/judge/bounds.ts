@@ -25,6 +25,10 @@ function baseCounter(index: Instruction): Instruction {
   return index.a ? baseCounter(index.a) : index;
 }
 
+function isOperand(term: Term, { a, b }: Term): boolean {
+  return [a, b].some((each) => each !== undefined && (each === term || isOperand(term, each)));
+}
+
 export class BoundsJudge {
   readonly reaches: Reaches;
   private readonly overruns = new Map<Instruction, Overrun>();
@@ -77,6 +81,8 @@ export class BoundsJudge {
     const decisive = itemsOf(path.history.guesses).filter(
       (guess) => isFork(guess) && !flow.inevitable(at.block, guess.at.block),
     );
+    // A test of something computed from the term may set a lower limit, which its range does not show.
+    if (decisive.some(({ subjects }) => subjects.some((each) => isOperand(term, each)))) return Number.NaN;
     const first = decisive.findLastIndex(({ subjects }) => subjects.includes(term));
     const since = decisive.slice(0, first + 1);
     const isApart = (guess: PathGuess): boolean =>

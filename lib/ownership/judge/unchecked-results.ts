@@ -24,8 +24,8 @@ interface Fate {
 interface Habit {
   tested: number;
   untested: number;
-  /** Those that test one. */
-  readonly units: Set<number>;
+  /** For each unit, how many more it tests than it does not. */
+  readonly margins: Map<number, number>;
 }
 
 /** By custom `xmalloc` and its kin do not return when they fail. */
@@ -84,8 +84,10 @@ export class UncheckedResults {
   constructor(private readonly program: Program) {
     for (const { body, unit } of program.defined.flat())
       for (const [call, { tested, use }] of this.resultsIn(body as Body)) {
-        if (tested || use) this.habitOf(call)[tested ? "tested" : "untested"]++;
-        if (tested) this.habitOf(call).units.add(unit);
+        if (!tested && !use) continue;
+        const habit = this.habitOf(call);
+        habit[tested ? "tested" : "untested"]++;
+        habit.margins.set(unit, (habit.margins.get(unit) ?? 0) + (tested ? 1 : -1));
       }
   }
 
@@ -94,7 +96,7 @@ export class UncheckedResults {
     const { targets } = this.program.callees(call);
     const isDirect = call.a?.op === Opcode.Function;
     const callee = !isDirect ? call.a?.place : targets[0].contract && this.mayFail(call) ? "" : targets[0];
-    const habit = this.habits.get(callee) ?? { tested: 0, untested: 0, units: new Set() };
+    const habit = this.habits.get(callee) ?? { tested: 0, untested: 0, margins: new Map() };
     this.habits.set(callee, habit);
     return habit;
   }
@@ -184,10 +186,11 @@ export class UncheckedResults {
     return flow.between(call, use).some((each) => readsFlag(each) || failsToo(each));
   }
 
-  /** Tests and tools often do without the checks that their library makes, so the unit must make some too. */
+  /** Tests and tools often do without the checks that their library makes, so the unit must make at least half of its own. */
   private isLapse(routine: Routine, call: Instruction): boolean {
-    const { tested, untested, units } = this.habitOf(call);
-    return tested >= LIMITS.testsPerOmission * untested && (units.has(routine.unit) || !this.mayFail(call));
+    const { tested, untested, margins } = this.habitOf(call);
+    const isCareful = (margins.get(routine.unit) ?? -1) >= 0;
+    return tested >= LIMITS.testsPerOmission * untested && (isCareful || !this.mayFail(call));
   }
 
   private mayFindNothing(

@@ -43,6 +43,10 @@ function isNewerThan(made: Term, { root }: Term): boolean {
   return other && made.root.sort === Sort.Fresh && !made.root.facts.lifeEnd && !includes(termRange(made), 0);
 }
 
+function survivesConversion({ low, high }: ValueRange, type: number): boolean {
+  return [low, high].every((value) => fitsPlainly(type < 0 ? Math.abs(value) : value, type));
+}
+
 function derivedRange(term: Term): ValueRange {
   const { sort, n, size } = term;
   if (sort === Sort.Offset || sort === Sort.Index)
@@ -53,7 +57,7 @@ function derivedRange(term: Term): ValueRange {
   const known = single(a);
   if (sort === Sort.Convert) {
     if (known !== undefined) return point(converted(known, size));
-    if (fitsPlainly(a.low, size) && fitsPlainly(a.high, size)) return a;
+    if (survivesConversion(a, size)) return a;
     return Math.abs(n) <= Math.abs(size) && !includes(a, 0) ? NOT_ZERO : ANY;
   }
   const b = termRange(term.b as Term);
@@ -112,6 +116,7 @@ function onOperand(term: Term, range: ValueRange): ValueRange | undefined {
   const onlyExcludes = low === ANY.low && high === ANY.high;
   if (term.sort === Sort.Convert) {
     const plain = (value: number): boolean => fitsPlainly(value, term.n);
+    if (survivesConversion(termRange(term.a as Term), term.size)) return range;
     if (Math.abs(term.n) > Math.abs(term.size)) return undefined;
     if (onlyExcludes ? except.every(plain) : plain(low) && plain(high)) return range;
     return undefined;

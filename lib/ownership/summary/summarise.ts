@@ -174,6 +174,19 @@ function grouped(
   return undefined;
 }
 
+/** What the paths that do release it ask of the arguments. Those on which it is null blur that in their case. */
+function releaseGuards(group: readonly PathOutcome[], root: Term): Constraint[] {
+  const releasing = group.filter(({ endings }) => endings.has(root));
+  if (releasing.length === 0 || releasing.length === group.length) return [];
+  return [...releasing[0].ranges.keys()]
+    .filter((subject) => subject.sort === Sort.Parameter && subject !== root)
+    .map((subject) => ({
+      subject,
+      range: releasing.map(({ ranges }) => ranges.get(subject) ?? ANY).reduce(hull),
+    }))
+    .filter(({ range }) => range !== ANY);
+}
+
 function caseOf(
   explored: Explored,
   writer: Writer,
@@ -231,7 +244,9 @@ function caseOf(
     const { end, origin, offset = 0 } = endings[0];
     const byChance = endings.some((each) => each.byChance);
     const links = endings.every((each) => each.links?.length) ? endings[0].links : undefined;
-    return { term: writer.row(root), offset, end, mark: writer.mark(origin), doubts, links, byChance };
+    const guards = releaseGuards(group, root).map((guard) => writer.condition(guard));
+    const mark = writer.mark(origin);
+    return { term: writer.row(root), offset, end, mark, doubts, links, byChance, guards };
   });
   return {
     conditions,

@@ -48,3 +48,36 @@ const int *end_of(const struct stack *stack, int index) {
 int last_of(const struct stack *stack) {
   return stack->count > 8 ? 0 : stack->items[stack->count - 1];
 }
+
+// The test may be of the count as another type, or of something computed from it.
+int tested_as_int(int file) {
+  char text[50];
+  int length = read(file, text, sizeof text);
+  if (length <= 0 || length == sizeof text) return -1;
+  text[length] = 0;
+  return text[0];
+}
+
+int tested_as_unsigned(int file) {
+  char text[50];
+  int length = read(file, text, sizeof text);
+  if ((unsigned)length >= sizeof text) return -1;
+  text[length] = 0;
+  return text[0];
+}
+
+int tested_against_variable(int file, int room) {
+  char text[50];
+  int length = read(file, text, sizeof text);
+  if (length < 0 || length >= room) return -1;
+  text[length] = 0;
+  return text[0];
+}
+
+int untested_as_int(int file) {
+  char text[50];
+  int length = read(file, text, sizeof text);
+  if (length < 0) return -1;
+  text[length] = 0; // BUG: out-of-bounds possible
+  return text[0];
+}
