@@ -4,6 +4,7 @@
 #include <alloca.h>
 #include <setjmp.h>
 #include <stddef.h>
+#include <stdint.h>
 
 extern const void *kept;
 void keep(const void *object);
@@ -46,8 +47,16 @@ __attribute__((noinline)) static int beside_setjmp(size_t size) {
   return 0;
 }
 
+// Such a difference is taken for a depth of the stack.
+__attribute__((noinline)) static int only_as_difference(size_t size) {
+  long cells[2] = {1};
+  kept = (const void *)((uintptr_t)cells - (size - 1));
+  return 0;
+}
+
 int main(int argc, char **argv) {
-  int (*lenders[])(size_t) = {untyped_scalar, variable_length, large_and_only_passed, beside_setjmp};
+  int (*lenders[])(size_t) = {untyped_scalar, variable_length, large_and_only_passed, beside_setjmp,
+                              only_as_difference};
   for (size_t index = 0; index < sizeof lenders / sizeof *lenders; index++) {
     lenders[index](argc);
     use(read_kept);
