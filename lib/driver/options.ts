@@ -52,20 +52,31 @@ function readSetting(options: Options, flag: string, name: string, value: string
   return true;
 }
 
-/** Whether the other flags leave the program a C library and an allocator that the runtime can take over. */
-function allowsRuntime(args: readonly string[]): boolean {
+/** The flags in force that give the program an allocator which the runtime cannot take over. */
+function rivalFlags(args: readonly string[]): string[] {
   const sanitizers = new Set<string>();
-  let hosted = true;
   for (const argument of args) {
-    if (argument === "-ffreestanding" || argument === "-fhosted") hosted = argument === "-fhosted";
     const [, no, list] = /^-f(no-)?sanitize=(.*)/.exec(argument) ?? [];
     for (const name of list?.split(",") ?? [])
       if (!no) sanitizers.add(name);
       else if (name === "all") sanitizers.clear();
       else sanitizers.delete(name);
   }
+  const flags = [...sanitizers]
+    .filter((name) => RIVAL_SANITIZERS.test(name))
+    .map((name) => `-fsanitize=${name}`);
   const profilesMemory = args.some((argument) => /^-fmemory-profile(=|$)/.test(argument));
-  return hosted && !profilesMemory && ![...sanitizers].some((name) => RIVAL_SANITIZERS.test(name));
+  return profilesMemory ? [...flags, "-fmemory-profile"] : flags;
+}
+
+function settleRuntime(options: Options): void {
+  const args = options.clangArguments;
+  options.runtime &&= args.lastIndexOf("-ffreestanding") <= args.lastIndexOf("-fhosted");
+  const rivals = options.runtime ? rivalFlags(args) : [];
+  if (rivals.length === 0) return;
+  options.runtime = false;
+  // The address sanitizers test the accesses that the guards would have.
+  if (!rivals.some((flag) => flag.endsWith("address"))) options.runtimeLostTo = rivals[0];
 }
 
 export function parseOptions(args: readonly string[]): Options {
@@ -109,7 +120,7 @@ export function parseOptions(args: readonly string[]): Options {
   if (!summaryChosen) options.summary = options.ledger !== undefined;
   // A baseline is there to stop newly unresolved sites, which is what this level rejects.
   if (options.baseline !== undefined && options.require === "none") options.require = "guarded";
-  options.runtime &&= allowsRuntime(options.clangArguments);
+  settleRuntime(options);
   return options;
 }
 

@@ -8,6 +8,8 @@ export interface Options {
   enabled: boolean;
   checks: CheckMode;
   runtime: boolean;
+  /** The flag that turned the runtime off, if it puts no tests of the heap in its place. */
+  runtimeLostTo?: string;
   zeroInit: boolean;
   objectBounds: boolean;
   escapingLocals: EscapingLocals;

@@ -96,6 +96,23 @@ test.each(["address", "thread", "memory", "leak"])(
   },
 );
 
+test.each([
+  ["-fsanitize=thread", true],
+  ["-fsanitize=dataflow", true],
+  ["-fsanitize=undefined,memory", true],
+  ["-fmemory-profile", true],
+  ["-fsanitize=thread -fno-weavec-runtime", false],
+  ["-fsanitize=thread -fno-sanitize=all", false],
+  ["-fsanitize=thread -w", false],
+  ["-fsanitize=address", false],
+])("%s warns that the heap is unprotected: %s", async (flags, warns) => {
+  const folder = workspace({ "a.c": OVERFLOWS });
+  for (const inputs of [["-Werror", "-c", "a.c"], ["a.o"]]) {
+    const { status, stderr } = await folder.run(WEAVEC_CC, [...flags.split(" "), ...inputs]);
+    expect([status, stderr.includes("turns WeaveC's runtime off")]).toEqual([0, warns]);
+  }
+});
+
 test("coverage counts the program's own lines and branches", async () => {
   const folder = workspace({ "a.c": OVERFLOWS });
   const totals = async (compiler: string) => {

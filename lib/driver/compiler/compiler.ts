@@ -48,6 +48,12 @@ export interface Observer {
   finished(job: Job, jobCount: number): void;
 }
 
+function compilesC({ kind, arguments: args }: Job): boolean {
+  return (
+    kind === "frontend" && !args.includes("-E") && /^(c|cpp-output)$/.test(args[args.lastIndexOf("-x") + 1])
+  );
+}
+
 class Compilation implements DriverHooks {
   readonly session: Session;
   /** The unit that is being compiled. */
@@ -82,6 +88,7 @@ class Compilation implements DriverHooks {
     const { enabled, runtime, checks } = this.options;
     if (!enabled) return;
     const link = jobs.find(({ kind }) => kind === "link");
+    if (link || jobs.some(compilesC)) this.warnOfLostRuntime();
     if (link && this.options.link) {
       const { destination, observer } = this;
       const takeLedger = (ledger: Ledger): void => {
@@ -109,15 +116,18 @@ class Compilation implements DriverHooks {
         libraryFolder: builtFile(""),
         gnuLinker: isGnuLinker(link.executable),
       });
-    if (!this.linkStep)
-      this.destination?.expect(
-        jobs.filter(
-          ({ kind, arguments: args }) =>
-            kind === "frontend" &&
-            !args.includes("-E") &&
-            /^(c|cpp-output)$/.test(args[args.lastIndexOf("-x") + 1]),
-        ).length,
-      );
+    if (!this.linkStep) this.destination?.expect(jobs.filter(compilesC).length);
+  }
+
+  private warnOfLostRuntime(): void {
+    const { runtimeLostTo, checks, warningFlags } = this.options;
+    const silenced = warningFlags.includes("-w") || warningFlags.includes("--no-warnings");
+    if (!runtimeLostTo || checks === "none" || silenced) return;
+    writeSync(
+      2,
+      `${this.name}: warning: '${runtimeLostTo}' turns WeaveC's runtime off, so most heap overflows and uses ` +
+        "after free are not stopped; add '-fno-weavec-runtime' to accept that\n",
+    );
   }
 
   beginUnit(job: UnitJob): UnitHooks | undefined {
