@@ -11,6 +11,7 @@ import {
   endsFunction,
   type IrFunction,
   type IrUnit,
+  isStore,
   isZero,
   Op,
   rootOf,
@@ -115,6 +116,10 @@ function countedLoop(header: Block): CountedLoop | undefined {
   return undefined;
 }
 
+function firstByteAt(site: Site, parameter: Value, witness: NodeId): Requirement {
+  return { parameter, bytes: constantAffine(1n), partial: true, witness, site };
+}
+
 export class Requirements {
   private readonly found = new Map<IrFunction, Requirement[]>();
   private readonly written = new Map<IrFunction, Requirement[]>();
@@ -216,20 +221,18 @@ export class Requirements {
       return;
     const loop = countedLoop(header);
     if (loop) this.scan(body, header.index + 1, latch.index + 1, loop, found);
-    else this.addScan(header, found);
+    else this.addScan(header, inside, found);
   }
 
   /** After a write, the terminator may be the function's own, and its caller owes only the first byte. */
   private stringAt(site: Site, parameter: Value, witness: NodeId): Requirement {
     const [write, read] = [this.firstWrite, site.instruction];
     const follows = write && (write.block.index - read.block.index || write.id - read.id) < 0;
-    return follows
-      ? { parameter, bytes: constantAffine(1n), partial: true, witness, site }
-      : { parameter, string: true, witness, site };
+    return follows ? firstByteAt(site, parameter, witness) : { parameter, string: true, witness, site };
   }
 
   /** `while (*s) s++` and `while (s[i]) i++`. */
-  private addScan(header: Block, found: Requirement[]): void {
+  private addScan(header: Block, inside: readonly Block[], found: Requirement[]): void {
     let test = header.condition as Value;
     if (test.operator === Operator.NotEqual && isZero(test.b)) test = test.a as Value;
     const { variable: character, scale, constant } = affineOf(test);
@@ -253,7 +256,19 @@ export class Requirements {
     const [start] = cursor.args;
     const fromFirstByte =
       place.offset.constant === 0n && (cursor === place.root || (place.offset.scale === 1n && isZero(start)));
-    if (parameter.op === Op.Parameter && fromFirstByte) found.push(this.stringAt(site, parameter, site.node));
+    if (parameter.op !== Op.Parameter || !fromFirstByte) return;
+    // A store ahead of the cursor may end the string early, or take its end away.
+    const storesAhead = (value: Value): boolean => {
+      const target = isStore(value) ? offsetOf(value.a as Value) : undefined;
+      if (!target || (target.root !== place.root && target.root !== parameter)) return false;
+      const { variable, scale, constant } = target.offset;
+      if (variable && variable !== cursor) return target.root === cursor;
+      return scale > 1n || constant + BigInt(value.type.size) > 1n;
+    };
+    const changesEnd = inside.some(({ instructions }) => instructions.some(storesAhead));
+    found.push(
+      changesEnd ? firstByteAt(site, parameter, site.node) : this.stringAt(site, parameter, site.node),
+    );
   }
 
   private add(site: Site, loop: CountedLoop | undefined, found: Requirement[]): void {
@@ -337,7 +352,7 @@ function walkedRange(loop: CountedLoop, offset: Affine, size: bigint): Need | un
   // Alignment keeps the limit a whole number of scalars away. Other steps may end anywhere short of it.
   const { shape, align } = variable.type.inner;
   const even = shape !== "record" && step <= Math.max(align, 1);
-  const extra = even ? (inclusive ? reach : 0n) : reach - step + (inclusive ? 1n : 0n);
+  const extra = reach - step + (!inclusive ? 0n : even ? step : 1n);
   return {
     parameter: start,
     end: { parameter: limit, extra },
