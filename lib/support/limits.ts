@@ -41,6 +41,8 @@ export const PROVER_LIMITS = {
   formLength: 5,
   /** Changes of memory that a load looks back over. */
   memoryLookBack: 48,
+  /** The changes of memory searched for one that may overwrite the end of a promised string. */
+  stringLookBack: 256,
   /** Characters that were stored one by one, and are read back for a string's length. */
   stringCells: 32,
   /** Past this many edges a join keeps ranges only. */

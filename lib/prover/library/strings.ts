@@ -1,4 +1,5 @@
 // What a call needs of a string that it reads: a terminator inside the object, unless the call stops before that.
+
 import { unterminatedString } from "../../findings/bounds-messages";
 import type { Value } from "../../ir/model";
 import type { EarlyStop } from "../../library";
@@ -8,6 +9,7 @@ import { isCertain } from "../judgements";
 import { judgeRange, overrunOf, roomTerm } from "../sites/bounds";
 import type { CallJudge } from "../sites/call-judge";
 import { minimum } from "../values/amounts";
+import { promisedLength } from "../values/promised-strings";
 import { literalAt } from "../values/string-facts";
 import type { Values } from "../values/values";
 
@@ -27,8 +29,8 @@ export interface StringNeed {
 }
 
 /** A string that a declaration, or the callers, promise to be terminated. */
-function promisedProof(values: Values, pointer: Pointer): Basis | undefined {
-  const { stringLength } = pointer.base;
+function promisedProof(values: Values, pointer: Pointer, call: Value): Basis | undefined {
+  const stringLength = promisedLength(values, pointer.base, call.memory as Value);
   if (!stringLength || !values.facts.provesAtMost(pointer.offset, stringLength)) return undefined;
   const size = stringLength.minus(pointer.offset).plus(1n);
   return judgeRange(values, pointer.base.start.movedTo(pointer.offset), size).proof;
@@ -58,7 +60,7 @@ export function judgeString(judge: CallJudge, need: StringNeed): Amount {
   const { violated, against } = range;
   if (violated && !stops)
     range.fault = judge.overrun(unterminatedString(values.ast, call, argument, overrunOf(pointer, violated)));
-  if (unit === 1 && !unterminated && !violated) range.proof ??= promisedProof(values, pointer);
+  if (unit === 1 && !unterminated && !violated) range.proof ??= promisedProof(values, pointer, call);
   const [live, address] = [judge.isLive(argument), judge.term(argument)];
   const comparable = guards ? live && against?.grade === Grade.Exact : against?.grade !== Grade.Outer;
   const room =

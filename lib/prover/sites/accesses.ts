@@ -1,4 +1,5 @@
 // Loads, stores and subscripts.
+
 import { Kind, NO_NODE } from "../../clang/nodes";
 import { accessOutOfBounds, indexOutOfBounds, writeToLiteral } from "../../findings/bounds-messages";
 import { nullDereference } from "../../findings/messages";
@@ -19,6 +20,7 @@ import {
 } from "../judgements";
 import { basisInCallers } from "../subject";
 import { assumeNonnull } from "../values/conditions";
+import { promisedLength } from "../values/promised-strings";
 import type { Values } from "../values/values";
 import { isBeforeStart, isLive, judgeRange, overrunOf, type SiteScope } from "./bounds";
 import { awaitsTest, baseBehind, judgeNull, PROVEN_CLAIM } from "./nullness";
@@ -110,7 +112,10 @@ function requiredOfCallers(scope: SiteScope, { offset }: Pointer): Basis | undef
   const { inference, options } = scope.values.subject;
   const requirement = !options.runtime && inference.requirements.covering(scope.site);
   if (!requirement || !isWithinRequirement(scope, offset, requirement)) return undefined;
-  return basisInCallers(scope.values.subject);
+  const { values, site } = scope;
+  const { base } = values.pointer(requirement.parameter);
+  if (requirement.string && !promisedLength(values, base, site.instruction.memory as Value)) return undefined;
+  return basisInCallers(values.subject);
 }
 
 function judgeSpatial(scope: SiteScope, target: Pointer, covered: boolean): RangeClaim {

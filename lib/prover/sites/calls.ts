@@ -8,7 +8,7 @@ import type { Requirement } from "../../infer/requirements";
 import { isBeyondSingle } from "../../infer/requirements";
 import { objectWidth } from "../../infer/slots";
 import { SIZE } from "../../ir/integers";
-import { calleeOf, type IrFunction, Op } from "../../ir/model";
+import { calleeOf, type IrFunction, Op, type Value } from "../../ir/model";
 import { argumentsFit } from "../../ir/signatures";
 import { rangeOfType } from "../domains/interval";
 import { type Amount, Grade, LARGEST_OBJECT, Nullness } from "../domains/pointers";
@@ -26,6 +26,7 @@ import { CERTAIN, type Judgement } from "../judgements";
 import { argumentAmount, constantAmount } from "../values/amounts";
 import { pointerFacts } from "../values/arguments";
 import { assumeNonnull } from "../values/conditions";
+import { promisedLength } from "../values/promised-strings";
 import type { ArgumentNeed, CallJudge } from "./call-judge";
 import { judgeBytesInMember } from "./members";
 import { awaitsTest, judgeNull } from "./nullness";
@@ -88,7 +89,8 @@ function judgeDeclaredString(judge: CallJudge, argument: number): void {
   const { facts } = judge.values;
   const { base, offset } = judge.pointer(argument);
   if (base.nullness === Nullness.Null) return;
-  if (base.stringLength && facts.proves(offset) && facts.provesAtMost(offset, base.stringLength)) {
+  const length = promisedLength(judge.values, base, judge.call.memory as Value);
+  if (length && facts.proves(offset) && facts.provesAtMost(offset, length)) {
     judge.prove(argument, "spatial", base.value.storage ? CERTAIN : { assumes: "declared-kind" });
     return;
   }

@@ -16,6 +16,7 @@ import {
 import { constantForm, formOf, type Linear } from "../domains/linear";
 import { decideComparison } from "./conditions";
 import { libraryResult } from "./library-results";
+import { promisedLength } from "./promised-strings";
 import type { Values } from "./values";
 
 /** The value that `exact` has once it is stored in `type`. */
@@ -100,7 +101,7 @@ function evaluateLoad(values: Values, load: Value): Linear {
   values.memory.note(load, load);
   const { base, offset } = values.pointer(load.a as Value);
   // A character of a string that is not zero is not its last.
-  const length = load.type.size === 1 && base.stringLength;
+  const length = load.type.size === 1 && promisedLength(values, base, load.memory as Value);
   if (length && values.facts.provesAtMost(offset, length) && offset.lowest >= 0n)
     result.atoms[0].ifNonzero = length.minus(offset).plus(-1n);
   return result;
