@@ -126,7 +126,7 @@ function blocksBetween(flow: WalkedFlow, start: Block, end: Block, inLoops = tru
 
 /** An object has its size only if it was allocated, so the test of that is part of the cause. */
 function testsForNull(test: Value | undefined, pointer: Cause | undefined): boolean {
-  if (!test || test === pointer) return test !== undefined;
+  if (!test || test === pointer) return test?.type.shape === "pointer";
   const isTest = test.op === Op.Convert || (test.op === Op.Compare && test.b?.op === Op.Constant);
   return isTest && testsForNull(test.a, pointer);
 }

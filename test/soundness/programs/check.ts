@@ -22,7 +22,7 @@ const MODES = ["trap", "verify", "trap"];
 const OUTSIDE = ["object", "index", "span", "len"];
 const TEMPLATES: Record<FaultKind, string[]> = {
   bounds: OUTSIDE,
-  member: OUTSIDE,
+  member: [...OUTSIDE, "live"],
   jump: [...OUTSIDE, "live"],
   dead: ["live"],
   null: ["nonnull"],
