@@ -178,10 +178,12 @@ test("at 400 px nothing is cut, and each step shows its site and the top of its 
   for (let step = 0; step < 25; step++) {
     await page.$eval("aside", (node) => node.scrollTo(0, 200));
     await page.keyboard.press("n");
-    const isSeen = await page.$eval(".outline", (node) => {
-      const { left, top } = node.getBoundingClientRect();
-      return node.contains(node.ownerDocument.elementFromPoint(left + 3, top + 6));
-    });
-    expect([isSeen, await page.$eval("aside", (node) => node.scrollTop)], page.url()).toEqual([true, 0]);
+    const isSeen = () =>
+      page.$eval(".outline", (node) => {
+        const { left, top } = node.getBoundingClientRect();
+        return node.contains(node.ownerDocument.elementFromPoint(left + 3, top + 6));
+      });
+    await expect.poll(isSeen, { message: page.url() }).toBe(true);
+    expect(await page.$eval("aside", (node) => node.scrollTop), page.url()).toBe(0);
   }
 });
