@@ -8,6 +8,7 @@ import { INFERENCE_LIMITS } from "../support/limits";
 import { type Affine, affineOf, constantAffine, scaled } from "./affine";
 import type { Allocators } from "./allocators";
 import { elementSize, type Size } from "./declared-kinds";
+import { punnedFields } from "./punning";
 import { overwrittenRecords } from "./slots";
 
 const COMPUTED = new Set([Op.Arithmetic, Op.Compare, Op.Convert, Op.Field, Op.Element, Op.Load]);
@@ -114,6 +115,7 @@ export class Invariants {
         if (size) this.sizes.set(pointer, size);
       }
     }
+    if (this.sizes.size > 0) for (const field of punnedFields(unit, allocators)) this.sizes.delete(field);
   }
 
   private scan(value: Value): void {

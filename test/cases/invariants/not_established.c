@@ -17,3 +17,15 @@ int in_copied(struct copied *s, int i) { return s->items[i & 7]; } // UNRESOLVED
 struct roomy { int *items; int count; };
 void make_roomy(struct roomy *s, int n) { s->items = malloc(2 * n * sizeof(int)); s->count = n; }
 int in_roomy(struct roomy *s, int i) { return s->items[i & 7]; } // UNRESOLVED: spatial:unknown-extent
+struct cast { int *items; int count; };
+void make_cast(struct cast *s, int n) { s->items = malloc(n * sizeof(int)); s->count = n; }
+void set_first(struct cast *s, int *larger) { *(int **)s = larger; }
+int in_cast(struct cast *s, int i) { return s->items[i & 7]; } // UNRESOLVED: spatial:unknown-extent
+struct viewed { int *items; int count; };
+void make_viewed(void *memory, int n) { struct viewed *s = memory; s->items = malloc(n * sizeof(int)); s->count = n; }
+int in_viewed(struct viewed *s, int i) { return s->items[i & 7]; } // UNRESOLVED: spatial:unknown-extent
+struct overlaid { int *items; int count; };
+union overlay { struct overlaid whole; int *first; };
+void make_overlaid(struct overlaid *s, int n) { s->items = malloc(n * sizeof(int)); s->count = n; }
+void set_overlay(union overlay *u, int *larger) { u->first = larger; }
+int in_overlaid(struct overlaid *s, int i) { return s->items[i & 7]; } // UNRESOLVED: spatial:unknown-extent
