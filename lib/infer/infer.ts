@@ -6,10 +6,10 @@ import { Allocators } from "./allocators";
 import { buildCallGraph, type CallGraph } from "./call-graph";
 import { DeclaredKinds } from "./declared-kinds";
 import { Effects } from "./effects";
-import { Invariants } from "./invariants";
+import { Invariants } from "./fields/invariants";
+import { Slots } from "./fields/slots";
 import { Origins, privateStatics } from "./origins";
 import { Requirements } from "./requirements";
-import { Slots } from "./slots";
 import { Statics } from "./statics";
 
 export interface Inference {

@@ -6,9 +6,9 @@ import { type Affine, offsetOf } from "./affine";
 import { constantBytes } from "./allocators";
 import type { PointerKind, Size } from "./declared-kinds";
 import { elementSize } from "./declared-kinds";
+import { objectWidth } from "./fields/slots";
 import type { Inference } from "./infer";
 import { isBeyondSingle } from "./requirements";
-import { objectWidth } from "./slots";
 
 /** The file is an index into the unit's files. */
 export type FilePosition = [file: number, line: number, column: number];

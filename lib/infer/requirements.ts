@@ -22,7 +22,7 @@ import { INFERENCE_LIMITS } from "../support/limits";
 import { type Affine, affineOf, constantAffine, offsetOf, scaled, sum, upTo } from "./affine";
 import type { CallGraph } from "./call-graph";
 import { Effect, type Effects } from "./effects";
-import { objectWidth } from "./slots";
+import { objectWidth } from "./fields/slots";
 
 /** Its affine terms are over the function's parameters. Each one also needs the pointer not to be null. */
 export interface Requirement {

@@ -6,7 +6,7 @@ import { Kind, NO_NODE, type NodeId } from "../../clang/nodes";
 import { countTooLarge } from "../../findings/bounds-messages";
 import { declaredNonnull } from "../../findings/messages";
 import type { DeclaredKinds } from "../../infer/declared-kinds";
-import { groupedStore } from "../../infer/invariants";
+import { groupedStore } from "../../infer/fields/invariants";
 import { type IrFunction, Op, Site, type StoreGroup, type Value } from "../../ir/model";
 import { Grade } from "../domains/pointers";
 import { type CheckTerm, integerTerm, productTerm, sizeTerm, valueTerm } from "../domains/terms";

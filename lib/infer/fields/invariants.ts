@@ -1,13 +1,13 @@
 // Counted fields: a pointer field whose allocation always has as many elements as a sibling field says.
 
-import { type Declaration, type Field, fieldsOf, isInteger } from "../clang/declarations";
-import { type IrUnit, isZero, Op, type Value } from "../ir/model";
-import type { LibraryTerm } from "../library";
-import { append } from "../support/collections";
-import { INFERENCE_LIMITS } from "../support/limits";
-import { type Affine, affineOf, constantAffine, scaled } from "./affine";
-import type { Allocators } from "./allocators";
-import { elementSize, type Size } from "./declared-kinds";
+import { type Declaration, type Field, fieldsOf, isInteger } from "../../clang/declarations";
+import { type IrUnit, isZero, Op, type Value } from "../../ir/model";
+import type { LibraryTerm } from "../../library";
+import { append } from "../../support/collections";
+import { INFERENCE_LIMITS } from "../../support/limits";
+import { type Affine, affineOf, constantAffine, scaled } from "../affine";
+import type { Allocators } from "../allocators";
+import { elementSize, type Size } from "../declared-kinds";
 import { punnedFields } from "./punning";
 import { overwrittenRecords } from "./slots";
 

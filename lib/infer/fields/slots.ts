@@ -1,12 +1,12 @@
 // What fields, variables and results hold, judged over every store in the unit. Other units may store
 // anything, so this explains rows, but never removes a guard.
 
-import { type Declaration, fieldsOf, type Type } from "../clang/declarations";
-import { Kind, Operator } from "../clang/nodes";
-import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../ir/model";
-import type { LibraryTerm } from "../library";
-import { INFERENCE_LIMITS } from "../support/limits";
-import type { Allocators } from "./allocators";
+import { type Declaration, fieldsOf, type Type } from "../../clang/declarations";
+import { Kind, Operator } from "../../clang/nodes";
+import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
+import type { LibraryTerm } from "../../library";
+import { INFERENCE_LIMITS } from "../../support/limits";
+import type { Allocators } from "../allocators";
 
 /** The bytes that a pointer to one object of the type promises. A struct may stop short of its last array. */
 export function objectWidth(type: Type): number {

@@ -1,9 +1,9 @@
 // The fields that the unit may reach under another type, where a store to them does not name them.
 
-import { type Field, fieldsOf, type Type } from "../clang/declarations";
-import { Kind, type NodeId } from "../clang/nodes";
-import { type IrUnit, Op } from "../ir/model";
-import type { Allocators } from "./allocators";
+import { type Field, fieldsOf, type Type } from "../../clang/declarations";
+import { Kind, type NodeId } from "../../clang/nodes";
+import { type IrUnit, Op } from "../../ir/model";
+import type { Allocators } from "../allocators";
 
 const pointee = (type: Type): Type | undefined => (type.shape === "pointer" ? type.inner : undefined);
 
