@@ -6,7 +6,7 @@ import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import { type Instruction, Is } from "../ir/code";
 import { Sort } from "../ir/summary";
 import type { PathState } from "../paths/state";
-import { addSums, extentOf, leastOf, offsetSum, termSum } from "../paths/sums";
+import { addSums, constantSum, extentOf, leastOf, offsetSum, termSum } from "../paths/sums";
 import { POINTER_BYTES, type Term } from "../paths/terms";
 import { calleeName } from "../resolve/program";
 import type { CallSite } from "./call-site";
@@ -54,11 +54,24 @@ export function guessExtent({ path, terms, values }: PathState, at: Instruction)
   path.edit(result).extent = sizes.reduce((a, b) => terms.arithmetic(Operator.Multiply, a, b, SIZE_TYPE));
 }
 
+/** Programs give `snprintf` a generous limit on purpose, so only the strings whose lengths are known count. */
+function leastPrinted(
+  { memory, path }: Machine,
+  { at, args }: Pick<CallSite, "at" | "args">,
+  { parameters }: Contract,
+  unit: number,
+): number {
+  const lengths = args
+    .filter((_, index) => index >= parameters.length && at.args[index].mayPoint)
+    .map((text) => memory.lengthAfter(path.history.writes, text, unit));
+  return unit * lengths.reduce((sum, { sort, n }) => sum + (sort === Sort.Constant ? n : 0), 1);
+}
+
 export function checkLibraryBounds(
   machine: Machine,
   { at, args, chosen }: CallSite,
   contract: Contract,
-  { bytes, stops, access }: Parameter,
+  { bytes, stops, access, unit }: Parameter,
   argument: number,
 ): void {
   const pointer = args[argument];
@@ -70,5 +83,9 @@ export function checkLibraryBounds(
     access === "write" && bytes.kind !== "constant" && (stops === "output" || stops === "kernel");
   if (!size || (stops && !(isCapacity && size.sort === Sort.Constant && size.n < LIMITS.capacity))) return;
   const start = offsetSum(pointer);
-  machine.judge.bounds.check({ at, argument, root, start, end: addSums(start, termSum(size)), guards: [] });
+  const stored =
+    stops && contract.format
+      ? constantSum(Math.min(size.n, leastPrinted(machine, { at, args }, contract, unit)))
+      : termSum(size);
+  machine.judge.bounds.check({ at, argument, root, start, end: addSums(start, stored), guards: [] });
 }

@@ -81,3 +81,19 @@ int untested_as_int(int file) {
   text[length] = 0; // BUG: out-of-bounds possible
   return text[0];
 }
+
+void *malloc(size_t);
+char *generous_limit(const char *text) {
+  char *name = malloc(24);
+  if (name) snprintf(name, 1000, "%s", text);
+  return name;
+}
+
+char *long_text(void) {
+  char text[100] = {0};
+  memset(text, 'x', 99);
+  text[99] = 0;
+  char *name = malloc(24);
+  if (name) snprintf(name, 100, "%s", text); // BUG: out-of-bounds possible
+  return name;
+}
