@@ -46,11 +46,49 @@ export const WITHOUT_RUNTIME = {
     'size __weavec_usable_size(void *) __asm__("malloc_usable_size");',
   ],
   terms: [
+    // As `number_ends_within` in native/runtime/library/strings.c. Beyond the object it sees zeros, which end any number.
+    "unsigned __weavec_peek(address $s, u64 $i, u64 $have, int $unit) { return $i < $have ? __weavec_character($s, $i, $unit) : 0; }",
+    "unsigned __weavec_digit(unsigned $c) { return $c - '0' < 10 ? $c - '0' : ($c | 32) - 'a' < 26 ? ($c | 32) - 'a' + 10 : ~0u; }",
+    `u64 __weavec_number_end(address $s, u64 $have, int $unit, int $real, unsigned $base) {
+  u64 $i = 0, $digits;
+  unsigned $c;
+  int $point = $real, $exponent = $real;
+  const char *$word;
+  while (($c = __weavec_peek($s, $i, $have, $unit)) == ' ' || $c - 9 < 5) ++$i;
+  if ($c == '+' || $c == '-') $c = __weavec_peek($s, ++$i, $have, $unit);
+  $digits = $i;
+  if ($real && (($c | 32) == 'i' || ($c | 32) == 'n')) {
+    for ($word = ($c | 32) == 'i' ? "infinity" : "nan"; *$word && ($c | 32) == (unsigned)*$word; ++$word) $c = __weavec_peek($s, ++$i, $have, $unit);
+    if (*$word) return $i;
+    if ($word[-1] == 'y') return $i - 1;
+    if ($c == '(') do $c = __weavec_peek($s, ++$i, $have, $unit); while (__weavec_digit($c) < 36 || $c == '_');
+    return $i;
+  }
+  if ($real) $base = 0;
+  if ($base == 1 || $base > 36) return 0;
+  if (($base == 0 || $base == 16) && $c == '0') {
+    if ((__weavec_peek($s, ++$i, $have, $unit) | 32) == 'x') { ++$i; $base = 16; }
+    else if (!$base && !$real) $base = 8;
+  }
+  if (!$base) $base = 10;
+  for (;; ++$i) {
+    $c = __weavec_peek($s, $i, $have, $unit);
+    if (__weavec_digit($c) < $base) continue;
+    if ($point && $c == '.') $point = 0;
+    else if ($exponent && $i > $digits + !$point && ($c | 32) == ($base == 16 ? 112u : 101u)) {
+      $point = $exponent = 0;
+      $base = 10;
+      $c = __weavec_peek($s, $i + 1, $have, $unit);
+      if ($c == '+' || $c == '-') ++$i;
+    } else return $i;
+  }
+}`,
     `int __weavec_overruns(address $s, u64 $have, u64 $limit, int $scan, int $unit, size $operand) {
   u64 $i, $j;
-  unsigned $c, $other, $started = 0;
+  unsigned $c, $other;
   $have /= (u64)$unit;
   if (!$s || $limit <= $have || ($scan != 2 && $have && !__weavec_character($s, $have - 1, $unit))) return 0;
+  if ($scan == 7 || $scan == 8) return __weavec_number_end($s, $have, $unit, $scan == 8, (unsigned)$operand) >= $have;
   for ($i = 0; $i < $have; ++$i) {
     $c = __weavec_character($s, $i, $unit);
     if (!$c && $scan != 2) return 0;
@@ -58,9 +96,6 @@ export const WITHOUT_RUNTIME = {
     if ($scan == 3 || $scan == 4) {
       for ($j = 0; ($other = __weavec_character((address)$operand, $j, $unit)) && $other != $c;) ++$j;
       if (!$other == ($scan == 3)) return 0;
-    } else if ($scan == 7 || $scan == 8) {
-      if ($c - '0' > ($scan == 7 && $operand < 10 ? 1u : 9u) && ($started || ($c != ' ' && $c != '-'))) return 0;
-      $started = $c != ' ';
     } else if ($scan >= 9) {
       $other = __weavec_character((address)$operand, $i, $unit);
       if ($c != $other && ($scan == 9 || ($c | 32) != ($other | 32) || ($c | 32) - 'a' > 25)) return 0;
