@@ -1,11 +1,13 @@
 // What a call may do to memory and to control.
 
+import type { Ast } from "../clang/ast";
 import { type Declaration, hasAttribute } from "../clang/declarations";
 import { type Block, calleeOf, Exit, type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
 import { type Contract, isPlatformHeader } from "../library";
 import { entryOf } from "../support/collections";
 import { INFERENCE_LIMITS } from "../support/limits";
 import type { CallGraph } from "./call-graph";
+import { printedOperands } from "./origins";
 
 export const enum Effect {
   None = 0,
@@ -29,6 +31,20 @@ export function effectOfContract(contract: Contract): Effect {
     !contract.signals &&
     !contract.parameters.some(({ callback }) => callback);
   return (contract.pure ? Effect.None : Effect.Writes) | releases | (returns ? Effect.None : Effect.Diverges);
+}
+
+/** The arguments that a library call may write through, if that is all. It leaves out other threads and streams. */
+export function writtenArguments(ast: Ast, call: Value, contract: Contract): Value[] | undefined {
+  const { parameters, format, reads } = contract;
+  const isPrintedOnly = (index: number): boolean =>
+    printedOperands(ast, call, index)?.every((operand) => operand?.kind !== "store") ?? false;
+  const followsPointers = parameters.some(({ callback, leadsTo }) => callback || leadsTo);
+  if (followsPointers || format?.list || contract.request !== undefined || reads.length > 0) return undefined;
+  return call.args.filter(({ type }, index) => {
+    if (index >= parameters.length) return type.shape === "pointer" && !isPrintedOnly(index);
+    const { access, stream } = parameters[index];
+    return !stream && (access === "write" || access === "update");
+  });
 }
 
 function isInFrame(address: Value): boolean {

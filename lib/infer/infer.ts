@@ -32,6 +32,7 @@ export function inferUnit(unit: IrUnit): Inference {
   const graph = buildCallGraph(unit);
   const kinds = new DeclaredKinds(unit.ast.declarations);
   const origins = new Map(unit.functions.map((body) => [body, new Origins(unit.ast, body)]));
+  const hidden = privateStatics(unit, origins.values());
   const effects = new Effects(unit, graph);
   const allocators = new Allocators(unit, graph, kinds, effects, origins);
   return {
@@ -39,12 +40,12 @@ export function inferUnit(unit: IrUnit): Inference {
     graph,
     kinds,
     origins,
-    privateStatics: privateStatics(unit, origins.values()),
+    privateStatics: hidden,
     statics: new Statics(unit),
     effects,
     allocators,
     slots: new Slots(unit, allocators),
-    requirements: new Requirements(unit, graph, effects),
+    requirements: new Requirements(unit, graph, effects, origins, hidden),
     invariants: new Invariants(unit, allocators),
     concurrent: unit.ast.declarations.some(
       (each) =>

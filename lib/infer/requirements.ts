@@ -1,11 +1,13 @@
 // What a function needs of its pointer parameters, from the accesses that every call is certain to make.
 // Requirements are necessary: a correct call never breaks one.
 
+import type { Declaration } from "../clang/declarations";
 import { NO_NODE, type NodeId, Operator } from "../clang/nodes";
 import { mirrored } from "../ir/integers";
 import { leadsToContainer } from "../ir/lengths";
 import {
   argumentNode,
+  type Binary,
   type Block,
   Exit,
   endsFunction,
@@ -21,8 +23,9 @@ import {
 import { INFERENCE_LIMITS } from "../support/limits";
 import { type Affine, affineOf, constantAffine, offsetOf, scaled, sum, upTo } from "./affine";
 import type { CallGraph } from "./call-graph";
-import { Effect, type Effects } from "./effects";
+import { Effect, type Effects, writtenArguments } from "./effects";
 import { objectWidth } from "./fields/slots";
+import type { Origins } from "./origins";
 
 /** Its affine terms are over the function's parameters. Each one also needs the pointer not to be null. */
 export interface Requirement {
@@ -131,6 +134,8 @@ export class Requirements {
     private readonly unit: IrUnit,
     graph: CallGraph,
     private readonly effects: Effects,
+    private readonly origins: ReadonlyMap<IrFunction, Origins>,
+    private readonly privateStatics: ReadonlySet<Declaration>,
   ) {
     for (const body of graph.bottomUp.flat()) {
       const requirements: Requirement[] = [];
@@ -221,7 +226,7 @@ export class Requirements {
       return;
     const loop = countedLoop(header);
     if (loop) this.scan(body, header.index + 1, latch.index + 1, loop, found);
-    else this.addScan(header, inside, found);
+    else this.addScan(body, header, inside, found);
   }
 
   /** After a write, the terminator may be the function's own, and its caller owes only the first byte. */
@@ -231,8 +236,22 @@ export class Requirements {
     return follows ? firstByteAt(site, parameter, witness) : { parameter, string: true, witness, site };
   }
 
+  /** Whether a pointer may lead into an object that the caller passed. */
+  private mayBeGiven(body: IrFunction, pointer: Value): boolean {
+    const { storage, contract } = (this.origins.get(body) as Origins).of(pointer);
+    if (storage) return storage.kind === "static" && !this.privateStatics.has(storage.declaration as never);
+    return !(contract?.result.kind === "pointer" && contract.result.origin.kind === "fresh");
+  }
+
+  private callMayWriteGiven(body: IrFunction, call: Value): boolean {
+    const { contract } = call;
+    if (!contract || (contract.synchronises && !contract.stream)) return true;
+    const written = writtenArguments(this.unit.ast, call, contract);
+    return written?.some((pointer) => this.mayBeGiven(body, pointer)) ?? true;
+  }
+
   /** `while (*s) s++` and `while (s[i]) i++`. */
-  private addScan(header: Block, inside: readonly Block[], found: Requirement[]): void {
+  private addScan(body: IrFunction, header: Block, inside: readonly Block[], found: Requirement[]): void {
     let test = header.condition as Value;
     if (test.operator === Operator.NotEqual && isZero(test.b)) test = test.a as Value;
     const { variable: character, scale, constant } = affineOf(test);
@@ -257,15 +276,26 @@ export class Requirements {
     const fromFirstByte =
       place.offset.constant === 0n && (cursor === place.root || (place.offset.scale === 1n && isZero(start)));
     if (parameter.op !== Op.Parameter || !fromFirstByte) return;
-    // A store ahead of the cursor may end the string early, or take its end away.
-    const storesAhead = (value: Value): boolean => {
-      const target = isStore(value) ? offsetOf(value.a as Value) : undefined;
-      if (!target || (target.root !== place.root && target.root !== parameter)) return false;
-      const { variable, scale, constant } = target.offset;
-      if (variable && variable !== cursor) return target.root === cursor;
-      return scale > 1n || constant + BigInt(value.type.size) > 1n;
+    const isPassed = (address: Value, size: number): boolean => {
+      const target = offsetOf(address);
+      if (target?.root !== place.root || target.offset.variable !== place.offset.variable) return false;
+      return target.offset.scale <= 1n && target.offset.constant + BigInt(size) <= 1n;
     };
-    const changesEnd = inside.some(({ instructions }) => instructions.some(storesAhead));
+    const isCurrent = (value: Value): boolean =>
+      value.op === Op.Convert
+        ? value.type.shape === "integer" && isCurrent(value.a as Value)
+        : value.op === Op.Load &&
+          offsetOf(value.a as Value)?.offset.constant === 0n &&
+          isPassed(value.a as Value, value.type.size);
+    // A write ahead of the cursor may end the string early. A copy of the current character is no zero, so it cannot.
+    const mayEndString = (value: Value): boolean => {
+      if (!value.memory || !(this.effects.of(value) & Effect.Writes)) return false;
+      if (!isStore(value)) return this.callMayWriteGiven(body, value);
+      const { op, a, b, type } = value as Binary;
+      const copies = op === Op.Store && type.size === 1 && isCurrent(b);
+      return !copies && !isPassed(a, type.size) && this.mayBeGiven(body, a);
+    };
+    const changesEnd = [header, ...inside].some(({ instructions }) => instructions.some(mayEndString));
     found.push(
       changesEnd ? firstByteAt(site, parameter, site.node) : this.stringAt(site, parameter, site.node),
     );
@@ -349,9 +379,9 @@ function walkedRange(loop: CountedLoop, offset: Affine, size: bigint): Need | un
   const reach = offset.constant + size;
   if (offset.variable || offset.constant < 0n || reach > step) return undefined;
   if (start.op !== Op.Parameter || limit.op !== Op.Parameter) return undefined;
-  // Alignment keeps the limit a whole number of scalars away. Other steps may end anywhere short of it.
+  // Alignment keeps a limit of such a type a whole number of scalars away. Other steps may end anywhere short of it.
   const { shape, align } = variable.type.inner;
-  const even = shape !== "record" && step <= Math.max(align, 1);
+  const even = shape !== "record" && step <= Math.max(Math.min(align, limit.type.inner.align), 1);
   const extra = reach - step + (!inclusive ? 0n : even ? step : 1n);
   return {
     parameter: start,

@@ -162,9 +162,9 @@ export class Slots {
     if (bytes) return leastBytes(bytes, call);
     const passedBack = this.allocators.argumentReturned(call);
     if (passedBack) return this.assuredBytes(passedBack);
-    // A function that returns `void *` and is given a size, such as an allocator hook, is taken to honour it.
+    // An unseen function that returns `void *` and is given a size, such as an allocator hook, is taken to honour it.
     const sizes =
-      call.type.inner.shape === "void" && !call.contract
+      call.type.inner.shape === "void" && !call.contract && !call.calledBody
         ? call.args.filter(({ type }) => type.shape === "integer")
         : [];
     return Math.max(this.isDemoted(call) ? 0 : objectWidth(call.type.inner), ...sizes.map(constantPart));

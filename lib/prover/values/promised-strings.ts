@@ -1,6 +1,6 @@
 // A string that a function is given ends where it did only until something may overwrite its terminator.
 
-import { Effect } from "../../infer/effects";
+import { Effect, writtenArguments } from "../../infer/effects";
 import { isStore, isZero, Op, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import type { Linear } from "../domains/linear";
@@ -11,12 +11,9 @@ function mayOverwriteEnd({ subject, memory }: Values, change: Value, string: Val
   const mayReach = (pointer: Value): boolean => memory.mayOverlap(subject.origins.of(pointer), string);
   if (isStore(change)) return change.op !== Op.Clear && !isZero(change.b) && mayReach(change.a as Value);
   if (!(subject.inference.effects.of(change) & Effect.Writes)) return false;
-  const { contract, args } = change;
-  if (!contract || contract.format?.kind === "scanf") return true;
-  return contract.parameters.some(
-    ({ access, stream, callback }, index) =>
-      callback || (!stream && (access === "write" || access === "update") && mayReach(args[index])),
-  );
+  const { contract } = change;
+  if (!contract || contract.synchronises) return true;
+  return writtenArguments(subject.inference.unit.ast, change, contract)?.some(mayReach) ?? true;
 }
 
 /** The length that `base` was promised to have, if a proof may still rest on it in the state `memory`. */
