@@ -1,7 +1,7 @@
 // What fields, variables and results hold, judged over every store in the unit. Other units may store
 // anything, so this explains rows, but never removes a guard.
 
-import { type Declaration, fieldsOf, type Type } from "../../clang/declarations";
+import { type Declaration, type Field, fieldsOf, type Type } from "../../clang/declarations";
 import { Kind, Operator } from "../../clang/nodes";
 import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
 import type { LibraryTerm } from "../../library";
@@ -59,6 +59,19 @@ export function overwrittenRecords(unit: IrUnit, call: Value): Type[] {
   });
 }
 
+/** The pointers that a store to this address may set too, as members of the same union. */
+function overlaidPointers(address: Value | undefined): Field[] {
+  if (address?.op !== Op.Field && address?.op !== Op.Element) return [];
+  const { record } = address.op === Op.Field ? (address.declaration as Field) : {};
+  return [...(record?.union ? pointersIn(record) : []), ...overlaidPointers(address.a)];
+}
+
+function pointersIn(type: Type): Field[] {
+  if (type.shape === "array") return pointersIn(type.inner);
+  if (type.shape !== "record") return [];
+  return fieldsOf(type).flatMap((field) => (field.type.shape === "pointer" ? field : pointersIn(field.type)));
+}
+
 export class Slots {
   /** These may hold a pointer to less than one object. */
   private readonly demoted = new Set<Slot>();
@@ -87,6 +100,8 @@ export class Slots {
     } else if (value.op === Op.Store && value.type.shape === "pointer") {
       const slot = value.declaration ?? value.type.name;
       flows.push({ slot, width: objectWidth(value.type.inner), value: value.b as Value });
+      for (const sibling of overlaidPointers(value.a))
+        flows.push({ slot: sibling, width: objectWidth(sibling.type.inner), value: value.b as Value });
     } else if (value.op === Op.Return && value.a && body?.declaration.type.inner.shape === "pointer") {
       flows.push({
         slot: body.declaration,
