@@ -1,7 +1,7 @@
 // Counted fields: a pointer field whose allocation always has as many elements as a sibling field says.
 
 import { type Declaration, type Field, fieldsOf, isInteger } from "../../clang/declarations";
-import { type IrUnit, isZero, Op, type Value } from "../../ir/model";
+import { calleeOf, type IrFunction, type IrUnit, isStore, isZero, Op, type Value } from "../../ir/model";
 import type { LibraryTerm } from "../../library";
 import { append } from "../../support/collections";
 import { INFERENCE_LIMITS } from "../../support/limits";
@@ -12,6 +12,28 @@ import { punnedFields } from "./punning";
 import { overwrittenRecords } from "./slots";
 
 const COMPUTED = new Set([Op.Arithmetic, Op.Compare, Op.Convert, Op.Field, Op.Element, Op.Load]);
+
+/** Whether a later instruction of its block would read what the load did. */
+function holdsUntil(load: Value, later: Value): boolean {
+  if (load.type.volatile || load.block !== later.block) return false;
+  const field = fieldAt(load.a);
+  const mayChange = (value: Value): boolean => {
+    if (value.op === Op.Call) return !isAllocatorShaped(value);
+    if (value.op === Op.Store) return !fieldAt(value.a) || fieldAt(value.a) === field;
+    return isStore(value) || value.op === Op.Asm || value.op === Op.Atomic;
+  };
+  return !between(load, later).some(mayChange);
+}
+
+function isAllocatorShaped({ type, contract, args }: Value): boolean {
+  if (contract)
+    return contract.pure || contract.mayRelease || args.every((arg) => arg.type.shape !== "pointer");
+  return type.shape === "pointer" && args.every((arg) => arg.type.inner?.shape !== "record");
+}
+
+function between(a: Value, b: Value): Value[] {
+  return a.block.instructions.filter(({ id }) => (id - a.id) * (id - b.id) < 0);
+}
 
 /** Whether two values are the same, or are read from the same place by the same path. */
 function sameValue(a: Value | undefined, b: Value | undefined): boolean {
@@ -27,6 +49,7 @@ function sameValue(a: Value | undefined, b: Value | undefined): boolean {
   )
     return false;
   if (a.op === Op.Constant) return true;
+  if (a.op === Op.Load && a.memory !== b.memory && !holdsUntil(a, b)) return false;
   return COMPUTED.has(a.op) && sameValue(a.a, b.a) && sameValue(a.b, b.b);
 }
 
@@ -77,10 +100,24 @@ export function groupedStore(store: Value, field: Field): Value | undefined {
   return neighbour(store, field, after === 0 || (before % 2 === 1 && after % 2 === 0) ? -1 : 1);
 }
 
+/** Whether the instruction may read the field, or copy it with its struct. */
+function mayRead(value: Value, field: Field, seen = new Set<IrFunction>()): boolean {
+  const { op, calledBody, contract } = value;
+  if (op === Op.Load) return fieldAt(value.a) === field || value.type.shape === "record";
+  if (op === Op.Copy || contract?.copies || contract?.parameters.some(({ callback }) => callback))
+    return true;
+  if (!calledBody) return op === Op.Call && !contract && !calleeOf(value);
+  return (
+    seen.size < seen.add(calledBody).size && calledBody.values.some((each) => mayRead(each, field, seen))
+  );
+}
+
 export class Invariants {
   readonly sizes = new Map<Declaration, Size<Field>>();
   /** Loads between two stores of a group, when the invariant does not hold. */
   readonly unsettled = new Set<Value>();
+  /** Pointers whose allocation's size may have wrapped, so that the count is only the most that they hold. */
+  readonly wrapping = new Set<Declaration>();
   private readonly stores = new Map<Field, Value[]>();
   /** Fields that something changes out of our sight. */
   private readonly exposed = new Set<Field>();
@@ -152,7 +189,7 @@ export class Invariants {
       value.op === Op.Load &&
       fieldAt(value.a) === count &&
       sameValue(recordOf(value), recordOf(store)) &&
-      (!partner || (partner.id < value.id && partner.block === value.block));
+      (partner ? partner.id < value.id && partner.block === value.block : holdsUntil(value, store));
     const isCount = (value: Value): boolean =>
       value === stored ||
       readsCount(value) ||
@@ -160,6 +197,9 @@ export class Invariants {
     const bytes = this.sizeOf(this.allocators.allocationOf(call)?.bytes as LibraryTerm, call, isCount);
     if (!bytes?.variable)
       return stored?.op === Op.Constant && bytes?.constant === stored.constant * size.unit + size.extra;
+    // A signed sum that wraps is negative, and no allocation is that large.
+    const failsIfWrapped = bytes.scale === 1n && bytes.variable.type.signed;
+    if (bytes.most !== undefined && !failsIfWrapped) this.wrapping.add(fieldAt(store.a) as Field);
     return isCount(bytes.variable) && bytes.scale === size.unit && bytes.constant === size.extra;
   }
 
@@ -180,11 +220,15 @@ export class Invariants {
     const size = candidates.find((candidate) =>
       allocations.every((store) => this.establishes(store, count, candidate)),
     );
-    if (size)
-      for (const [store, partner] of groups as [Value, Value][])
-        for (const value of store.block.instructions)
-          if (value.op === Op.Load && (value.id - store.id) * (value.id - partner.id) < 0)
-            this.unsettled.add(value);
+    if (!size) return undefined;
+    const torn = (groups as [Value, Value][]).flatMap(([store, partner]) => between(store, partner));
+    if (
+      torn.some(
+        (value) => !(value.op === Op.Load && value.type.shape === "pointer") && mayRead(value, pointer),
+      )
+    )
+      return undefined;
+    for (const value of torn) if (value.op === Op.Load) this.unsettled.add(value);
     return size;
   }
 }

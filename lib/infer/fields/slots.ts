@@ -5,6 +5,7 @@ import { type Declaration, type Field, fieldsOf, type Type } from "../../clang/d
 import { Kind, Operator } from "../../clang/nodes";
 import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
 import type { LibraryTerm } from "../../library";
+import { append } from "../../support/collections";
 import { INFERENCE_LIMITS } from "../../support/limits";
 import type { Allocators } from "../allocators";
 
@@ -38,13 +39,19 @@ interface Flow {
 }
 
 /** The record that a call's argument points to, under its casts. */
-function pointedRecord(unit: IrUnit, call: Value, index: number): Type | undefined {
+export function pointedRecord(unit: IrUnit, call: Value, index: number): Type | undefined {
   const { ast } = unit;
   let node = argumentNode(ast, call, index);
   if (node < 0) return undefined;
   while (ast.kind(node) === Kind.Cast && ast.type(node).inner.shape !== "record") node = ast.lastChild(node);
   const { shape, inner } = ast.type(node);
-  return shape === "pointer" && inner.shape === "record" ? inner : undefined;
+  return shape === "pointer" ? recordsIn(inner)[0] : undefined;
+}
+
+/** The record that a type is, or is an array of, and then those inside it. */
+function recordsIn(type: Type): Type[] {
+  if (type.shape === "array") return recordsIn(type.inner);
+  return type.shape === "record" ? [type, ...fieldsOf(type).flatMap((field) => recordsIn(field.type))] : [];
 }
 
 /** The records that the library fills with bytes that may be anything. */
@@ -55,7 +62,7 @@ export function overwrittenRecords(unit: IrUnit, call: Value): Type[] {
     const record =
       (access === "write" || access === "update") && !effect ? pointedRecord(unit, call, index) : undefined;
     const copied = contract.copies && pointedRecord(unit, call, contract.copies.from);
-    return record && record.members[0] !== copied?.members[0] ? [record] : [];
+    return record && record.members[0] !== copied?.members[0] ? recordsIn(record) : [];
   });
 }
 
@@ -64,6 +71,11 @@ function overlaidPointers(address: Value | undefined): Field[] {
   if (address?.op !== Op.Field && address?.op !== Op.Element) return [];
   const { record } = address.op === Op.Field ? (address.declaration as Field) : {};
   return [...(record?.union ? pointersIn(record) : []), ...overlaidPointers(address.a)];
+}
+
+/** The pointers that `*(T **)record = …` may set. */
+function pointersBehindCast({ type, storage }: Value): Field[] {
+  return pointersIn(storage?.type ?? type.inner);
 }
 
 function pointersIn(type: Type): Field[] {
@@ -77,6 +89,7 @@ export class Slots {
   private readonly demoted = new Set<Slot>();
   /** A slot whose address is handed out also holds whatever is stored in unnamed places of its type. */
   private readonly addressTaken = new Set<Slot>();
+  private readonly passed = new Map<Value, Value[]>();
 
   constructor(
     private readonly unit: IrUnit,
@@ -85,12 +98,23 @@ export class Slots {
     const flows: Flow[] = [];
     for (const value of unit.initialisers) this.collect(value, undefined, flows);
     for (const body of unit.functions) for (const value of body.values) this.collect(value, body, flows);
+    for (const { slot, width, value } of flows.filter(
+      (flow) => typeof flow.slot === "string" || !("op" in flow.slot),
+    ))
+      for (const argument of this.argumentsFor(value)) flows.push({ slot, width, value: argument });
     for (let changed = true; changed; flows.reverse()) {
       const before = this.demoted.size;
       for (const { slot, width, value } of flows)
         if (!this.demoted.has(slot) && this.assuredBytes(value) < width) this.demoted.add(slot);
       changed = this.demoted.size > before;
     }
+  }
+
+  /** A parameter keeps its default width whatever is passed, but where it is stored, so is what was passed. */
+  private argumentsFor(parameter: Value): Set<Value> {
+    const found = new Set(this.passed.get(parameter));
+    for (const argument of found) for (const each of this.passed.get(argument) ?? []) found.add(each);
+    return found;
   }
 
   private collect(value: Value, body: IrFunction | undefined, flows: Flow[]): void {
@@ -100,8 +124,14 @@ export class Slots {
     } else if (value.op === Op.Store && value.type.shape === "pointer") {
       const slot = value.declaration ?? value.type.name;
       flows.push({ slot, width: objectWidth(value.type.inner), value: value.b as Value });
-      for (const sibling of overlaidPointers(value.a))
+      for (const sibling of [...overlaidPointers(value.a), ...pointersBehindCast(value.a as Value)])
         flows.push({ slot: sibling, width: objectWidth(sibling.type.inner), value: value.b as Value });
+    } else if (value.op === Op.Atomic) {
+      const { declaration, storage, type } = value.a as Value;
+      const slot = storage?.declaration ?? declaration ?? type.inner.name;
+      for (const arg of value.args)
+        if (arg.type.shape === "pointer")
+          flows.push({ slot, width: objectWidth(arg.type.inner), value: arg });
     } else if (value.op === Op.Return && value.a && body?.declaration.type.inner.shape === "pointer") {
       flows.push({
         slot: body.declaration,
@@ -112,9 +142,8 @@ export class Slots {
       for (const record of overwrittenRecords(this.unit, value))
         for (const field of fieldsOf(record)) this.demoted.add(field);
       for (const arg of value.args) this.noteAddressTaken(arg);
-      // A parameter keeps its default width whatever is passed, but the calls that we see tell if it is a block.
-      value.calledBody?.parameters.forEach((slot, index) => {
-        if (slot.type.shape === "pointer") flows.push({ slot, width: 0, value: value.args[index] });
+      value.calledBody?.parameters.forEach((parameter, index) => {
+        if (value.args[index]?.type.shape === "pointer") append(this.passed, parameter, value.args[index]);
       });
     }
     if (value.op === Op.Store || value.op === Op.Define) this.noteAddressTaken((value.b ?? value.a) as Value);

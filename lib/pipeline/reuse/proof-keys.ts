@@ -108,7 +108,7 @@ export class ProofKeys {
         privateStatics.has(declaration),
         statics.constants.get(declaration),
         statics.isSwitch(declaration),
-        size && [size.count?.name, size.unit, size.extra],
+        size && [size.count?.name, size.unit, size.extra, invariants.wrapping.has(declaration)],
       ].join();
       this.declared.set(declaration, known);
     }

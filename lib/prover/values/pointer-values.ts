@@ -84,7 +84,9 @@ function addSlotExtents(values: Values, base: Base, load: Value, kind: PointerKi
   if (size?.count && size.count.bitWidth === 0) {
     // Other units can break an invariant of a struct in a header, and with a runtime a guard does the job.
     const enforced = !inferred || (!values.subject.options.runtime && size.count.inMainFile);
-    const [grade, count] = [enforced ? Grade.Declared : Grade.Lower, siblingAmount(values, load, size.count)];
+    const bound =
+      inferred && invariants.wrapping.has(address.declaration as Field) ? Grade.Outer : Grade.Declared;
+    const [grade, count] = [enforced ? bound : Grade.Lower, siblingAmount(values, load, size.count)];
     const assumes = inferred ? "field-invariant" : "declared-kind";
     base.extents.push(sizedExtent(grade, ZERO, base.term, size, count, assumes));
   } else if (kind?.end && base.term) {

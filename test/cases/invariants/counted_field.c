@@ -1,7 +1,7 @@
 // FLAGS: -fno-weavec-runtime
 #include <stdlib.h>
 struct vector { int *items; size_t length, capacity; };
-static int grow(struct vector *v, size_t capacity) {
+static int grow(struct vector *v, unsigned capacity) {
   int *items = realloc(v->items, capacity * sizeof *items);
   if (!items) return 0;
   v->items = items;
