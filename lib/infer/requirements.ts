@@ -38,6 +38,8 @@ export interface Requirement {
   readonly partial?: boolean;
   /** The first bytes may go untouched, so the argument may lie before its object. */
   readonly skipsStart?: boolean;
+  /** Only this many bytes at its end are touched. */
+  readonly width?: bigint;
   /** It applies only if this is above zero. */
   readonly when?: Affine;
   /**
@@ -175,7 +177,7 @@ export class Requirements {
         if (others.length === INFERENCE_LIMITS.requirements) continue;
         others.push(each);
       } else if ((largest.get(parameter)?.bytes?.constant ?? 0n) < bytes.constant)
-        largest.set(parameter, each);
+        largest.set(parameter, { ...each, width: undefined });
       if (!each.partial && bytes?.most === undefined) this.bySite.set(each.site, each);
     }
     return [...largest.values(), ...others];
@@ -306,7 +308,12 @@ export class Requirements {
     const need = (
       pointer: Value,
       bytes: Affine | undefined,
-      { witness, writes, skipsStart }: Pick<Requirement, "witness" | "writes" | "skipsStart">,
+      {
+        witness,
+        writes,
+        skipsStart,
+        width,
+      }: Pick<Requirement, "witness" | "writes" | "skipsStart" | "width">,
       when?: Affine,
     ): void => {
       const requirement = bytes && isParameterTerm(bytes) && requirementFor(pointer, bytes, loop, when);
@@ -319,6 +326,7 @@ export class Requirements {
       found.push({
         ...requirement,
         skipsStart: skipsStart || requirement.skipsStart,
+        width: loop ? undefined : width,
         witness,
         writes: !inContainer && writes,
         site,
@@ -327,11 +335,10 @@ export class Requirements {
     const needString = (parameter: Value, witness: NodeId): void => {
       if (parameter.op === Op.Parameter && !loop) found.push(this.stringAt(site, parameter, witness));
     };
-    if (instruction.op === Op.Access)
-      need(site.address as Value, constantAffine(BigInt(isTolerated(site) ? 1 : site.size)), {
-        witness: site.node,
-        writes: site.writes,
-      });
+    if (instruction.op === Op.Access) {
+      const width = BigInt(isTolerated(site) ? 1 : site.size);
+      need(site.address as Value, constantAffine(width), { witness: site.node, writes: site.writes, width });
+    }
     if (instruction.op !== Op.Call) return;
     const { args, contract } = instruction;
     contract?.parameters.forEach(({ bytes, string, stops, null: nullable, unit, access }, index) => {
@@ -346,7 +353,11 @@ export class Requirements {
         need(
           args[index],
           length,
-          { witness: site.node, writes: stops ? "capacity" : access !== "read" },
+          {
+            witness: site.node,
+            width: length.variable ? undefined : length.constant,
+            writes: stops ? "capacity" : access !== "read",
+          },
           length,
         );
       }

@@ -41,6 +41,10 @@ const TERMS = [
   "address __weavec_offset(address $p, i64 $bytes) { return (const volatile char *)$p + $bytes; }",
   "u64 __weavec_distance(address $from, address $to) { return __weavec_difference((size)$to, (size)$from); }",
   "u64 __weavec_room(address $p, address $start, u64 $bytes) { return __weavec_difference($bytes, (size)$p - (size)$start); }",
+  `int __weavec_ends_within(address $p, address $start, u64 $bytes, u64 $n, u64 $scale, u64 $extra, u64 $width) {
+  size $end = (size)$p - (size)$start + (size)($n * $scale + $extra);
+  return $width <= $end && $end <= $bytes;
+}`,
   `u64 __weavec_field(address $p, int $bytes, int $signed) {
   union { u64 $w8; unsigned $w4; unsigned short $w2; unsigned char $w1; } $v;
   __builtin_memcpy(&$v, (const void *)$p, (size)$bytes);

@@ -12,6 +12,7 @@ export type Computation =
   | "offset"
   | "distance"
   | "room"
+  | "ends_within"
   | "pointee"
   | "quotient"
   | "request_size"

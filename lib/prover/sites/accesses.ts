@@ -113,6 +113,8 @@ function requiredOfCallers(scope: SiteScope, { offset }: Pointer): Basis | undef
   const requirement = !options.runtime && inference.requirements.covering(scope.site);
   if (!requirement || !isWithinRequirement(scope, offset, requirement)) return undefined;
   const { values, site } = scope;
+  // Callers answer for a word's first byte, which is enough only if the word is aligned.
+  if (isTolerated(site) && (site.alignment < site.size || site.residue % site.size !== 0)) return undefined;
   const { base } = values.pointer(requirement.parameter);
   if (requirement.string && !promisedLength(values, base, site.instruction.memory as Value)) return undefined;
   return basisInCallers(values.subject);

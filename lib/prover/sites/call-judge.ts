@@ -6,8 +6,8 @@ import type { Wording } from "../../findings/finding";
 import { nullArgument } from "../../findings/messages";
 import type { Site, Value } from "../../ir/model";
 import type { Facet, UnresolvedReason } from "../../ledger/model/vocabulary";
-import { type Amount, type Basis, Nullness, type Pointer } from "../domains/pointers";
-import type { CheckTerm } from "../domains/terms";
+import { type Amount, type Basis, type Extent, Nullness, type Pointer } from "../domains/pointers";
+import { type CheckTerm, choiceTerm, computedTerm, integerTerm } from "../domains/terms";
 import { CERTAIN, isCheckable, type Judgement } from "../judgements";
 import { argumentTerm } from "../values/amounts";
 import { assumeNonnull } from "../values/conditions";
@@ -25,13 +25,17 @@ export interface ArgumentNeed {
   readonly witness?: NodeId;
 }
 
-interface ByteNeed extends ArgumentNeed {
+export interface ByteNeed extends ArgumentNeed {
   readonly bytes: Amount;
   readonly writes?: boolean;
   /** The callee is certain to touch the bytes, and we cannot guard it. */
   readonly touches?: boolean;
   /** A null pointer needs nothing. */
   readonly nullable?: boolean;
+  /** The first bytes may go untouched, so the argument may lie before its object. */
+  readonly skipsStart?: boolean;
+  /** The one access that is made: `width` bytes that end at `index * scale + extra`, as the machine computes it. */
+  readonly access?: readonly [index: CheckTerm, scale: CheckTerm, extra: CheckTerm, width: CheckTerm];
 }
 
 /** Collects the judgements of one call. */
@@ -115,7 +119,9 @@ export class CallJudge implements SiteScope {
       return;
     }
     const range = judgeRange(values, pointer, bytes.form);
-    if (range.violated && applies)
+    const mayBeBefore = (extent: Extent): boolean =>
+      !!need.skipsStart && !values.facts.provesAtMost(extent.start, pointer.offset);
+    if (range.violated && applies && !mayBeBefore(range.violated))
       range.fault = this.overrun(
         argumentTooShort(values.ast, call, need, bytes.form.range, overrunOf(pointer, range.violated)),
       );
@@ -125,7 +131,21 @@ export class CallJudge implements SiteScope {
     const address = this.term(argument);
     const conditions = applies ? [] : [need.when?.term];
     if (need.nullable && base.nullness !== Nullness.Nonnull) conditions.push(address);
-    const room = roomTerm(pointer, address, range.against);
+    let [needed, room] = [bytes.term, roomTerm(pointer, address, range.against)];
+    const { against } = range;
+    if (need.skipsStart && range.open && against?.bounds && address && needed) {
+      const { start, bytes: size } = against.bounds;
+      if (need.access)
+        needed = choiceTerm(
+          computedTerm("ends_within", address, start, size, ...need.access),
+          integerTerm(0),
+          needed,
+        );
+      else if (mayBeBefore(against)) {
+        room = computedTerm("distance", address, computedTerm("offset", start, size));
+        range.sufficient = range.conclusive = false;
+      }
+    }
     const touched = need.touches ? { live: this.isLive(argument) } : undefined;
     // The call is given this address anyway, but one at an offset may have left its object.
     const { storage } = base.value;
@@ -135,7 +155,7 @@ export class CallJudge implements SiteScope {
       kind: "bytes",
       argument,
       range,
-      bytes: bytes.term,
+      bytes: needed,
       room,
       object,
       conditions,

@@ -17,6 +17,7 @@ import {
   computedTerm,
   differenceTerm,
   integerTerm,
+  offsetTerm,
   productTerm,
   sizeTerm,
   sumTerm,
@@ -27,7 +28,7 @@ import { argumentAmount, constantAmount } from "../values/amounts";
 import { pointerFacts } from "../values/arguments";
 import { assumeNonnull } from "../values/conditions";
 import { promisedLength } from "../values/promised-strings";
-import type { ArgumentNeed, CallJudge } from "./call-judge";
+import type { ArgumentNeed, ByteNeed, CallJudge } from "./call-judge";
 import { judgeBytesInMember } from "./members";
 import { awaitsTest, judgeNull } from "./nullness";
 
@@ -79,10 +80,10 @@ function distance(judge: CallJudge, from: number, to: number, extra: bigint): Am
       ? end.offset.minus(start.offset).plus(extra)
       : judge.values.facts.unknown({ low: 0n, high: LARGEST_OBJECT });
   const [first, last] = [judge.term(from), judge.term(to)];
-  return {
-    form,
-    term: first && last && computedTerm("distance", first, computedTerm("offset", last, integerTerm(extra))),
-  };
+  if (!first || !last) return { form, term: undefined };
+  // A step back from a null end would wrap.
+  const term = computedTerm("distance", first, offsetTerm(last, extra > 0n ? extra : 0n));
+  return { form, term: extra < 0n ? differenceTerm(term, integerTerm(-extra)) : term };
 }
 
 function judgeDeclaredString(judge: CallJudge, argument: number): void {
@@ -119,6 +120,13 @@ function stepsBack({ values, call }: CallJudge, { bytes }: Requirement): boolean
   return !!given && values.integer(given).lowest > LARGEST_OBJECT;
 }
 
+function soleAccess(judge: CallJudge, { bytes, width }: Requirement): ByteNeed["access"] {
+  if (!bytes?.variable || !width) return undefined;
+  const index = judge.term(Number(bytes.variable.constant));
+  const extra = BigInt.asUintN(64, bytes.constant);
+  return index && [index, integerTerm(bytes.scale), integerTerm(extra), integerTerm(width)];
+}
+
 function judgeInferred(
   judge: CallJudge,
   requirement: Requirement,
@@ -130,10 +138,9 @@ function judgeInferred(
   const { end } = requirement;
   const { base, offset } = values.pointer(judge.call.args[argument]);
   // As for a callee that counts from 1. Its own guards, if there are any, hold it to the object.
-  if (requirement.skipsStart && (offset.highest < 0n || stepsBack(judge, requirement))) {
-    judge.defer(argument, "spatial", "unknown-extent");
-    return;
-  }
+  const backwards = requirement.skipsStart && (offset.highest < 0n || stepsBack(judge, requirement));
+  if (backwards) judge.defer(argument, "spatial", "unknown-extent");
+  if (backwards && values.subject.options.runtime) return;
   const mayBeBug = base.nullness === Nullness.Null || base.extentOf(Grade.Exact) !== undefined;
   if (values.subject.options.runtime && !mayBeBug) return;
   const bytes = end
@@ -151,10 +158,13 @@ function judgeInferred(
   if (when || first(`null ${argument}`))
     judge.nonnull({ ...need, onlyFault: need.onlyFault || !closed || when !== undefined });
 
+  if (backwards) return;
   if (bytes && !judge.overruns)
     judge.bytes({
       ...need,
       bytes,
+      skipsStart: requirement.skipsStart,
+      access: soleAccess(judge, requirement),
       nullable: !closed || when !== undefined,
       onlyFault: need.onlyFault || (!closed && !isBeyondSingle(requirement)),
     });
