@@ -151,9 +151,11 @@ export class BoundsJudge {
     const forks = guesses.filter(
       (guess) => isHidden(guess) || (isFork(guess) && guess.subjects.some(({ sort }) => sort !== Sort.Fresh)),
     );
+    // What is allocated after a failure is a fallback, for sizes that this caller may never ask for.
     const convincing =
-      (excess.parts.length === 0 && this.isUnchosen(touch, distance > 0)) ||
-      (forks.length <= 1 && !forks.some((guess) => this.testsLoop(guess)));
+      !this.state.path.history.allocationFailed &&
+      ((excess.parts.length === 0 && this.isUnchosen(touch, distance > 0)) ||
+        (forks.length <= 1 && !forks.some((guess) => this.testsLoop(guess))));
     const arrival = this.faults.arrivalsAt(at);
     const known = this.overruns.get(at);
     if (known) {

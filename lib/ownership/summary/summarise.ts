@@ -52,15 +52,25 @@ class Writer {
   readonly terms: TermRow[] = [];
 
   private readonly rows = new Map<Term, number>();
+  private readonly unsized = new Set<Term | undefined>();
 
   constructor(
     private readonly extents: PathValues["extents"],
     readonly marks: Trace[],
   ) {}
 
-  private extentRow({ sort, born }: Term): number {
-    const extent = sort === Sort.Fresh ? this.extents.get(traceKey(born)) : undefined;
+  private extentOf(term: Term | undefined): Term | undefined {
+    return term?.sort === Sort.Fresh ? this.extents.get(traceKey(term.born)) : undefined;
+  }
+
+  private extentRow(term: Term): number {
+    const extent = this.unsized.has(term) ? undefined : this.extentOf(term);
     return extent?.entry ? this.row(extent) : -1;
+  }
+
+  /** One block is written for them all, so it has a size only if they agree on it. */
+  merge([first, ...others]: readonly (Term | undefined)[]): void {
+    if (others.some((other) => this.extentOf(other) !== this.extentOf(first))) this.unsized.add(first);
   }
 
   reach({ root, start, end, guards, at, inside }: Touch): Reach {
@@ -331,6 +341,7 @@ function casesOf(explored: Explored, writer: Writer, complete: boolean): Summary
     const fails = ([first]: PathOutcome[]): number =>
       makes ? Number(isOnlyZero(resultRange(first))) : Number(finds && first.result?.sort !== Sort.Entry);
     groups.sort((a, b) => fails(a) - fails(b));
+    for (const group of groups) writer.merge(group.map(({ result }) => result?.root));
     const partial = !complete || count < commonest.length;
     return groups.map((each) => caseOf(explored, writer, each, released, partial || !each.every(isListed)));
   }
