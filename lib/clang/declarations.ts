@@ -15,6 +15,7 @@ export interface Type {
   readonly align: number;
   readonly bits: number;
   readonly signed: boolean;
+  readonly enumeration: boolean;
   readonly constant: boolean;
   readonly volatile: boolean;
   readonly atomic: boolean;

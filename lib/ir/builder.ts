@@ -145,8 +145,11 @@ export class Builder {
 
   convert(value: Value, type: Type, node: NodeId): Value {
     const from = value.type;
+    // For an enumeration over `bool`, Clang keeps the lowest bit where C asks for a test against zero.
     if (type.shape === "bool" && from.shape !== "bool")
-      return this.compare(Operator.NotEqual, value, this.constant(0n, from), node, type);
+      return type.enumeration
+        ? this.unknown(type, node)
+        : this.compare(Operator.NotEqual, value, this.constant(0n, from), node, type);
     if (!isInteger(type) || !isInteger(from)) return this.unknown(type, node);
     if (from.bits === type.bits && from.signed === type.signed) return value;
     if (value.op === Op.Constant) return this.constant(wrap(value.constant, type), type, node);

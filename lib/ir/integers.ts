@@ -13,6 +13,7 @@ function syntheticType(shape: Type["shape"], name: string, bits: number, signed:
     align: Math.max(size, 1),
     bits,
     signed,
+    enumeration: false,
     constant: false,
     volatile: false,
     atomic: false,

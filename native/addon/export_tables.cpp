@@ -342,6 +342,7 @@ private:
                            : size < 0 || size > 16 ? 0
                                                    : size * 8);
     json.attribute("signed", type->isSignedIntegerOrEnumerationType());
+    json.attribute("enumeration", type->isEnumeralType());
     json.attribute("constant", whole.isConstQualified());
     json.attribute("volatile", whole.isVolatileQualified());
     json.attribute("atomic", whole->isAtomicType());

@@ -176,7 +176,7 @@ function keepsTruth(builder: Builder, cast: NodeId): boolean {
   const [to, from] = [ast.type(cast), ast.type(ast.lastChild(cast))];
   return (
     ast.childCount(cast) === 1 &&
-    (to.shape === "bool" || (isInteger(to) && isInteger(from) && to.bits >= from.bits))
+    ((to.shape === "bool" && !to.enumeration) || (isInteger(to) && isInteger(from) && to.bits >= from.bits))
   );
 }
 
