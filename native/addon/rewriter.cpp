@@ -194,12 +194,36 @@ private:
     return statementHolders[node];
   }
 
+  // CodeGen binds a struct value by its address, and has none for the result of these builtins.
+  static bool lacksAddress(Expr *value) {
+    value = value->IgnoreParens();
+    if (!value->isPRValue() || !value->getType()->isRecordType())
+      return false;
+    if (isa<BuiltinBitCastExpr, AtomicExpr>(value))
+      return true;
+    if (auto *comma = dyn_cast<BinaryOperator>(value); comma && comma->isCommaOp())
+      return lacksAddress(comma->getRHS());
+    if (auto *sequence = dyn_cast<PseudoObjectExpr>(value))
+      return lacksAddress(sequence->getResultExpr());
+    auto *conversion = dyn_cast<CastExpr>(value);
+    return conversion && lacksAddress(conversion->getSubExpr());
+  }
+
+  Expr *inTemporary(Expr *value) {
+    QualType type = value->getType();
+    auto *literal = new (context)
+        CompoundLiteralExpr(location, context.getTrivialTypeSourceInfo(type), type, VK_LValue, value, false);
+    return ImplicitCastExpr::Create(context, type, CK_LValueToRValue, literal, nullptr, VK_PRValue, {});
+  }
+
   // From here on the node's place holds its value, so each use shares one evaluation.
   Expr *bind(int32_t node) {
     auto *source = cast<Expr>(current(node));
     failed |= !unit.origins[node].slot;
     if (holdsStatements(node))
       jumping.push_back(source);
+    if (lacksAddress(source))
+      source = inTemporary(source);
     auto *value = new (context)
         OpaqueValueExpr(location, source->getType(), source->getValueKind(), source->getObjectKind(), source);
     current(node) = value;
