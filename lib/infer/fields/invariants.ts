@@ -45,7 +45,7 @@ function sameValue(a: Value | undefined, b: Value | undefined): boolean {
     a.declaration !== b.declaration ||
     a.constant !== b.constant ||
     a.operator !== b.operator ||
-    (a.op === Op.Convert && a.type.bits !== b.type.bits)
+    (a.op === Op.Convert && (a.type.bits !== b.type.bits || a.type.signed !== b.type.signed))
   )
     return false;
   if (a.op === Op.Constant) return true;
@@ -56,6 +56,11 @@ function sameValue(a: Value | undefined, b: Value | undefined): boolean {
 /** A conversion that leaves any likely count as it is. One that is cut to a byte or two may be less than the block's. */
 function keepsCount({ op, type, a }: Value): boolean {
   return op === Op.Convert && (type.bits >= 32 || type.bits > (a as Value).type.bits);
+}
+
+/** A conversion that turns a negative number into a size that an allocation can have. */
+function dropsSign({ op, type, a }: Value): boolean {
+  return op === Op.Convert && (a as Value).type.signed && !type.signed && type.bits < 64;
 }
 
 function fieldAt(address: Value | undefined): Field | undefined {
@@ -174,7 +179,10 @@ export class Invariants {
   private sizeOf(term: LibraryTerm, call: Value, isCount: (value: Value) => boolean): Affine | undefined {
     if (term.kind === "constant") return constantAffine(BigInt(term.value));
     if (term.kind === "argument")
-      return affineOf(call.args[term.index], (value) => value.op !== Op.Constant && isCount(value));
+      return affineOf(
+        call.args[term.index],
+        (value) => value.op !== Op.Constant && (dropsSign(value) || isCount(value)),
+      );
     if (term.kind !== "multiply") return undefined;
     const [left, right] = [this.sizeOf(term.left, call, isCount), this.sizeOf(term.right, call, isCount)];
     if (!left || !right || (left.variable && right.variable)) return undefined;
@@ -193,6 +201,7 @@ export class Invariants {
     const isCount = (value: Value): boolean =>
       value === stored ||
       readsCount(value) ||
+      (dropsSign(value) && sameValue(value, partner?.b)) ||
       (value.op !== Op.Load && value.op !== Op.Arithmetic && sameValue(value, stored));
     const bytes = this.sizeOf(this.allocators.allocationOf(call)?.bytes as LibraryTerm, call, isCount);
     if (!bytes?.variable)

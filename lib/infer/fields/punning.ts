@@ -61,6 +61,11 @@ export function punnedFields(unit: IrUnit, allocators: Allocators): Set<Field> {
   }
 
   for (let node = 0; node < ast.nodeCount; node++) {
+    // `__builtin_bit_cast` makes a struct of any bytes, and any pointer of another.
+    if (ast.kind(node) === Kind.Opaque && ast.childCount(node) === 1) {
+      addAll(ast.type(node));
+      for (const side of [node, ast.lastChild(node)]) addAll(pointee(ast.type(side)));
+    }
     if (ast.kind(node) !== Kind.Cast || ast.type(node).shape === "bool" || ast.type(node).shape === "void")
       continue;
     const [from, to] = [pointee(ast.type(ast.lastChild(node))), pointee(ast.type(node))];
