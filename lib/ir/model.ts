@@ -331,6 +331,12 @@ export function calleeOf(call: Value): FunctionDeclaration | undefined {
   return call.declaration as FunctionDeclaration | undefined;
 }
 
+/** A builtin such as `__builtin_align_up` works its result out in place, so no other code vouches for it. */
+export function isUnlistedBuiltin(call: Value): boolean {
+  const callee = calleeOf(call);
+  return !call.contract && !!callee?.builtin && callee.name.startsWith("__builtin_");
+}
+
 /** Where the pointer that a function of the library returns comes from. */
 export function resultOrigin(contract: Contract | undefined): Origin | undefined {
   return contract?.result.kind === "pointer" ? contract.result.origin : undefined;

@@ -3,7 +3,15 @@
 
 import { type Declaration, type Field, fieldsOf, type Type } from "../../clang/declarations";
 import { Kind, Operator } from "../../clang/nodes";
-import { argumentNode, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
+import {
+  argumentNode,
+  type IrFunction,
+  type IrUnit,
+  isUnlistedBuiltin,
+  Op,
+  rootOf,
+  type Value,
+} from "../../ir/model";
 import type { LibraryTerm } from "../../library";
 import { append } from "../../support/collections";
 import { INFERENCE_LIMITS } from "../../support/limits";
@@ -202,6 +210,7 @@ export class Slots {
   }
 
   private bytesReturned(call: Value): number {
+    if (isUnlistedBuiltin(call)) return 0;
     const bytes = this.allocators.allocationOf(call)?.bytes;
     if (bytes) return leastBytes(bytes, call);
     const passedBack = this.allocators.argumentReturned(call);

@@ -4,7 +4,7 @@ import { type Field, isTableEntry, type Type } from "../../clang/declarations";
 import { Kind, type NodeId } from "../../clang/nodes";
 import type { PointerKind } from "../../infer/declared-kinds";
 import { pointerBehind } from "../../ir/lower/places";
-import { calleeOf, type IrFunction, Op, type Storage, type Value } from "../../ir/model";
+import { calleeOf, type IrFunction, isUnlistedBuiltin, Op, type Storage, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
 import { rangeOfType } from "../domains/interval";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
@@ -146,6 +146,7 @@ function resultPointer(values: Values, call: Value): Pointer {
   const bytes = allocation?.bytes && amountOf(values, call, allocation.bytes, "have");
   base.fromAllocator = allocation !== undefined || result?.null === "on-failure";
   if (allocation?.fresh) base.life = allocation.onStack ? allocaLife(values.subject.body) : Life.Fresh;
+  if (isUnlistedBuiltin(call)) return base.start;
   if (!allocation || !bytes) addDefaultExtent(values, base, result ? "summary" : "single-default");
   else {
     const { origins } = values.subject;
