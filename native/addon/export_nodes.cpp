@@ -150,6 +150,9 @@ void NodeExporter::describeDeclaration(Decl *declaration) {
       return;
     node.kind = Kind::Declare;
     node.ref = id;
+    // The first attempt to fold a use of the variable would move its initialiser out of the slot.
+    if (variable->hasInit())
+      variable->ensureEvaluatedStmt();
     add(variable->getInit(), variable->hasInit() ? variable->getInitAddress() : nullptr);
   }
 }
