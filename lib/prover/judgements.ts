@@ -144,7 +144,18 @@ export interface ScanfJudgement extends FormatJudgement {
   readonly kind: "scanf";
   /** Its input is read as fields of fixed widths, and needs no terminator. */
   readonly fields: boolean;
-  readonly targets: readonly { argument: number; range: RangeClaim; nonnull: boolean; live: boolean }[];
+  readonly targets: readonly ScanfTarget[];
+}
+
+interface ScanfTarget {
+  readonly argument: number;
+  readonly range: RangeClaim;
+  readonly nonnull: boolean;
+  readonly live: boolean;
+  /** It may be far from the pointer that it was computed from. */
+  readonly mayStray: boolean;
+  /** How many conversions before it count towards the call's result. */
+  readonly earlier: number;
 }
 
 /** What is said of one argument of a call. */

@@ -9,6 +9,7 @@ import {
   integerTerm,
   NO_LIMIT,
   sharedTerm,
+  sizeTerm,
   valueTerm,
 } from "../../prover/domains/terms";
 import {
@@ -142,5 +143,10 @@ export function enforceScanf(
   for (const target of targets) {
     enforcer.settle("null", target.nonnull ? { proof: CERTAIN } : UNREAD, tests, target.argument);
     enforcer.settleMemory(target, tests);
+    // Only the result tells whether a pointer that has left its object was used.
+    if (!enforcer.instead || !target.mayStray) continue;
+    const at = enforcer.call.node;
+    const stored = differenceTerm(sizeTerm(valueTerm(at), true), integerTerm(target.earlier));
+    enforcer.place("within", [enforcer.argument(target.argument), stored], { at });
   }
 }

@@ -9,6 +9,7 @@ import { computedTerm, minimumTerm, NO_LIMIT } from "../domains/terms";
 import { type Destination, isCertain, isForwardable, type PrintfJudgement } from "../judgements";
 import { judgeRange, roomTerm } from "../sites/bounds";
 import { CallJudge } from "../sites/call-judge";
+import { isComputed } from "../sites/handed-pointers";
 import { judgeMember, memberRoom } from "../sites/members";
 import type { Subject } from "../subject";
 import { amountOf, argumentAmount, constantAmount, minimum } from "../values/amounts";
@@ -201,8 +202,10 @@ export function readsFields(judge: CallJudge, { format, parameters, stream }: Co
 
 function judgeScanf(judge: CallJudge, { contract, format, known, unit }: Formatting): void {
   const { values } = judge;
+  let assigned = 0;
   const targets = (known?.conversions ?? []).flatMap((conversion) => {
     if (conversion.argument === undefined) return [];
+    const earlier = conversion.letter === "n" ? assigned : assigned++;
     const argument = format.first + conversion.argument;
     if (writesLiteral(judge, argument)) return [];
     const pointer = judge.pointer(argument);
@@ -211,8 +214,9 @@ function judgeScanf(judge: CallJudge, { contract, format, known, unit }: Formatt
     const storesAll = conversion.operand?.kind === "store" && !/c/i.test(conversion.letter);
     if (range.violated && storesAll && !judge.overruns)
       judge.touches(argument, { form: bytes as Linear, term: undefined }, true);
+    const [nonnull, live] = [pointer.base.nullness === Nullness.Nonnull, judge.isLive(argument)];
     return [
-      { argument, range, nonnull: pointer.base.nullness === Nullness.Nonnull, live: judge.isLive(argument) },
+      { argument, range, nonnull, live, mayStray: isComputed(values, judge.call.args[argument]), earlier },
     ];
   });
   judge.add({ kind: "scanf", format, unit, known: !!known, fields: readsFields(judge, contract), targets });

@@ -11,7 +11,7 @@ import type { CallJudge } from "./call-judge";
 const ALWAYS = integerTerm(1);
 
 /** Whether the pointer may be far from what it was computed from, or from the dead pages if that is null. */
-function isComputed(values: Values, pointer: Value): boolean {
+export function isComputed(values: Values, pointer: Value): boolean {
   if (pointer.type.shape !== "pointer") return false;
   let step = pointer;
   while (step.op === Op.Field) step = step.a as Value;
@@ -59,8 +59,6 @@ export function judgeLibraryPointers(
   for (const judgement of judgements) {
     if (judgement.kind === "string") handOn(judge, judgement.argument, judgement.limit);
     else if (judgement.kind === "output") handOn(judge, judgement.argument, judgement.capacity);
-    else if (judgement.kind === "scanf")
-      for (const { argument } of judgement.targets) handOn(judge, argument, ALWAYS);
     else if (judgement.kind === "printf") {
       if (judgement.destination) handOn(judge, 0, judgement.destination.capacity);
       judgeLibraryPointers(judge, judgement.operands);
