@@ -8,8 +8,6 @@ __attribute__((noinline, target("sse4.1"))) int blend(const __m128i *vectors) {
   return _mm_cvtsi128_si32(_mm_blend_epi16(loaded, loaded, 0xc0));
 }
 
-int main(void) {
-  volatile size_t size = 8;
-  void *block = calloc(size, 1);
-  return blend(block);
+int main(int argc, char **argv) {
+  return blend(calloc(argc, 8));
 }
