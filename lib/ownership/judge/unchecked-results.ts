@@ -10,7 +10,7 @@ import { Flow } from "../ir/flow";
 import type { Place } from "../ir/places";
 import { type PathFault, Problem } from "../ir/summary";
 import { effectsAt } from "../resolve/effects";
-import { type Body, calleeName, type Program, type Routine } from "../resolve/program";
+import type { Body, Program, Routine } from "../resolve/program";
 
 /** What a function does with a call's or a parameter's value. */
 interface Fate {
@@ -27,9 +27,6 @@ interface Habit {
   /** For each unit, how many more it tests than it does not. */
   readonly margins: Map<number, number>;
 }
-
-/** By custom `xmalloc` and its kin do not return when they fail. */
-const ALLOCATES = /^(?!x(?!ml)).*(alloc|allocate|dup)$/i;
 
 /** It opens something, or looks it up by name. */
 function asksOutside(contract: Contract | undefined): boolean {
@@ -101,12 +98,14 @@ export class UncheckedResults {
     return habit;
   }
 
-  /** Whether the call returns null when memory runs out. Of code that is out of sight, only its name can tell. */
+  /** Whether the call returns null when memory runs out. An allocator that is out of sight may exit instead. */
   private mayFail(call: Instruction): boolean {
-    const [callee] = call.a?.op === Opcode.Function ? this.program.callees(call).targets : [];
-    const result = callee?.contract?.result;
-    if (result) return result.kind === "pointer" && result.null === "on-failure";
-    if (!callee?.known) return ALLOCATES.test(calleeName(call));
+    const { targets } = this.program.callees(call);
+    const [callee] = targets;
+    if (call.a?.op !== Opcode.Function || callee.contract || !callee.known)
+      return targets.some(
+        ({ contract: { result } = {} }) => result?.kind === "pointer" && result.null === "on-failure",
+      );
     if (!this.failing.has(callee)) {
       this.failing.set(callee, false);
       const body = callee.body as Body;
@@ -211,14 +210,10 @@ export class UncheckedResults {
     const { tested, untested } = this.habitOf(call);
     if (contract) return searchesText(contract) && isHanded && !internal && tested >= untested - 1;
     if (!known || call.args.some(({ op }) => op === Opcode.Text) || !returnsNull(body as Body)) return false;
-    // Where several searches go untested, the program most likely knows when they succeed.
-    if (
-      untested === 1 &&
-      this.isLapse(routine, call) &&
-      parameters.length > 0 &&
-      (isHanded || unit === routine.unit)
-    )
-      return true;
+    // A large program that leaves a search untested most likely knows that it succeeds.
+    const isOnlyLapse = untested === 1 && this.isLapse(routine, call);
+    const mayKnow = !this.program.isSmallExecutable && isSearch(body as Body);
+    if (isOnlyLapse && !mayKnow && parameters.length > 0 && (isHanded || unit === routine.unit)) return true;
     const isOpen = this.program.isSmallExecutable
       ? !call.args.some(isConstant)
       : isHanded && (!internal || tested >= untested);

@@ -52,3 +52,14 @@ long one_short(int file) {
   char bytes[63];
   return fill(file, bytes); // BUG: out-of-bounds possible
 }
+
+void *grow_or_exit_realloc(void *block, size_t size);
+#define GROW(name) \
+  char *name(char *text) { \
+    char *grown = grow_or_exit_realloc(text, 8); \
+    return grown ? grown : text; \
+  }
+GROW(first) GROW(second) GROW(third)
+void allocator_out_of_sight(char *text) {
+  *(char *)grow_or_exit_realloc(text, 8) = 0;
+}
