@@ -15,6 +15,7 @@ export const LIBRARY_STAND_INS = [
   'extern void *const __weavec_hooks[] __attribute__((__visibility__("hidden")));',
   `int __weavec_scanf(${SITE}, unsigned, address, const char *, address, ...);`,
   `int __weavec_vscanf(${SITE}, unsigned, address, address, address);`,
+  "int __weavec_was_scanned(size) __attribute__((__nothrow__));",
 ];
 
 export const RUNTIME_TERMS = ["void *__weavec_hook(int $n) { return __weavec_hooks[$n]; }"];

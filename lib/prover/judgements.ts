@@ -145,6 +145,8 @@ export interface ScanfJudgement extends FormatJudgement {
   /** Its input is read as fields of fixed widths, and needs no terminator. */
   readonly fields: boolean;
   readonly targets: readonly ScanfTarget[];
+  /** The arguments that may be targets, and far from the pointers that they were computed from. */
+  readonly strays: readonly number[];
 }
 
 interface ScanfTarget {
@@ -152,10 +154,6 @@ interface ScanfTarget {
   readonly range: RangeClaim;
   readonly nonnull: boolean;
   readonly live: boolean;
-  /** It may be far from the pointer that it was computed from. */
-  readonly mayStray: boolean;
-  /** How many conversions before it count towards the call's result. */
-  readonly earlier: number;
 }
 
 /** What is said of one argument of a call. */

@@ -9,7 +9,6 @@ import {
   integerTerm,
   NO_LIMIT,
   sharedTerm,
-  sizeTerm,
   valueTerm,
 } from "../../prover/domains/terms";
 import {
@@ -32,6 +31,7 @@ const enum Source {
   StandardInput,
 }
 const FIELDS = 4;
+const RECORDS = 8;
 const DIALECTS = { c99: 0, gnu: 32, c23: 64 };
 
 type Printing = Pick<PrintfJudgement, "format" | "unit"> & { readonly destination?: Destination };
@@ -123,7 +123,7 @@ export function enforcePrintf(enforcer: Enforcer, printf: PrintfJudgement, enfor
 
 export function enforceScanf(
   enforcer: Enforcer,
-  { format, unit, known, fields, targets }: ScanfJudgement,
+  { format, unit, known, fields, targets, strays }: ScanfJudgement,
 ): void {
   const { stream, parameters } = enforcer.contract;
   const source = stream ? Source.StandardInput : parameters[0].string ? Source.String : Source.Stream;
@@ -134,7 +134,8 @@ export function enforceScanf(
   const from = stream ? ZERO_TERM : enforcer.argument(0);
   // No check can come first: it would fail for a conversion that never runs.
   if (rest && from) {
-    const how = source | DIALECTS[scanfDialect(enforcer.call)] | wideBit(unit) | (fields ? FIELDS : 0);
+    const flags = (fields ? FIELDS : 0) | (strays.length > 0 ? RECORDS : 0);
+    const how = source | DIALECTS[scanfDialect(enforcer.call)] | wideBit(unit) | flags;
     const trailing = [integerTerm(how), from, ...rest];
     enforcer.instead = { ...locatedTerm(format.list ? "vscanf" : "scanf"), trailing };
   }
@@ -143,10 +144,10 @@ export function enforceScanf(
   for (const target of targets) {
     enforcer.settle("null", target.nonnull ? { proof: CERTAIN } : UNREAD, tests, target.argument);
     enforcer.settleMemory(target, tests);
-    // Only the result tells whether a pointer that has left its object was used.
-    if (!enforcer.instead || !target.mayStray) continue;
-    const at = enforcer.call.node;
-    const stored = differenceTerm(sizeTerm(valueTerm(at), true), integerTerm(target.earlier));
-    enforcer.place("within", [enforcer.argument(target.argument), stored], { at });
+  }
+  // Only after the call is it known whether a pointer that has left its object was used.
+  for (const argument of enforcer.instead ? strays : []) {
+    const stored = helperTerm("was_scanned", integerTerm(argument - format.first + 1));
+    enforcer.place("within", [enforcer.argument(argument), stored], { at: enforcer.call.node });
   }
 }

@@ -202,10 +202,8 @@ export function readsFields(judge: CallJudge, { format, parameters, stream }: Co
 
 function judgeScanf(judge: CallJudge, { contract, format, known, unit }: Formatting): void {
   const { values } = judge;
-  let assigned = 0;
   const targets = (known?.conversions ?? []).flatMap((conversion) => {
     if (conversion.argument === undefined) return [];
-    const earlier = conversion.letter === "n" ? assigned : assigned++;
     const argument = format.first + conversion.argument;
     if (writesLiteral(judge, argument)) return [];
     const pointer = judge.pointer(argument);
@@ -215,11 +213,13 @@ function judgeScanf(judge: CallJudge, { contract, format, known, unit }: Formatt
     if (range.violated && storesAll && !judge.overruns)
       judge.touches(argument, { form: bytes as Linear, term: undefined }, true);
     const [nonnull, live] = [pointer.base.nullness === Nullness.Nonnull, judge.isLive(argument)];
-    return [
-      { argument, range, nonnull, live, mayStray: isComputed(values, judge.call.args[argument]), earlier },
-    ];
+    return [{ argument, range, nonnull, live }];
   });
-  judge.add({ kind: "scanf", format, unit, known: !!known, fields: readsFields(judge, contract), targets });
+  const strays = judge.call.args.flatMap((pointer, argument) =>
+    !format.list && argument >= format.first && isComputed(values, pointer) ? [argument] : [],
+  );
+  const fields = readsFields(judge, contract);
+  judge.add({ kind: "scanf", format, unit, known: !!known, fields, targets, strays });
 }
 
 export function judgeFormat(judge: CallJudge, contract: Contract, format: Format): void {

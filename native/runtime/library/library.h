@@ -79,15 +79,19 @@ void __weavec_guard_vprintf(const char *file, uint64_t site, unsigned scan, void
                             size_t have, const void *format, va_list list);
 
 // With SCANF_FIELDS nothing has guarded the string, and it needs no terminator.
+// With SCANF_RECORDS the caller will ask which targets were set.
 // The dialect is C99's, unless it is glibc's older one, in which `%as` allocates, or C23's, in which `%i`
 // takes "0b".
-enum { SCANF_STRING = 1, SCANF_STDIN = 2, SCANF_FIELDS = 4, SCANF_GNU = 32, SCANF_C23 = 64 };
+enum { SCANF_STRING = 1, SCANF_STDIN = 2, SCANF_FIELDS = 4, SCANF_RECORDS = 8 };
+enum { SCANF_GNU = 32, SCANF_C23 = 64 };
 // These replace the call, because only its input tells which conversions run and how much each stores.
 // `source` is a stream unless `how`, which may also have SCAN_WIDE, says otherwise.
 int __weavec_scanf(const char *file, uint64_t site, unsigned how, void *source, const char *types,
                    const void *format, ...);
 int __weavec_vscanf(const char *file, uint64_t site, unsigned how, void *source, const void *format,
                     va_list list);
+// Whether the thread's last call with `SCANF_RECORDS` set a target. Positions count from 1.
+int __weavec_was_scanned(size_t position);
 
 // A list is about to be started or copied to, so whatever consumed it before no longer counts.
 void __weavec_guard_list(const void *list, const char *file, uint64_t site);

@@ -42,7 +42,13 @@ struct call {
   const char *types;
   // The characters in the input, if it is a string and has been measured.
   size_t input_length;
+  uint64_t set;
 };
+
+// A bit for each of the first 64 targets, of the thread's last call with `SCANF_RECORDS`.
+static _Thread_local uint64_t set_targets;
+
+static uint64_t bit_of(size_t position) { return position <= 64 ? UINT64_C(1) << (position - 1) : 0; }
 
 static bool size_conversion(struct conversion *conversion, const struct format *format, size_t width,
                             enum length length) {
@@ -178,6 +184,11 @@ static void rewrite(const struct call *call, struct target *targets, size_t coun
     if (target->kind == TARGET_FITS) {
       out = append(append_ascii(out, "%", unit), conversion->flags, conversion->end);
       *arguments++ = target->pointer;
+      // The result does not tell whether a `%n` ran, so a second one does.
+      if (conversion->letter == 'n') {
+        out = append_ascii(out, "%n", unit);
+        *arguments++ = &target->after;
+      }
       continue;
     }
     *arguments++ = &target->before;
@@ -223,8 +234,8 @@ static size_t stored_by(const struct call *call, const struct target *target) {
   return (count + 1) * unit;
 }
 
-static void deliver(const struct call *call, const struct target *target, bool assigned) {
-  if (!target->stand_in || (target->conversion.letter == 'n' ? target->after < 0 : !assigned))
+static void deliver(const struct call *call, const struct target *target) {
+  if (!target->stand_in)
     return;
   size_t size = stored_by(call, target);
   if (guard_bytes(target->pointer, size, writing(call->site)))
@@ -269,12 +280,25 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
   saved = errno;
   int assignments = 0;
   for (struct target *target = targets; target < targets + count; target++) {
-    if (ready)
-      deliver(call, target, target->conversion.letter != 'n' && assignments++ < result);
+    if (target->conversion.letter == 'n' ? target->after >= 0 : assignments++ < result) {
+      deliver(call, target);
+      call->set |= bit_of(target->conversion.position);
+    }
     free(target->stand_in);
   }
   free(targets);
   errno = saved;
+  return result;
+}
+
+static int run_in_place(struct call *call, va_list list) {
+  int result = run(call, call->format.at, list);
+  struct format format = call->format;
+  struct conversion conversion;
+  size_t used = 0;
+  for (int left = call->how & SCANF_RECORDS ? result : 0; left > 0; left--)
+    if (next_conversion(&format, &conversion, &used, call->how))
+      call->set |= bit_of(conversion.position);
   return result;
 }
 
@@ -284,8 +308,9 @@ static int scan_into_targets(struct call *call, va_list list) {
   struct conversion conversion;
   call->input_length = WEAVEC_NO_LIMIT;
   for (struct format format = call->format; next_conversion(&format, &conversion, &used, call->how); count++)
-    fits = fits && classify(call, &conversion, list).kind == TARGET_FITS;
-  return fits ? run(call, call->format.at, list) : run_diverted(call, count, list);
+    fits = fits && classify(call, &conversion, list).kind == TARGET_FITS &&
+           !(conversion.letter == 'n' && call->how & SCANF_RECORDS);
+  return fits ? run_in_place(call, list) : run_diverted(call, count, list);
 }
 
 // `sscanf` measures its input first, so it would leave the object. This reads a copy as a stream instead. A
@@ -319,8 +344,13 @@ static int scan(struct call *call, va_list list) {
   size_t size =
       call->how & SCANF_FIELDS ? __weavec_unterminated(call->source, WEAVEC_NO_LIMIT, 1) : WEAVEC_NO_LIMIT;
   call->how &= ~SCANF_FIELDS;
-  return size == WEAVEC_NO_LIMIT ? scan_into_targets(call, list) : scan_unterminated(call, size, list);
+  int result = size == WEAVEC_NO_LIMIT ? scan_into_targets(call, list) : scan_unterminated(call, size, list);
+  if (call->how & SCANF_RECORDS)
+    set_targets = call->set;
+  return result;
 }
+
+int __weavec_was_scanned(size_t position) { return (set_targets & bit_of(position)) != 0; }
 
 int __weavec_scanf(const char *file, uint64_t site, unsigned how, void *source, const char *types,
                    const void *format, ...) {
