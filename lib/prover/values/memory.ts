@@ -191,8 +191,8 @@ export class Memory {
     // A base that a loop recomputes is the same pointer only within one iteration, and the cell's is dominant.
     if (!known?.offset.isConstant || !cell.at.offset.isConstant || store.type.size < 0) return true;
     const gap = cell.at.offset.constant - known.offset.constant - offset;
-    // A bit-field's store may span the whole word.
-    const size = touchesBitField(store) ? 16 : store.type.size;
+    // A bit-field's store may span the whole word, or start inside a byte and be as wide as its type.
+    const size = touchesBitField(store) ? Math.max(16, store.type.size + 1) : store.type.size;
     return gap < size && -gap < cell.type.size;
   }
 }
