@@ -42,7 +42,8 @@ struct call {
   const char *types;
   // The characters in the input, if it is a string and has been measured.
   size_t input_length;
-  uint64_t set;
+  // A bit for each of the first 64 targets: those that the call set, and those that began in no object.
+  uint64_t set, vacant;
 };
 
 // A bit for each of the first 64 targets, of the thread's last call with `SCANF_RECORDS`.
@@ -149,6 +150,8 @@ static struct target classify(struct call *call, const struct conversion *conver
   if (!may_be_pointer(call->types, call->types ? strlen(call->types) : 0, conversion->position - 1))
     return target;
   target.pointer = arch_pointer_in_list(list, conversion->position - 1);
+  if (call->vacant & bit_of(conversion->position))
+    return target;
   size_t size = conversion->size;
   if (conversion->text_unit && (call->how & (SCANF_STRING | SCAN_WIDE)) == SCANF_STRING) {
     if (call->input_length == WEAVEC_NO_LIMIT)
@@ -162,6 +165,20 @@ static struct target classify(struct call *call, const struct conversion *conver
   else if (room_for(target.pointer, size) == size)
     target.kind = TARGET_FITS;
   return target;
+}
+
+// This comes before any allocation, since a block of the call's own may be placed where a stray target points.
+static void find_vacant_targets(struct call *call, va_list list) {
+  struct conversion conversion;
+  size_t used = 0;
+  for (struct format format = call->format; next_conversion(&format, &conversion, &used, call->how);)
+    if (!fits(classify(call, &conversion, list).pointer, 1))
+      call->vacant |= bit_of(conversion.position);
+}
+
+static bool may_overlap(const struct target *first, const struct target *second) {
+  uintptr_t a = (uintptr_t)first->pointer, b = (uintptr_t)second->pointer;
+  return a <= b ? b - a < first->conversion.size : a - b < second->conversion.size;
 }
 
 static char *append(char *out, const char *from, const char *to) { return mempcpy(out, from, to - from); }
@@ -238,7 +255,9 @@ static void deliver(const struct call *call, const struct target *target) {
   if (!target->stand_in)
     return;
   size_t size = stored_by(call, target);
-  if (guard_bytes(target->pointer, size, writing(call->site)))
+  if (call->vacant & bit_of(target->conversion.position) && fits(target->pointer, size))
+    fail_check(call->site, WEAVEC_OBJECT, 0, 0);
+  else if (guard_bytes(target->pointer, size, writing(call->site)))
     memcpy(target->pointer, target->stand_in, size);
 }
 
@@ -247,6 +266,7 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
   size_t length = unit == 1 ? strlen(call->format.at) : wcslen((const wchar_t *)call->format.at);
   size_t each = sizeof(struct target) + 3 * sizeof(void *) + sizeof " %nml%n" * unit;
   int saved = errno, result = EOF;
+  find_vacant_targets(call, list);
   struct target *targets = calloc(1, count * each + (length + 1) * unit);
   if (!targets)
     return EOF;
@@ -259,9 +279,9 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
     struct conversion conversion;
     next_conversion(&format, &conversion, &used, call->how);
     *target = classify(call, &conversion, list);
-    // It must be stored after an earlier conversion with the same target.
+    // It must be stored after an earlier conversion that shares bytes with it.
     for (const struct target *earlier = targets; earlier < target; earlier++)
-      if (earlier->kind != TARGET_FITS && earlier->pointer == target->pointer && target->kind == TARGET_FITS)
+      if (earlier->kind != TARGET_FITS && target->kind == TARGET_FITS && may_overlap(earlier, target))
         target->kind = TARGET_BAD;
     if (target->kind == TARGET_BAD && conversion.text_unit)
       target->kind = TARGET_TEXT;
@@ -306,7 +326,6 @@ static int scan_into_targets(struct call *call, va_list list) {
   size_t count = 0, used = 0;
   bool fits = true;
   struct conversion conversion;
-  call->input_length = WEAVEC_NO_LIMIT;
   for (struct format format = call->format; next_conversion(&format, &conversion, &used, call->how); count++)
     fits = fits && classify(call, &conversion, list).kind == TARGET_FITS &&
            !(conversion.letter == 'n' && call->how & SCANF_RECORDS);
@@ -322,6 +341,7 @@ static int scan_unterminated(struct call *call, size_t size, va_list list) {
     return EOF;
   }
   int saved = errno, result = EOF;
+  find_vacant_targets(call, list);
   char *copy = malloc(size + 1);
   FILE *stream = copy ? fmemopen(copy, size + 1, "r") : NULL;
   if (stream) {
@@ -344,6 +364,7 @@ static int scan(struct call *call, va_list list) {
   size_t size =
       call->how & SCANF_FIELDS ? __weavec_unterminated(call->source, WEAVEC_NO_LIMIT, 1) : WEAVEC_NO_LIMIT;
   call->how &= ~SCANF_FIELDS;
+  call->input_length = size;
   int result = size == WEAVEC_NO_LIMIT ? scan_into_targets(call, list) : scan_unterminated(call, size, list);
   if (call->how & SCANF_RECORDS)
     set_targets = call->set;
