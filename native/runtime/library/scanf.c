@@ -24,6 +24,8 @@ struct conversion {
   size_t size, text_unit;
   // For `%c`, which stores as many characters as it reads: the size of one.
   size_t character_unit;
+  // It stores a pointer to a new block, or null if it fails.
+  bool allocates;
 };
 
 struct target {
@@ -113,6 +115,7 @@ static bool next_conversion(struct format *format, struct conversion *conversion
     if (suppressed || conversion->letter == '%')
       continue;
     if (allocates && (conversion->text_unit || (conversion->letter | 32) == 'c')) {
+      conversion->allocates = true;
       conversion->size = sizeof(void *);
       conversion->text_unit = 0;
       conversion->character_unit = 0;
@@ -167,7 +170,8 @@ static struct target classify(struct call *call, const struct conversion *conver
   return target;
 }
 
-// This comes before any allocation, since a block of the call's own may be placed where a stray target points.
+// This comes before any allocation, since a block of the call's own may be placed where a stray target
+// points.
 static void find_vacant_targets(struct call *call, va_list list) {
   struct conversion conversion;
   size_t used = 0;
@@ -288,6 +292,8 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
     if (target->kind == TARGET_BAD) {
       target->stand_in = malloc(conversion.size + sizeof(long double));
       ready &= target->stand_in != NULL;
+      if (target->stand_in && conversion.allocates)
+        *(void **)target->stand_in = target->stand_in;
     }
   }
   if (ready) {
@@ -303,6 +309,8 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
     if (target->conversion.letter == 'n' ? target->after >= 0 : assignments++ < result) {
       deliver(call, target);
       call->set |= bit_of(target->conversion.position);
+    } else if (target->conversion.allocates && target->stand_in && !*(void **)target->stand_in) {
+      deliver(call, target);
     }
     free(target->stand_in);
   }

@@ -2,6 +2,7 @@
 // shorter than its length says while the data fits, so such a one gets a stand-in, as in output.c.
 #include "support.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
 
@@ -40,17 +41,18 @@ static bool vectors_fit(const struct iovec *vectors, size_t count) {
   return true;
 }
 
-// Returns the array to pass.
+// Returns the array to pass. A copy of the original follows it, since the input may overwrite that.
 static struct iovec *begin_input(struct site site, const struct iovec *vectors, size_t count) {
   if (likely(vectors_fit(vectors, count)))
     return (struct iovec *)vectors;
-  struct iovec *used = map_scratch(count * sizeof *used);
+  struct iovec *used = map_scratch(2 * count * sizeof *used);
   if (!used) {
     __weavec_guard_vectors(writing(site), vectors, count);
     return (struct iovec *)vectors;
   }
   for (size_t index = 0; index < count; index++) {
     size_t size = vectors[index].iov_len;
+    used[count + index] = vectors[index];
     used[index] = (struct iovec){begin_output(vectors[index].iov_base, size, true, site), size};
   }
   return used;
@@ -63,10 +65,10 @@ static ssize_t end_input(struct site site, const struct iovec *vectors, struct i
   size_t left = received < 0 ? 0 : received;
   for (size_t index = 0; index < count; index++) {
     size_t filled = smaller(left, used[index].iov_len);
-    end_output(vectors[index].iov_base, used[index].iov_base, filled, site);
+    end_output(used[count + index].iov_base, used[index].iov_base, filled, site);
     left -= filled;
   }
-  system_unmap((uintptr_t)used, count * sizeof *used);
+  system_unmap((uintptr_t)used, 2 * count * sizeof *used);
   return received;
 }
 
@@ -150,6 +152,58 @@ static int receive_diverted(struct site site, int from, struct mmsghdr *messages
   return received;
 }
 
+// A message's buffers are its vectors, then its name and its control data.
+static size_t buffer_count(const struct msghdr *message) { return vector_count(message->msg_iovlen) + 2; }
+static struct iovec buffer_of(const struct msghdr *message, size_t index) {
+  size_t vectors = vector_count(message->msg_iovlen);
+  if (index < vectors)
+    return message->msg_iov[index];
+  return index == vectors ? (struct iovec){message->msg_name, name_size(message)}
+                          : (struct iovec){message->msg_control, control_size(message)};
+}
+
+static bool reaches(const struct msghdr *message, uintptr_t start, size_t size) {
+  for (size_t index = 0; index < buffer_count(message); index++) {
+    struct iovec buffer = buffer_of(message, index);
+    uintptr_t base = (uintptr_t)buffer.iov_base;
+    if (base <= start ? start - base < buffer.iov_len : base - start < size)
+      return true;
+  }
+  return false;
+}
+
+// Whether a later message may store into a buffer that gets a stand-in, which is copied after the call.
+static bool shares_short_buffer(const struct mmsghdr *messages, size_t count) {
+  for (size_t first = 0; first < count; first++) {
+    for (size_t index = 0; index < buffer_count(&messages[first].msg_hdr); index++) {
+      struct iovec buffer = buffer_of(&messages[first].msg_hdr, index);
+      size_t room = room_for(buffer.iov_base, buffer.iov_len);
+      for (size_t later = first + 1; room < buffer.iov_len && later < count; later++)
+        if (reaches(&messages[later].msg_hdr, (uintptr_t)buffer.iov_base, room))
+          return true;
+    }
+  }
+  return false;
+}
+
+// Ends where one call would. The kernel leaves the time that remains in `timeout`.
+static int receive_singly(struct site site, int from, struct mmsghdr *messages, size_t count, int flags,
+                          struct timespec *timeout) {
+  int saved = errno, received = 0;
+  while ((size_t)received < count &&
+         receive_diverted(site, from, &messages[received], 1, flags, timeout) > 0) {
+    bool is_urgent = messages[received++].msg_hdr.msg_flags & MSG_OOB;
+    if (is_urgent || (timeout && timeout->tv_sec == 0 && timeout->tv_nsec == 0))
+      break;
+    if (flags & MSG_WAITFORONE)
+      flags |= MSG_DONTWAIT;
+  }
+  if (received == 0)
+    return -1;
+  errno = saved;
+  return received;
+}
+
 // The kernel looks at a header once it has filled the one before, so the call is limited to the sound ones.
 int __weavec_call_recvmmsg(struct site site, int from, struct mmsghdr *messages, unsigned count, int flags,
                            struct timespec *timeout) {
@@ -159,7 +213,9 @@ int __weavec_call_recvmmsg(struct site site, int from, struct mmsghdr *messages,
        sound++)
     all_fit = all_fit && message_fits(&messages[sound].msg_hdr);
   int received = likely(all_fit) ? recvmmsg(from, messages, sound, flags, timeout)
-                                 : receive_diverted(site, from, messages, sound, flags, timeout);
+                 : shares_short_buffer(messages, sound)
+                     ? receive_singly(site, from, messages, sound, flags, timeout)
+                     : receive_diverted(site, from, messages, sound, flags, timeout);
   if (sound < count && received == (int)sound && guard_bytes(messages, (sound + 1) * sizeof *messages, site))
     __weavec_guard_message(site, &messages[sound].msg_hdr);
   return received;
