@@ -243,6 +243,8 @@ export interface Contract {
   readonly stream?: "stdin" | "stdout" | "stderr";
   /** It ends the process if this argument is not zero. */
   readonly exitsIf?: number;
+  /** The flags of a call that reads from its first argument, a socket. They may tell it to discard the data. */
+  readonly receiveFlags?: number;
   /** It sends a signal or waits for one, which may be meant to end the program. */
   readonly signals?: true;
   /** This argument is a request, which tells what the variadic ones point to. */

@@ -296,6 +296,9 @@ function readClause(reader: RowReader, contract: Draft<Contract>): void {
     case "exits-if":
       contract.exitsIf = index;
       break;
+    case "receive-flags":
+      contract.receiveFlags = index;
+      break;
     case "request":
       contract.request = index;
       break;

@@ -8,6 +8,7 @@ export const LIBRARY_STAND_INS = [
   `size __weavec_guard_length(address, size, unsigned, ${SITE}) __attribute__((__nothrow__));`,
   `void *__weavec_begin_output(address, size, size, int, ${SITE}) __attribute__((__nothrow__));`,
   `u64 __weavec_end_output(address, address, size, u64, int, ${SITE}) __attribute__((__nothrow__));`,
+  "size __weavec_kept_bytes(int, int, size) __attribute__((__nothrow__));",
   `void *__weavec_begin_fence(address, size, ${SITE}) __attribute__((__nothrow__));`,
   `u64 __weavec_end_fence(address, address, u64, ${SITE}) __attribute__((__nothrow__));`,
   ...guardNames("guard").map((name) => `void __weavec_${name}(${SITE}, ...) __attribute__((__nothrow__));`),

@@ -73,6 +73,14 @@ function divert(
   return !!enforcer.place("nothing", [standIn]);
 }
 
+/** A socket may count bytes that it discards. */
+function keptBytes(enforcer: Enforcer, count: CheckTerm): CheckTerm {
+  const index = enforcer.call.contract?.receiveFlags;
+  if (index === undefined) return count;
+  const [socket, flags] = [enforcer.argument(0), enforcer.argument(index)];
+  return socket && flags ? { kind: "call", helper: "kept_bytes", operands: [socket, flags, count] } : count;
+}
+
 /** The call stores into a stand-in when its capacity exceeds the buffer. */
 export function enforceOutput(enforcer: Enforcer, output: JudgementOf<"output">): void {
   const { capacity, stored, room } = output;
@@ -83,7 +91,9 @@ export function enforceOutput(enforcer: Enforcer, output: JudgementOf<"output">)
     output,
     ["begin_output", room ?? NO_LIMIT, isCounted],
     (given, standIn, passed, result) => {
-      const count = stored ? substituted(enforcer.resolve(stored), RESULT, result) : NO_LIMIT;
+      const count = stored
+        ? substituted(enforcer.resolve(keptBytes(enforcer, stored)), RESULT, result)
+        : NO_LIMIT;
       return locatedTerm("end_output", given, standIn, count, passed, isPointer);
     },
   );

@@ -66,6 +66,8 @@ void *__weavec_begin_output(void *buffer, size_t capacity, size_t have, int coun
 // unknown. Returns the call's `result`, which follows the bytes if it is a pointer to them.
 uint64_t __weavec_end_output(void *buffer, void *stand_in, size_t filled, uint64_t result, int is_pointer,
                              const char *file, uint64_t site);
+// How many of the bytes that a socket counted it has stored.
+size_t __weavec_kept_bytes(int socket, int flags, size_t counted);
 
 // The same for a system call that touches at most `capacity` bytes, and fails with EFAULT at a bad one.
 void *__weavec_begin_fence(void *buffer, size_t capacity, const char *file, uint64_t site);

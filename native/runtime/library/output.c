@@ -5,6 +5,7 @@
 #include "support.h"
 
 #include <limits.h>
+#include <netinet/in.h>
 #include <string.h>
 
 // More than the kernel moves in one call.
@@ -38,6 +39,17 @@ void *__weavec_begin_output(void *buffer, size_t capacity, size_t have, int coun
   *(struct stand_in *)start = (struct stand_in){mapped, room, have, before};
   memcpy(stand_in + room, TRIPWIRE, sizeof TRIPWIRE);
   return counted ? stand_in : memcpy(stand_in, before, room);
+}
+
+// With MSG_TRUNC, TCP discards its data. Other sockets store what fits.
+size_t __weavec_kept_bytes(int socket, int flags, size_t counted) {
+  if (likely((flags & (MSG_TRUNC | MSG_ERRQUEUE)) != MSG_TRUNC))
+    return counted;
+  int type = 0, domain = 0;
+  socklen_t size = sizeof(int);
+  system_call(SYS_getsockopt, socket, SOL_SOCKET, SO_TYPE, (long)&type, (long)&size, 0);
+  system_call(SYS_getsockopt, socket, SOL_SOCKET, SO_DOMAIN, (long)&domain, (long)&size, 0);
+  return type == SOCK_STREAM && (domain == AF_INET || domain == AF_INET6) ? 0 : counted;
 }
 
 uint64_t __weavec_end_output(void *buffer, void *stand_in, size_t filled, uint64_t result, int is_pointer,

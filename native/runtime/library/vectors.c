@@ -129,7 +129,7 @@ ssize_t __weavec_call_recvmsg(struct site site, int from, struct msghdr *message
     return recvmsg(from, message, flags);
   struct msghdr used = begin_message(site, *message);
   ssize_t received = recvmsg(from, &used, flags);
-  end_message(site, message, &used, received);
+  end_message(site, message, &used, __weavec_kept_bytes(from, flags, received));
   return received;
 }
 
@@ -145,7 +145,7 @@ static int receive_diverted(struct site site, int from, struct mmsghdr *messages
   int received = recvmmsg(from, used, count, flags, timeout);
   for (int index = 0; index < (int)count; index++) {
     end_message(site, &messages[index].msg_hdr, &used[index].msg_hdr,
-                index < received ? used[index].msg_len : 0);
+                index < received ? __weavec_kept_bytes(from, flags, used[index].msg_len) : 0);
     messages[index].msg_len = used[index].msg_len;
   }
   system_unmap((uintptr_t)used, count * sizeof *used);
