@@ -12,7 +12,13 @@ enum target_kind {
   TARGET_BAD,
   // A string of unknown length, which the C library is told to allocate.
   TARGET_TEXT,
+  // It changes the encoding, so it may fail halfway, and the characters read do not tell how much it stored.
+  // Its stand-in is a mapping that starts with bytes of UNSET.
+  TARGET_TRANSCODED,
 };
+
+// No wide character consists of this byte, and UTF-8 does not contain it.
+enum { UNSET = 0xff, MOST_MARKED = 64 * 1024 };
 
 struct conversion {
   // Where it starts, where its flags start, where its length modifier starts, and where it ends.
@@ -34,6 +40,8 @@ struct target {
   void *pointer, *stand_in;
   // The characters read before and after it. Text may itself hold zeros.
   int before, after;
+  // The bytes of a TARGET_TRANSCODED's stand-in, and how many of them started as UNSET.
+  size_t mapped, marked;
 };
 
 struct call {
@@ -215,7 +223,7 @@ static void rewrite(const struct call *call, struct target *targets, size_t coun
     *arguments++ = &target->before;
     *arguments++ = target->kind == TARGET_TEXT ? &target->stand_in : target->stand_in;
     *arguments++ = &target->after;
-    if (target->kind == TARGET_BAD) {
+    if (target->kind != TARGET_TEXT) {
       out = append(append_ascii(out, "%n%", unit), conversion->flags, conversion->end);
       out = append_ascii(out, "%n", unit);
       continue;
@@ -231,38 +239,77 @@ static void rewrite(const struct call *call, struct target *targets, size_t coun
     continue;
 }
 
-// `count` is in the input's characters.
-static size_t stored_characters(const struct call *call, const struct target *target, size_t count) {
-  size_t unit = target->conversion.character_unit, most = target->conversion.size, size = 0;
-  if (unit == call->format.unit)
-    return count * unit;
-  if (unit != 1)
-    return smaller(count * unit, most);
-  for (mbstate_t state = {0}; count > 0 && size < most; count--)
-    size += larger(smaller(mbrlen((char *)target->stand_in + size, most - size, &state), most - size), 1);
-  return size;
+static size_t stored_unit(const struct conversion *conversion) {
+  return conversion->text_unit ? conversion->text_unit : conversion->character_unit;
+}
+
+// The marks go a little past the target's end, to show a store there.
+static void map_transcoded(struct target *target) {
+  size_t size = smaller(target->conversion.size, 4096 * MIB) + MB_LEN_MAX;
+  target->stand_in = map_scratch(size);
+  if (!target->stand_in)
+    return;
+  size_t room = room_for(target->pointer, smaller(size, MOST_MARKED));
+  target->kind = TARGET_TRANSCODED;
+  target->mapped = size;
+  target->marked = smaller(round_up(room, sizeof(wchar_t)) + MB_LEN_MAX, size);
+  memset(target->stand_in, UNSET, target->marked);
+}
+
+static bool is_unset(const struct target *target, size_t index, size_t unit) {
+  return character_at(target->stand_in, index, unit) == (unit == 1 ? UNSET : UNSET * 0x01010101u);
+}
+
+static size_t transcoded_size(const struct target *target) {
+  size_t unit = stored_unit(&target->conversion), count = target->marked / unit;
+  while (count > 0 && is_unset(target, count - 1, unit))
+    count--;
+  bool is_text = target->conversion.text_unit, finished = target->after >= 0;
+  // Past the marks, the mapping's own zeros show the end.
+  if (count == target->marked / unit && !(is_text && character_at(target->stand_in, count - 1, unit) == 0)) {
+    while (count < target->mapped / unit && character_at(target->stand_in, count, unit) != 0)
+      count++;
+    count += is_text && finished;
+  }
+  // Other encodings than UTF-8 may end a character with UNSET.
+  return unit == 1 && !is_text && finished ? larger(count, target->after - target->before) : count * unit;
+}
+
+// A `%l[` leaves a gap for each byte that it cannot decode.
+static void copy_stored(const struct target *target, size_t size) {
+  size_t unit = stored_unit(&target->conversion);
+  if (target->kind != TARGET_TRANSCODED || unit == 1) {
+    memcpy(target->pointer, target->stand_in, size);
+    return;
+  }
+  for (size_t offset = 0; offset < size; offset += unit)
+    if (!is_unset(target, offset / unit, unit))
+      memcpy((char *)target->pointer + offset, (char *)target->stand_in + offset, unit);
 }
 
 // The bytes that a conversion which ran has stored.
 static size_t stored_by(const struct call *call, const struct target *target) {
   const struct conversion *conversion = &target->conversion;
   size_t count = target->after - target->before, unit = conversion->text_unit;
+  if (target->kind == TARGET_TRANSCODED)
+    return transcoded_size(target);
   // The input may end before the width of a `%c` does.
   if (target->kind == TARGET_BAD)
-    return conversion->character_unit ? stored_characters(call, target, count) : conversion->size;
+    return conversion->character_unit ? smaller(count * conversion->character_unit, conversion->size)
+                                      : conversion->size;
   if (unit != call->format.unit)
     count = unit == 1 ? strlen(target->stand_in) : wcslen(target->stand_in);
   return (count + 1) * unit;
 }
 
 static void deliver(const struct call *call, const struct target *target) {
-  if (!target->stand_in)
+  size_t size = target->stand_in ? stored_by(call, target) : 0;
+  if (size == 0)
     return;
-  size_t size = stored_by(call, target);
   if (call->vacant & bit_of(target->conversion.position) && fits(target->pointer, size))
     fail_check(call->site, WEAVEC_OBJECT, 0, 0);
   else if (guard_bytes(target->pointer, size, writing(call->site)))
-    memcpy(target->pointer, target->stand_in, size);
+    copy_stored(target, size);
 }
 
 __attribute__((noinline)) static int run_diverted(struct call *call, size_t count, va_list list) {
@@ -287,6 +334,8 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
     for (const struct target *earlier = targets; earlier < target; earlier++)
       if (earlier->kind != TARGET_FITS && target->kind == TARGET_FITS && may_overlap(earlier, target))
         target->kind = TARGET_BAD;
+    if (target->kind != TARGET_FITS && stored_unit(&conversion) && stored_unit(&conversion) != unit)
+      map_transcoded(target);
     if (target->kind == TARGET_BAD && conversion.text_unit)
       target->kind = TARGET_TEXT;
     if (target->kind == TARGET_BAD) {
@@ -309,10 +358,14 @@ __attribute__((noinline)) static int run_diverted(struct call *call, size_t coun
     if (target->conversion.letter == 'n' ? target->after >= 0 : assignments++ < result) {
       deliver(call, target);
       call->set |= bit_of(target->conversion.position);
-    } else if (target->conversion.allocates && target->stand_in && !*(void **)target->stand_in) {
+    } else if (target->kind == TARGET_TRANSCODED ||
+               (target->conversion.allocates && target->stand_in && !*(void **)target->stand_in)) {
       deliver(call, target);
     }
-    free(target->stand_in);
+    if (target->kind == TARGET_TRANSCODED)
+      system_unmap((uintptr_t)target->stand_in, target->mapped);
+    else
+      free(target->stand_in);
   }
   free(targets);
   errno = saved;
