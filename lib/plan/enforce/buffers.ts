@@ -4,6 +4,7 @@ import {
   computedTerm,
   integerTerm,
   NO_LIMIT,
+  productTerm,
   RESULT,
   sharedTerm,
 } from "../../prover/domains/terms";
@@ -81,11 +82,23 @@ function keptBytes(enforcer: Enforcer, count: CheckTerm): CheckTerm {
   return socket && flags ? { kind: "call", helper: "kept_bytes", operands: [socket, flags, count] } : count;
 }
 
+/** The bytes of the whole elements that a call such as `fread` has stored. Part of another may follow them. */
+function wholeElements(enforcer: Enforcer, argument: number): CheckTerm | undefined {
+  const filled = enforcer.contract.parameters[argument]?.filled;
+  if (filled?.kind !== "multiply" || filled.left.kind !== "result" || filled.right.kind !== "argument")
+    return undefined;
+  const size = enforcer.argument(filled.right.index);
+  return size && productTerm("need", RESULT, size);
+}
+
 /** The call stores into a stand-in when its capacity exceeds the buffer. */
 export function enforceOutput(enforcer: Enforcer, output: JudgementOf<"output">): void {
-  const { capacity, stored, room } = output;
+  const { argument, capacity, room } = output;
+  const stored = output.stored ?? wholeElements(enforcer, argument);
   const isPointer = integerTerm(Number(enforcer.call.type.shape === "pointer"));
-  const isCounted = integerTerm(Number(!!stored));
+  // A call with two outputs may fill one and then fail at the other, so that its result counts nothing.
+  const outputs = enforcer.contract.parameters.filter(({ stops }) => stops === "output").length;
+  const isCounted = integerTerm(Number(!!output.stored && outputs === 1));
   const guard = divert(
     enforcer,
     output,

@@ -63,7 +63,8 @@ void __weavec_guard_strings(char *const *strings, const char *file, uint64_t sit
 void *__weavec_begin_output(void *buffer, size_t capacity, size_t have, int counted, const char *file,
                             uint64_t site);
 // Moves what a stand-in received into the buffer. `filled` is the bytes stored, or WEAVEC_NO_LIMIT if
-// unknown. Returns the call's `result`, which follows the bytes if it is a pointer to them.
+// unknown; unless they are `counted`, there may be more. Returns the call's `result`, which follows the bytes
+// if it is a pointer to them.
 uint64_t __weavec_end_output(void *buffer, void *stand_in, size_t filled, uint64_t result, int is_pointer,
                              const char *file, uint64_t site);
 // How many of the bytes that a socket counted it has stored.

@@ -58,6 +58,10 @@ uint64_t __weavec_end_output(void *buffer, void *stand_in, size_t filled, uint64
     return result;
   struct stand_in *header = (struct stand_in *)((char *)stand_in - PAGE);
   size_t room = header->room, needed = filled == WEAVEC_NO_LIMIT ? 0 : filled;
+  // Binary data may match the tripwire, so what the result tells counts too.
+  size_t offset = result - (uintptr_t)stand_in;
+  if (is_pointer && offset < header->mapped - PAGE - room)
+    needed = larger(needed, offset);
   for (size_t index = 0; index < sizeof TRIPWIRE; index++) {
     if (((unsigned char *)stand_in)[room + index] != TRIPWIRE[index])
       needed = larger(needed, room + index + 1);
@@ -67,10 +71,9 @@ uint64_t __weavec_end_output(void *buffer, void *stand_in, size_t filled, uint64
   else if (needed > room)
     __weavec_bad_access(buffer, needed, file, site | WEAVEC_SITE_WRITE);
   if (header->before)
-    copy_changes(buffer, header->before, stand_in, smaller(filled, room));
+    copy_changes(buffer, header->before, stand_in, room);
   else
     memcpy(buffer, stand_in, smaller(filled, room));
   system_unmap((uintptr_t)header, header->mapped);
-  size_t offset = result - (uintptr_t)stand_in;
   return is_pointer && offset <= room ? (uintptr_t)buffer + offset : result;
 }

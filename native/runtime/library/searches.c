@@ -93,7 +93,8 @@ int __weavec_call_readdir_r(struct site site, DIR *folder, struct dirent *entry,
   if (*result) {
     size_t size = offsetof(struct dirent, d_name) + strlen(whole.d_name) + 1;
     guard_bytes(entry, size, writing(site));
-    *result = memcpy(entry, &whole, size);
+    // The C library copies the padding after the name too.
+    *result = memcpy(entry, &whole, larger(size, room_for(entry, smaller(whole.d_reclen, sizeof whole))));
   }
   return error;
 }

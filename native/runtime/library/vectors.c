@@ -115,9 +115,11 @@ static struct msghdr begin_message(struct site site, struct msghdr message) {
 
 static void end_message(struct site site, struct msghdr *message, const struct msghdr *used,
                         ssize_t received) {
-  end_output(message->msg_name, used->msg_name, WEAVEC_NO_LIMIT, site);
-  end_output(message->msg_control, used->msg_control, WEAVEC_NO_LIMIT, site);
-  end_input(site, message->msg_iov, used->msg_iov, message->msg_iovlen, received);
+  // In the kernel's order, since the buffers may overlap each other or the header.
+  struct msghdr given = *message;
+  end_input(site, given.msg_iov, used->msg_iov, given.msg_iovlen, received);
+  end_output(given.msg_control, used->msg_control, WEAVEC_NO_LIMIT, site);
+  end_output(given.msg_name, used->msg_name, WEAVEC_NO_LIMIT, site);
   message->msg_namelen = used->msg_namelen;
   message->msg_controllen = used->msg_controllen;
   message->msg_flags = used->msg_flags;
