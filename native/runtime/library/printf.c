@@ -307,26 +307,42 @@ static bool takes_arguments(struct format format) {
   return used != 0;
 }
 
-// The characters that the call will produce, or a negative number if it will fail.
-static long measure(struct format format, va_list list) {
+static ssize_t count_bytes(void *total, const char *bytes, size_t size) {
+  *(size_t *)total += size;
+  return size;
+}
+
+// Unlike a result, a stream also tells how much a call that fails has produced.
+static size_t measure_in_stream(struct format format, va_list list) {
+  int saved = errno;
+  wchar_t *text = NULL;
+  size_t length = 0;
+  FILE *sink = format.unit == 1 ? fopencookie(&length, "w", (cookie_io_functions_t){.write = count_bytes})
+                                : open_wmemstream(&text, &length);
+  if (!sink)
+    return 0;
+  va_list copy;
+  va_copy(copy, list);
+  errno = saved;
+  if (format.unit == 1)
+    vfprintf(sink, format.at, copy);
+  else
+    vfwprintf(sink, (const wchar_t *)format.at, copy);
+  va_end(copy);
+  fclose(sink);
+  __builtin_free(text);
+  return length;
+}
+
+// The characters that the call will produce, before it ends or fails.
+static size_t measure(struct format format, va_list list) {
   int saved = errno;
   va_list copy;
   va_copy(copy, list);
-  long length = -1;
-  if (format.unit == 1) {
-    length = vsnprintf(NULL, 0, format.at, copy);
-  } else {
-    wchar_t *text = NULL;
-    size_t size;
-    FILE *sink = open_wmemstream(&text, &size);
-    errno = saved;
-    if (sink) {
-      length = vfwprintf(sink, (const wchar_t *)format.at, copy);
-      fclose(sink);
-    }
-    __builtin_free(text);
-  }
+  int result = format.unit == 1 ? vsnprintf(NULL, 0, format.at, copy) : -1;
   va_end(copy);
+  errno = saved;
+  size_t length = result < 0 ? measure_in_stream(format, list) : (size_t)result;
   errno = saved;
   return length;
 }
@@ -347,9 +363,7 @@ ALWAYS_INLINE void guard_call(struct call *call, size_t have, struct format form
     if (likely(most <= allowed && room_for(call->buffer, most) == most))
       return;
   }
-  // A call that fails stores at least a terminator, and an unknown part of its output.
-  long length = measure(format, list);
-  size_t size = smaller(length < 0 ? 1 : length + 1, call->capacity) * format.unit;
+  size_t size = smaller(measure(format, list) + 1, call->capacity) * format.unit;
   if (size > have)
     fail_check(writing(call->site), WEAVEC_LEN, size, have);
   else if (room_for(call->buffer, size) < size)
