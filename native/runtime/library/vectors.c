@@ -105,21 +105,32 @@ static bool message_fits(const struct msghdr *message) {
          vectors_fit(message->msg_iov, vector_count(message->msg_iovlen));
 }
 
+// The kernel stores a name and control data after the data, so they need stand-ins if that has one. A
+// capacity beyond the known bound always gets one.
+static void *begin_trailer(struct site site, void *buffer, size_t size, bool counted, bool forced) {
+  if (!forced || size == 0 || !fits(buffer, size))
+    return begin_output(buffer, size, counted, site);
+  return __weavec_begin_output(buffer, size + 1, size, counted, site.file, site.word);
+}
+
 // Returns the header to pass.
 static struct msghdr begin_message(struct site site, struct msghdr message) {
-  message.msg_name = begin_output(message.msg_name, name_size(&message), false, site);
-  message.msg_control = begin_output(message.msg_control, control_size(&message), false, site);
+  bool forced = !vectors_fit(message.msg_iov, vector_count(message.msg_iovlen));
+  message.msg_name = begin_trailer(site, message.msg_name, name_size(&message), true, forced);
+  message.msg_control = begin_trailer(site, message.msg_control, control_size(&message), false, forced);
   message.msg_iov = begin_input(site, message.msg_iov, vector_count(message.msg_iovlen));
   return message;
 }
 
-static void end_message(struct site site, struct msghdr *message, const struct msghdr *used,
-                        ssize_t received) {
+// `received` is negative if the message did not arrive.
+static void end_message(struct site site, struct msghdr *message, const struct msghdr *used, int from,
+                        int flags, ssize_t received) {
   // In the kernel's order, since the buffers may overlap each other or the header.
   struct msghdr given = *message;
-  end_input(site, given.msg_iov, used->msg_iov, given.msg_iovlen, received);
+  end_input(site, given.msg_iov, used->msg_iov, given.msg_iovlen, __weavec_kept_bytes(from, flags, received));
   end_output(given.msg_control, used->msg_control, WEAVEC_NO_LIMIT, site);
-  end_output(given.msg_name, used->msg_name, WEAVEC_NO_LIMIT, site);
+  end_output(given.msg_name, used->msg_name, received < 0 ? 0 : smaller(name_size(&given), used->msg_namelen),
+             site);
   message->msg_namelen = used->msg_namelen;
   message->msg_controllen = used->msg_controllen;
   message->msg_flags = used->msg_flags;
@@ -131,7 +142,7 @@ ssize_t __weavec_call_recvmsg(struct site site, int from, struct msghdr *message
     return recvmsg(from, message, flags);
   struct msghdr used = begin_message(site, *message);
   ssize_t received = recvmsg(from, &used, flags);
-  end_message(site, message, &used, __weavec_kept_bytes(from, flags, received));
+  end_message(site, message, &used, from, flags, received);
   return received;
 }
 
@@ -146,8 +157,8 @@ static int receive_diverted(struct site site, int from, struct mmsghdr *messages
     used[index] = (struct mmsghdr){begin_message(site, messages[index].msg_hdr), messages[index].msg_len};
   int received = recvmmsg(from, used, count, flags, timeout);
   for (int index = 0; index < (int)count; index++) {
-    end_message(site, &messages[index].msg_hdr, &used[index].msg_hdr,
-                index < received ? __weavec_kept_bytes(from, flags, used[index].msg_len) : 0);
+    end_message(site, &messages[index].msg_hdr, &used[index].msg_hdr, from, flags,
+                index < received ? (ssize_t)used[index].msg_len : -1);
     messages[index].msg_len = used[index].msg_len;
   }
   system_unmap((uintptr_t)used, count * sizeof *used);

@@ -28,6 +28,9 @@ int main(void) {
   write(ends[1], "world", 5);
   recvmsg(ends[0], &(struct msghdr){buffer, claimed, &(struct iovec){buffer, claimed}, 1}, 0);
   printf("%d\n", buffer[0]);
+  write(ends[1], "again", 5);
+  recvmsg(ends[0], &(struct msghdr){buffer, 2, &(struct iovec){buffer, claimed}, 1}, 0);
+  printf("%d %c\n", buffer[0], buffer[2]);
   // The entry for "." ends in padding.
   printf("%zd", getdents64(open("/proc/self/fd", O_RDONLY), buffer, claimed));
   printf(" %.3s\n", buffer + 21);
