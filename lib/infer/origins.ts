@@ -3,7 +3,16 @@
 import type { Ast } from "../clang/ast";
 import type { Declaration } from "../clang/declarations";
 import { isEquality } from "../ir/integers";
-import { type Binary, type IrFunction, type IrUnit, Op, operandsOf, rootOf, type Value } from "../ir/model";
+import {
+  type Binary,
+  type IrFunction,
+  type IrUnit,
+  isStore,
+  Op,
+  operandsOf,
+  rootOf,
+  type Value,
+} from "../ir/model";
 import { isRelease, type Operand, parseFormat } from "../library";
 import { append } from "../support/collections";
 import { findRepresentatives, type Representatives } from "./representatives";
@@ -134,9 +143,10 @@ export function privateStatics(unit: IrUnit, origins: Iterable<Origins>): Set<De
   };
   for (const each of origins) each.escaped.forEach(reveal);
   for (const value of unit.initialisers) {
-    if (value.op === Op.Store) reveal(rootOf(value.b as Value));
-    else if (value.op === Op.ToInteger || value.op === Op.Difference || value.op === Op.Unknown)
-      for (const operand of operandsOf(value)) reveal(rootOf(operand));
+    // Every use of an address gives it away, but for finding the place that is initialised.
+    const findsPlace = isStore(value) || value.op === Op.Field || value.op === Op.Element;
+    if (!findsPlace) for (const operand of operandsOf(value)) reveal(rootOf(operand));
+    else if (value.b) reveal(rootOf(value.b));
   }
   for (const each of unit.ast.declarations) {
     if (each.kind === "function") for (const mentioned of each.mentions) hidden.delete(mentioned);

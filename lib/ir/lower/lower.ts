@@ -97,7 +97,7 @@ function lowerInitialiser(ast: Ast, variable: Variable, contractOf: IrUnit["cont
   initialise(builder, placeOfVariable(builder, variable, NO_NODE), variable.type, variable.initialiser);
   const blocks = orderBlocks(builder.entry);
   constructSsa(blocks, builder.registers, [], builder);
-  return blocks.flatMap((block) => block.instructions);
+  return valuesIn(blocks);
 }
 
 /** The inline functions of system headers that are only ever called, with each call checked in place of the body. */
