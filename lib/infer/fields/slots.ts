@@ -7,6 +7,7 @@ import {
   argumentNode,
   type IrFunction,
   type IrUnit,
+  isStore,
   isUnlistedBuiltin,
   Op,
   rootOf,
@@ -92,11 +93,17 @@ function pointersIn(type: Type): Field[] {
   return fieldsOf(type).flatMap((field) => (field.type.shape === "pointer" ? field : pointersIn(field.type)));
 }
 
+/** Whether the instruction uses the address in `a` only to reach a slot by its name. */
+function keepsAddress(value: Value): boolean {
+  if (value.op === Op.Load || isStore(value)) return value.declaration !== undefined;
+  return value.op === Op.Field || value.op === Op.Element || value.op === Op.Enter || value.op === Op.Leave;
+}
+
 export class Slots {
   /** These may hold a pointer to less than one object. */
   private readonly demoted = new Set<Slot>();
-  /** A slot whose address is handed out also holds whatever is stored in unnamed places of its type. */
-  private readonly addressTaken = new Set<Slot>();
+  /** A slot whose address is handed out shares what it holds with the unnamed places of its type, named here. */
+  private readonly addressTaken = new Map<Slot, string>();
   private readonly passed = new Map<Value, Value[]>();
 
   constructor(
@@ -114,6 +121,7 @@ export class Slots {
       const before = this.demoted.size;
       for (const { slot, width, value } of flows)
         if (!this.demoted.has(slot) && this.assuredBytes(value) < width) this.demoted.add(slot);
+      for (const [slot, type] of this.addressTaken) if (this.demoted.has(slot)) this.demoted.add(type);
       changed = this.demoted.size > before;
     }
   }
@@ -149,17 +157,23 @@ export class Slots {
     } else if (value.op === Op.Call) {
       for (const record of overwrittenRecords(this.unit, value))
         for (const field of fieldsOf(record)) this.demoted.add(field);
-      for (const arg of value.args) this.noteAddressTaken(arg);
       value.calledBody?.parameters.forEach((parameter, index) => {
         if (value.args[index]?.type.shape === "pointer") append(this.passed, parameter, value.args[index]);
       });
     }
-    if (value.op === Op.Store || value.op === Op.Define) this.noteAddressTaken((value.b ?? value.a) as Value);
+    if (value.a && !keepsAddress(value)) this.noteAddressTaken(value.a);
+    if (value.b) this.noteAddressTaken(value.b);
+    for (const arg of value.args) this.noteAddressTaken(arg);
   }
 
-  private noteAddressTaken(address: Value): void {
+  private noteAddressTaken(pointer: Value): void {
+    let address = pointer;
+    while (address.op === Op.Element) address = address.a as Value;
     const slot = address.op === Op.Field ? address.declaration : address.storage?.declaration;
-    if (slot?.type.shape === "pointer") this.addressTaken.add(slot);
+    if (!slot) return;
+    let { type } = slot;
+    while (type.shape === "array") type = type.inner;
+    if (type.shape === "pointer") this.addressTaken.set(slot, type.name);
   }
 
   private slotOf(value: Value): Slot | undefined {
