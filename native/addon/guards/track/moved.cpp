@@ -7,6 +7,7 @@
 #include "track/scopes.h"
 #include "track/stack.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -91,6 +92,25 @@ Instruction *lateStart(Instruction &start, ArrayRef<Use *> uses, const Dominator
   return late->getParent() == start.getParent() ? nullptr : late;
 }
 
+// The uses that no other comes before.
+SmallVector<Instruction *> earliest(ArrayRef<Use *> uses, const DominatorTree &dominators) {
+  DenseMap<const BasicBlock *, Instruction *> firstIn;
+  for (Use *use : uses) {
+    Instruction *at = placeOf(*use), *&first = firstIn[at->getParent()];
+    if (!first || at->comesBefore(first))
+      first = at;
+  }
+  SmallVector<Instruction *> found;
+  for (auto node = df_begin(dominators.getRootNode()); node != df_end(dominators.getRootNode());)
+    if (Instruction *first = firstIn.lookup(node->getBlock())) {
+      found.push_back(first);
+      node.skipChildren();
+    } else {
+      ++node;
+    }
+  return found;
+}
+
 // With optimisation a variable is described by each assignment to its slot, instead of by a declaration.
 void redirectDebugger(AllocaInst &slot, AllocaInst &cell) {
   DIBuilder debug(*slot.getModule(), false);
@@ -153,13 +173,21 @@ void move(AllocaInst &slot, StringRef loans, bool always) {
   }
   if (endsAtExits || late)
     new StoreInst(none, cell, function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value *kept = endsAtExits ? homeAt(start) : none;
-  CallInst *entered =
-      enterScope(start, slot, loans.empty() ? kept : slotIfBorrowed(start, slot, kept, loans), always);
-  // Without a scope, pointers from an earlier pass over the start stay good.
-  if (hasScope)
-    entered->addRetAttr(Attribute::NoAlias);
-  new StoreInst(entered, cell, start->getIterator());
+  auto enterAt = [&](Instruction *at, Value *kept) {
+    CallInst *entered =
+        enterScope(at, slot, loans.empty() ? kept : slotIfBorrowed(at, slot, kept, loans), always);
+    new StoreInst(entered, cell, at->getIterator());
+    return entered;
+  };
+  if (hasScope) {
+    enterAt(start, keepsHome ? homeAt(start) : none)->addRetAttr(Attribute::NoAlias);
+  } else if (!cyclic.contains(start->getParent())) {
+    enterAt(start, none);
+  } else {
+    // What comes before every use may be an interpreter's dispatch, so the first use to run moves the local.
+    for (Instruction *at : earliest(uses, dominators))
+      enterAt(SplitBlockAndInsertIfThen(IRBuilder<>(at).CreateIsNull(homeAt(at)), at, false), none);
+  }
   DenseMap<Instruction *, Value *> loaded;
   for (Use *use : uses) {
     Instruction *at = placeOf(*use);
