@@ -101,7 +101,7 @@ async function makeBuild(
 
 const builds = new Map<string, Build>();
 
-/** The parts of one run share a build. A timed one is serial, and never from an earlier run. */
+/** The parts of one run share a build. A timed one is serial, and always new. */
 export async function built(
   recipe: Recipe,
   name: string,
@@ -110,7 +110,7 @@ export async function built(
 ): Promise<Build> {
   const key = `${recipe.project.name} ${name}`;
   let build = builds.get(key);
-  if (!build || (timed && !build.cost)) build = await makeBuild(recipe, name, options, timed);
+  if (!build || timed) build = await makeBuild(recipe, name, options, timed);
   builds.set(key, build);
   return build;
 }

@@ -152,7 +152,7 @@ program
   )
   .option("-c, --compilers <names>", Object.keys(COMPILERS).join(", "), list, COMPARED)
   .option("--flags <flags>", "more flags for WeaveC's builds of the workloads")
-  .option("-r, --runs <count>", "runs of each program, of which the fastest counts", count, 3)
+  .option("-r, --runs <count>", "runs of each program, of which the fastest counts", count, 5)
   .option("--reuse", "run WeaveC's last builds again, from corpus/.work")
   .option("--fresh", "time the workloads' builds: each is serial, and none is cached")
   .option("--no-peers", "leave out clang --analyze and gcc -fanalyzer")

@@ -5,7 +5,7 @@ import { compilerNamed } from "../corpus/compilers";
 import { type Project, recipeEnvironment, selectProjects, type Workload } from "../corpus/projects";
 import { mustRun } from "../test/support/process";
 import { llvmTool } from "../test/support/tools";
-import { type Build, type BuildOptions, built, compilerFor, type Recipe, runBuild } from "./builds";
+import { type BuildOptions, built, compilerFor, type Recipe, runBuild } from "./builds";
 import type { CostsByTool } from "./compiling";
 import { type Cost, cheapestOf, measure } from "./measure";
 
@@ -25,6 +25,8 @@ export interface WorkloadOptions extends BuildOptions {
 
 /** The fake stack makes interpreters many times slower; without it the comparison favours AddressSanitizer. */
 export const ASAN_OPTIONS = "detect_leaks=0:detect_stack_use_after_return=0";
+
+const TIMED_BUILDS = 2;
 
 export function selectBenchmarks(names: string[]): Benchmark[] {
   const chosen = selectProjects(names).filter((project): project is Benchmark => project.bench !== undefined);
@@ -58,16 +60,19 @@ export async function measureWorkload(
   options: WorkloadOptions,
   timesBuild: boolean,
 ): Promise<Record<string, WorkloadResult>> {
-  const builds: Record<string, Build> = {};
-  for (const name of options.compilers)
-    builds[name] = await built(recipeOf(project), name, options, timesBuild);
+  const recipe = recipeOf(project);
+  const timeBuild = async (name: string): Promise<Cost> =>
+    (await built(recipe, name, options, true)).cost as Cost;
+  const buildCosts = await cheapestOf(timesBuild ? TIMED_BUILDS : 0, options.compilers, timeBuild);
+  const folders: Record<string, string> = {};
+  for (const name of options.compilers) folders[name] = (await built(recipe, name, options)).folder;
   const runs = await cheapestOf(options.runs, options.compilers, (name) =>
-    runChecked(project, name, builds[name].folder),
+    runChecked(project, name, folders[name]),
   );
   const results: Record<string, WorkloadResult> = {};
-  for (const [name, { folder, cost }] of Object.entries(builds))
+  for (const [name, folder] of Object.entries(folders))
     results[name] = {
-      build: cost,
+      build: buildCosts[name],
       run: runs[name],
       codeBytes: await codeBytes(join(folder, project.bench.program)),
     };
