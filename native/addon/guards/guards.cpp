@@ -16,7 +16,9 @@
 #include "track/moved.h"
 #include "track/scopes.h"
 
+#include <llvm/Analysis/MemoryBuiltins.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
@@ -160,6 +162,17 @@ struct LoopStep : PassInfoMixin<LoopStep> {
   FunctionPassManager followUp;
 };
 
+// At -O0 and before ThinLTO these are still open, and a later answer would count an object's gap.
+void settleObjectSizes(Module &module) {
+  for (Function &query : module)
+    if (query.getIntrinsicID() == Intrinsic::objectsize)
+      for (User *user : make_early_inc_range(query.users())) {
+        auto *call = cast<IntrinsicInst>(user);
+        call->replaceAllUsesWith(lowerObjectSizeCall(call, module.getDataLayout(), nullptr, true));
+        call->eraseFromParent();
+      }
+}
+
 struct LowerGuards : PassInfoMixin<LowerGuards> {
   static bool isRequired() { return true; }
 
@@ -167,6 +180,7 @@ struct LowerGuards : PassInfoMixin<LowerGuards> {
     if (!withdraw(module, TuningRequest))
       return PreservedAnalyses::all();
     if (withdraw(module, GuardRequest)) {
+      settleObjectSizes(module);
       for (Function &function : module)
         fuseStringCalls(function, functionAnalyses(module, analyses));
       lowerModule(module, functionAnalyses(module, analyses), phase != ThinOrFullLTOPhase::None);
