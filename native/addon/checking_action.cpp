@@ -136,6 +136,8 @@ void CheckingAction::analyse(ArrayRef<Decl *> topLevel) {
   if (wants("guards"))
     annotateLocals(unit, result->As<Napi::Object>());
   applyRewrites(compiler.getSema(), unit, result->As<Napi::Object>());
+  if (wants("guards"))
+    keepUnreachableAnnotations(topLevel);
   configureCodeGen(unit, result->As<Napi::Object>());
 }
 

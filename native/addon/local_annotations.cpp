@@ -39,14 +39,18 @@ Stmt *withMarkedWitness(Stmt &statement, DeclContext *function, int32_t scope) {
                      ScopeWitness + llvm::Twine(scope));
 }
 
+QualType variableArray(ASTContext &context, SourceLocation at) {
+  QualType size = context.getSizeType();
+  Expr *one = IntegerLiteral::Create(context, llvm::APInt(context.getTypeSize(size), 1), size, at);
+  return context.getVariableArrayType(context.CharTy, one, ArraySizeModifier::Normal, 0);
+}
+
 // Where Clang marks no scope, it still restores the stack at each way out of a variable-length array's. As an
 // expression the block keeps that to itself, even in a switch that Clang folds.
 Stmt *withDynamicWitness(Stmt &statement, DeclContext *function, int32_t scope) {
   ASTContext &context = function->getParentASTContext();
-  QualType size = context.getSizeType();
   SourceLocation start = statement.getBeginLoc();
-  Expr *one = IntegerLiteral::Create(context, llvm::APInt(context.getTypeSize(size), 1), size, start);
-  QualType array = context.getVariableArrayType(context.CharTy, one, ArraySizeModifier::Normal, 0);
+  QualType array = variableArray(context, start);
   return new (context) StmtExpr(withWitness(statement, function, array, DynamicWitness + llvm::Twine(scope)),
                                 context.VoidTy, start, statement.getEndLoc(), 0);
 }
@@ -62,7 +66,39 @@ void annotateScopes(ExportedUnit &unit, ArrayRef<int32_t> pairs, decltype(withMa
   }
 }
 
+// Clang annotates nothing in unreachable code, but a type of variable size makes it open a block there.
+void openBlockBefore(DeclStmt &statement, FunctionDecl &function) {
+  ASTContext &context = function.getASTContext();
+  SourceLocation at = statement.getBeginLoc();
+  SmallVector<Decl *> group{
+      TypedefDecl::Create(context, &function, at, at, &context.Idents.get("__weavec_reached"),
+                          context.getTrivialTypeSourceInfo(variableArray(context, at)))};
+  llvm::append_range(group, statement.decls());
+  statement.setDeclGroup(DeclGroupRef::Create(context, group.data(), group.size()));
+}
+
+// Returns whether the statement holds a label or a case.
+bool openBlocksBeforeLabels(Stmt &statement, FunctionDecl &function) {
+  bool labelFollows = false;
+  SmallVector<Stmt *> children(statement.children());
+  for (Stmt *child : llvm::reverse(children)) {
+    if (auto *group = dyn_cast_or_null<DeclStmt>(child);
+        group && labelFollows &&
+        llvm::any_of(group->decls(), [](Decl *local) { return local->hasAttr<AnnotateAttr>(); }))
+      openBlockBefore(*group, function);
+    labelFollows |= child && openBlocksBeforeLabels(*child, function);
+  }
+  return labelFollows || isa<LabelStmt, SwitchCase>(statement);
+}
+
 } // namespace
+
+void keepUnreachableAnnotations(ArrayRef<Decl *> topLevel) {
+  for (Decl *declaration : topLevel)
+    if (auto *function = dyn_cast<FunctionDecl>(declaration);
+        function && function->doesThisDeclarationHaveABody())
+      openBlocksBeforeLabels(*function->getBody(), *function);
+}
 
 void annotateLocals(ExportedUnit &unit, Napi::Object plan) {
   for (auto [local, loans] : llvm::zip(numbers(plan["movedLocals"]), listFromJs(plan["loansOfLocals"])))

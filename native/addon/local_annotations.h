@@ -10,6 +10,9 @@ namespace weavec {
 // It comes before the rewrites, which copy the statements that it replaces.
 void annotateLocals(ExportedUnit &unit, Napi::Object plan);
 
+// For locals that only a jump past their declarations reaches. It comes after the rewrites, which add locals.
+void keepUnreachableAnnotations(llvm::ArrayRef<clang::Decl *> topLevel);
+
 // For the variable that a rewrite gives a compound literal to live in.
 void annotateHouse(clang::VarDecl &house, int32_t literal, Napi::Object plan);
 
