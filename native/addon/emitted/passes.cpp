@@ -1,5 +1,6 @@
 #include "passes.h"
 
+#include "assembly_jumps.h"
 #include "audit.h"
 #include "defined_values.h"
 #include "expansions.h"
@@ -51,6 +52,7 @@ struct CompleteEmittedCode : PassInfoMixin<CompleteEmittedCode> {
         continue;
       defineValues(function, /*hasOneBitIntegers=*/define->getNumOperands() > 0);
       probeDynamicAllocations(function);
+      unmarkBypassedLocals(function);
       if (zero)
         zeroRemainingLocals(function);
     }
