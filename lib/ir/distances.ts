@@ -5,7 +5,7 @@ import type { Variable } from "../clang/declarations";
 import { Operator } from "../clang/nodes";
 import { append } from "../support/collections";
 import { LOWERING_LIMITS } from "../support/limits";
-import { type Binary, type Distance, Op, resultOrigin, type Value } from "./model";
+import { type Binary, type Distance, Op, resultOrigin, rootOf, type Value } from "./model";
 import type { Survey } from "./survey";
 
 /** What is stored in each local of a function whose variables are not in SSA form. */
@@ -110,4 +110,14 @@ export function markRebases(values: readonly Value[], survey: Survey, pointerBit
     step.distance = found && step.constant < 0n ? { ...found, to: found.from, from: found.to } : found;
   }
   return steps.filter(({ distance }) => distance);
+}
+
+/** Whether a step from `pointer` to `address` leads into a block that was just allocated, as in `cursor[fresh - old]`. */
+export function leadsToNewBlock(pointer: Value, address: Value | undefined): boolean {
+  if (address === pointer || (address?.op !== Op.Field && address?.op !== Op.Element)) return false;
+  const { to, from } = address.distance ?? {};
+  if (!to || !from || rootOf(from) === rootOf(address)) return leadsToNewBlock(pointer, address.a);
+  const { op, contract, args } = rootOf(to);
+  const isNew = contract ? resultOrigin(contract)?.kind === "fresh" : op === Op.Call && args.includes(from);
+  return isNew || leadsToNewBlock(pointer, address.a);
 }

@@ -11,6 +11,7 @@ import {
 } from "../../clang/declarations";
 import { Kind, NO_NODE, type NodeId, Operator } from "../../clang/nodes";
 import { certaintyOf } from "../../findings/doubts";
+import { leadsToNewBlock } from "../../ir/distances";
 import { VOID } from "../../ir/integers";
 import {
   argumentNode,
@@ -240,7 +241,7 @@ class Extraction extends Emitter {
       );
       this.at(subscript, site.node, site, spell(ast, site.arrayNode));
     }
-    if (!site.pointer) return;
+    if (!site.pointer || leadsToNewBlock(site.pointer, site.address)) return;
     const use = this.emit(Opcode.Use, this.operand(site.pointer));
     this.at(use, site.node, site, spell(ast, site.pointerNode));
     if (site.address && site.size > 0 && !site.unsafe && !this.reported.has(site.instruction)) {
