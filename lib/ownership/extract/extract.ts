@@ -18,8 +18,9 @@ import type { ProvedFlow } from "../../prover/judgements";
 import { inFunction } from "../../support/internal-error";
 import { OWNERSHIP_LIMITS as LIMITS } from "../../support/limits";
 import type { Annotated, FunctionInterface, Mode, OwnershipUnit, Spot } from "../ir/unit";
-import { extractFunction, extractStartup } from "./function";
+import { extractFunction } from "./function";
 import { Names } from "./spelling";
+import { extractStartup } from "./startup";
 
 export interface ExtractedUnit {
   readonly unit: OwnershipUnit;
