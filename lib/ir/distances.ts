@@ -112,12 +112,21 @@ export function markRebases(values: readonly Value[], survey: Survey, pointerBit
   return steps.filter(({ distance }) => distance);
 }
 
+/** Whether the pointer is into what the library allocated, or what a function returned for the `old` block. */
+function isNewBlock(pointer: Value, old: Value): boolean {
+  const { op, contract, args } = rootOf(pointer);
+  return contract ? resultOrigin(contract)?.kind === "fresh" : op === Op.Call && args.includes(old);
+}
+
 /** Whether a step from `pointer` to `address` leads into a block that was just allocated, as in `cursor[fresh - old]`. */
 export function leadsToNewBlock(pointer: Value, address: Value | undefined): boolean {
-  if (address === pointer || (address?.op !== Op.Field && address?.op !== Op.Element)) return false;
-  const { to, from } = address.distance ?? {};
-  if (!to || !from || rootOf(from) === rootOf(address)) return leadsToNewBlock(pointer, address.a);
-  const { op, contract, args } = rootOf(to);
-  const isNew = contract ? resultOrigin(contract)?.kind === "fresh" : op === Op.Call && args.includes(from);
-  return isNew || leadsToNewBlock(pointer, address.a);
+  for (
+    let step = address;
+    step !== pointer && (step?.op === Op.Field || step?.op === Op.Element);
+    step = step.a
+  ) {
+    const { to, from } = step.distance ?? {};
+    if (to && from && rootOf(from) !== rootOf(step) && isNewBlock(to, from)) return true;
+  }
+  return false;
 }
