@@ -24,12 +24,6 @@ export interface BuildOptions {
   reuse?: boolean;
 }
 
-export interface Build {
-  folder: string;
-  /** Only of a timed build. */
-  cost?: Cost;
-}
-
 const FINISHED = "weavec-built";
 
 /** A folder that depends only on Clang and on `commands`, and so is kept for every checkout. */
@@ -76,41 +70,39 @@ export function compilerFor(name: string, { flags }: BuildOptions): Compiler {
   return compilerNamed(name, isWeavec(compilerNamed(name)) ? flags : "");
 }
 
-async function makeBuild(
-  recipe: Recipe,
-  name: string,
-  options: BuildOptions,
-  timed: boolean,
-): Promise<Build> {
-  const compiler = compilerFor(name, options);
-  const buildIn = async (folder: string): Promise<Cost> => {
-    await copySource(recipe, folder);
-    const cost = await runBuild(recipe, compiler, folder, timed ? 1 : availableParallelism());
-    writeFileSync(join(folder, FINISHED), "");
-    return cost;
-  };
-  const { folder } = new Site(recipe.project, `bench-${name}`);
-  if (timed) return { folder, cost: await buildIn(folder) };
-  if (!isWeavec(compiler)) {
-    const commands = [recipe.prepare, recipe.build, compiler.flags];
-    return { folder: await cachedFolder(recipe.project, name, commands, buildIn) };
-  }
-  if (!options.reuse || !existsSync(join(folder, FINISHED))) await buildIn(folder);
-  return { folder };
+async function buildAfresh(recipe: Recipe, compiler: Compiler, folder: string, jobs: number): Promise<Cost> {
+  await copySource(recipe, folder);
+  const cost = await runBuild(recipe, compiler, folder, jobs);
+  writeFileSync(join(folder, FINISHED), "");
+  return cost;
 }
 
-const builds = new Map<string, Build>();
+const workFolder = ({ project }: Recipe, name: string): string => new Site(project, `bench-${name}`).folder;
 
-/** The parts of one run share a build. A timed one is serial, and always new. */
-export async function built(
-  recipe: Recipe,
-  name: string,
-  options: BuildOptions,
-  timed = false,
-): Promise<Build> {
-  const key = `${recipe.project.name} ${name}`;
-  let build = builds.get(key);
-  if (!build || timed) build = await makeBuild(recipe, name, options, timed);
-  builds.set(key, build);
-  return build;
+async function findOrBuild(recipe: Recipe, name: string, options: BuildOptions): Promise<string> {
+  const compiler = compilerFor(name, options);
+  const buildIn = (folder: string): Promise<Cost> =>
+    buildAfresh(recipe, compiler, folder, availableParallelism());
+  if (!isWeavec(compiler))
+    return cachedFolder(recipe.project, name, [recipe.prepare, recipe.build, compiler.flags], buildIn);
+  const folder = workFolder(recipe, name);
+  if (!options.reuse || !existsSync(join(folder, FINISHED))) await buildIn(folder);
+  return folder;
+}
+
+/** The parts of one run share a build. This has their folders, by `workFolder`. */
+const folders = new Map<string, string>();
+
+export async function builtFolder(recipe: Recipe, name: string, options: BuildOptions): Promise<string> {
+  const key = workFolder(recipe, name);
+  const folder = folders.get(key) ?? (await findOrBuild(recipe, name, options));
+  folders.set(key, folder);
+  return folder;
+}
+
+/** A serial build, always new. `builtFolder` then gives this one. */
+export async function timeBuild(recipe: Recipe, name: string, options: BuildOptions): Promise<Cost> {
+  const folder = workFolder(recipe, name);
+  folders.set(folder, folder);
+  return buildAfresh(recipe, compilerFor(name, options), folder, 1);
 }

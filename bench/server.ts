@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { selectProjects } from "../corpus/projects";
 import { type Folder, inFolder } from "../test/support/folder";
-import { built, type Recipe } from "./builds";
+import { builtFolder, type Recipe } from "./builds";
 import { ASAN_OPTIONS, type WorkloadOptions } from "./workloads";
 
 export interface ServerResult {
@@ -133,7 +133,7 @@ async function serve(folder: Folder, program: string, client: Client): Promise<R
 export async function measureServer(options: WorkloadOptions): Promise<ServerResults> {
   const folders: Record<string, string> = {};
   for (const name of options.compilers)
-    folders[name] = join((await built(name === "clang" ? CLIENTS : RECIPE, name, options)).folder, "src");
+    folders[name] = join(await builtFolder(name === "clang" ? CLIENTS : RECIPE, name, options), "src");
   const results: ServerResults = {};
   for (const name of options.compilers) {
     const byLoad = await inFolder((folder) =>

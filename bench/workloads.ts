@@ -5,7 +5,7 @@ import { compilerNamed } from "../corpus/compilers";
 import { type Project, recipeEnvironment, selectProjects, type Workload } from "../corpus/projects";
 import { mustRun } from "../test/support/process";
 import { llvmTool } from "../test/support/tools";
-import { type BuildOptions, built, compilerFor, type Recipe, runBuild } from "./builds";
+import { type BuildOptions, builtFolder, compilerFor, type Recipe, runBuild, timeBuild } from "./builds";
 import type { CostsByTool } from "./compiling";
 import { type Cost, cheapestOf, measure } from "./measure";
 
@@ -61,11 +61,11 @@ export async function measureWorkload(
   timesBuild: boolean,
 ): Promise<Record<string, WorkloadResult>> {
   const recipe = recipeOf(project);
-  const timeBuild = async (name: string): Promise<Cost> =>
-    (await built(recipe, name, options, true)).cost as Cost;
-  const buildCosts = await cheapestOf(timesBuild ? TIMED_BUILDS : 0, options.compilers, timeBuild);
+  const buildCosts = await cheapestOf(timesBuild ? TIMED_BUILDS : 0, options.compilers, (name) =>
+    timeBuild(recipe, name, options),
+  );
   const folders: Record<string, string> = {};
-  for (const name of options.compilers) folders[name] = (await built(recipe, name, options)).folder;
+  for (const name of options.compilers) folders[name] = await builtFolder(recipe, name, options);
   const runs = await cheapestOf(options.runs, options.compilers, (name) =>
     runChecked(project, name, folders[name]),
   );
@@ -81,7 +81,7 @@ export async function measureWorkload(
 
 /** The run time with WEAVEC_RT_STACKS=1, as a ratio to that of the same build without it. */
 export async function measureStacks(project: Benchmark, options: WorkloadOptions): Promise<number> {
-  const { folder } = await built(recipeOf(project), "weavec", options);
+  const folder = await builtFolder(recipeOf(project), "weavec", options);
   const runs = await cheapestOf(options.runs, ["0", "1"], (WEAVEC_RT_STACKS) =>
     runChecked(project, "weavec", folder, { WEAVEC_RT_STACKS }),
   );
@@ -98,15 +98,16 @@ const EDIT = {
 /** SQLite's first build, and the next after an edit to one function. Clang has no cache, so its two are the same. */
 export async function measureEdit(options: BuildOptions): Promise<CostsByTool> {
   const recipe = recipeOf(selectBenchmarks(["sqlite"])[0]);
-  const clang = await built(recipe, "clang", options, true);
-  const { folder, cost } = await built(recipe, "weavec", options, true);
+  const clang = await timeBuild(recipe, "clang", options);
+  const first = await timeBuild(recipe, "weavec", options);
+  const folder = await builtFolder(recipe, "weavec", options);
   const path = join(folder, EDIT.file);
   const source = readFileSync(path, "utf8");
   if (!source.includes(EDIT.after)) throw new Error(`${path} lacks the function to edit`);
   writeFileSync(path, source.replace(EDIT.after, EDIT.after + EDIT.line));
   return {
-    clang: clang.cost as Cost,
-    "WeaveC, first build": cost as Cost,
+    clang,
+    "WeaveC, first build": first,
     "WeaveC, after the edit": await runBuild(recipe, compilerFor("weavec", options), folder),
   };
 }
