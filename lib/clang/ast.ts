@@ -132,6 +132,11 @@ export class Ast {
     return call >= 0 && this.kind(call) === Kind.Call && this.child(call, 0) === this.parent(name);
   }
 
+  /** Whether it is a label that an `asm goto` lists. */
+  isAssemblyTarget(node: NodeId): boolean {
+    return this.kind(node) === Kind.LabelAddress && this.kind(this.parent(node)) === Kind.Asm;
+  }
+
   /** The tree of a function body or an initialiser is the nodes from its root up to this one. */
   treeEnd(root: NodeId): NodeId {
     let end = root + 1;

@@ -42,8 +42,7 @@ function countBypassed(ast: Ast, { declaration }: IrFunction): number {
     } else if (kind === Kind.Case || kind === Kind.Default) jump(atSwitch, current);
     else if (kind === Kind.Label) labels.set(ast.ref(node), current);
     else if (kind === Kind.IndirectGoto) computedGotos.add(current);
-    else if (kind === Kind.Goto || (kind === Kind.LabelAddress && ast.kind(ast.parent(node)) === Kind.Asm))
-      gotos.push([current, ast.ref(node)]);
+    else if (kind === Kind.Goto || ast.isAssemblyTarget(node)) gotos.push([current, ast.ref(node)]);
     else if (kind === Kind.LabelAddress) takenLabels.add(ast.ref(node));
     for (let index = 0, count = ast.childCount(node); index < count; index++)
       visit(ast.child(node, index), kind === Kind.Switch ? current : atSwitch);

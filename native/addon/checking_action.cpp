@@ -1,5 +1,6 @@
 #include "checking_action.h"
 
+#include "assembly_jumps.h"
 #include "deferred_consumer.h"
 #include "emitted/passes.h"
 #include "exported_unit.h"
@@ -133,6 +134,7 @@ void CheckingAction::analyse(ArrayRef<Decl *> topLevel) {
         diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "WeaveC could not check this unit"));
   if (diagnostics.hasErrorOccurred())
     return;
+  routeAssemblyJumps(unit);
   if (wants("guards"))
     annotateLocals(unit, result->As<Napi::Object>());
   applyRewrites(compiler.getSema(), unit, result->As<Napi::Object>());

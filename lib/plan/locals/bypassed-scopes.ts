@@ -7,17 +7,14 @@ import type { IrFunction, Storage } from "../../ir/model";
 /** Each run of a `switch` pays for the locals of its body, whichever case it takes. */
 const LARGEST_IN_SWITCH = 256;
 
-/** The statements that have a label somewhere inside. None if assembly may jump, which Clang does not follow. */
-function labelledStatements(ast: Ast, body: NodeId): Set<NodeId> | undefined {
+/** The statements that have a node of the wanted sort somewhere inside. */
+function statementsAround(ast: Ast, body: NodeId, isWanted: (node: NodeId) => boolean): Set<NodeId> {
   const found = new Set<NodeId>();
-  let hasAssembly = false;
-  for (let node = body, end = ast.treeEnd(body); node < end; node++) {
-    hasAssembly ||= ast.kind(node) === Kind.Asm;
-    if (ast.kind(node) === Kind.Label)
+  for (let node = body, end = ast.treeEnd(body); node < end; node++)
+    if (isWanted(node))
       for (let outer = ast.parent(node); outer !== body && !found.has(outer); outer = ast.parent(outer))
         found.add(outer);
-  }
-  return hasAssembly && found.size > 0 ? undefined : found;
+  return found;
 }
 
 /** The statement whose run is the local's lifetime, if a block can be put around it. */
@@ -67,8 +64,13 @@ function hasComputedGoto(ast: Ast, body: NodeId): boolean {
 export function bypassedScopes(ast: Ast, body: IrFunction): number[] {
   const root = body.declaration.body;
   const inner = innerLocals(ast, body);
-  const labelled = inner.length > 0 && !hasComputedGoto(ast, root) && labelledStatements(ast, root);
-  if (!labelled) return [];
+  if (inner.length === 0 || hasComputedGoto(ast, root)) return [];
+  // The addon gives an `asm goto` labels of its own.
+  const labelled = statementsAround(
+    ast,
+    root,
+    (node) => ast.kind(node) === Kind.Label || ast.isAssemblyTarget(node),
+  );
   return pairsOf(inner, (local) =>
     mayBeBypassed(ast, local, labelled) ? wrappedScopeOf(ast, local) : NO_NODE,
   );
@@ -89,8 +91,8 @@ function statementsAroundCases(ast: Ast, body: NodeId): Set<NodeId> {
 export function unmarkedScopes(ast: Ast, body: IrFunction): number[] {
   const root = body.declaration.body;
   const inner = innerLocals(ast, body);
-  const labelled = inner.length > 0 && hasComputedGoto(ast, root) && labelledStatements(ast, root);
-  if (!labelled) return [];
+  if (inner.length === 0 || !hasComputedGoto(ast, root)) return [];
+  const labelled = statementsAround(ast, root, (node) => ast.kind(node) === Kind.Label);
   const entered = statementsAroundCases(ast, root);
   return pairsOf(inner, (local) => {
     const scope = wrappedScopeOf(ast, local);

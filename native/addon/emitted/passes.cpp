@@ -1,6 +1,5 @@
 #include "passes.h"
 
-#include "assembly_jumps.h"
 #include "audit.h"
 #include "defined_values.h"
 #include "expansions.h"
@@ -52,7 +51,6 @@ struct CompleteEmittedCode : PassInfoMixin<CompleteEmittedCode> {
         continue;
       defineValues(function, /*hasOneBitIntegers=*/define->getNumOperands() > 0);
       probeDynamicAllocations(function);
-      unmarkBypassedLocals(function);
       if (zero)
         zeroRemainingLocals(function);
     }
