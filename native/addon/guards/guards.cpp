@@ -1,6 +1,7 @@
 // Where each step runs in LLVM's pipeline.
 #include "guards.h"
 
+#include "annotations.h"
 #include "library.h"
 #include "lower/calls.h"
 #include "lower/lower.h"
@@ -52,25 +53,23 @@ FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager 
 
 // At -O0 every inlined check would otherwise add its helper's variables to the frame, and deep recursion
 // that fits the stack without checks would overflow it.
-void promoteHelperVariables(Module &module) {
-  for (Function &function : module) {
-    if (function.isDeclaration() || !function.getName().starts_with("__weavec_"))
-      continue;
-    SmallVector<AllocaInst *> variables;
-    for (Instruction &instruction : function.getEntryBlock())
-      if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isAllocaPromotable(variable))
-        variables.push_back(variable);
-    DominatorTree dominators(function);
-    PromoteMemToReg(variables, dominators);
-  }
+void promoteVariables(Function &helper) {
+  SmallVector<AllocaInst *> variables;
+  for (Instruction &instruction : helper.getEntryBlock())
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isAllocaPromotable(variable))
+      variables.push_back(variable);
+  DominatorTree dominators(helper);
+  PromoteMemToReg(variables, dominators);
 }
+
+bool isHelper(const Function &function) { return function.getName().starts_with("__weavec_"); }
 
 // Before any optimisation, so that the roots are the source's at every level.
 void findRoots(Function &function) {
   Module &module = *function.getParent();
   DominatorTree dominators(function);
   Derivations derivations(function, dominators);
-  if (!function.getName().starts_with("__weavec_"))
+  if (!isHelper(function))
     markBiasedPointers(function, derivations);
   bindGuardsToRoots(function, dominators, module.getNamedMetadata(NoObjectBounds) ? nullptr : &derivations,
                     module.getNamedMetadata(Witnesses));
@@ -84,13 +83,18 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
     if (!module.getNamedMetadata(TuningRequest))
       return PreservedAnalyses::all();
-    promoteHelperVariables(module);
+    for (Function &function : module)
+      if (!function.isDeclaration() && isHelper(function)) {
+        promoteVariables(function);
+        tagCheckTraps(function);
+      }
     for (Function &function : module)
       keepChecksAsCalls(function);
     if (!module.getNamedMetadata(GuardRequest))
       return PreservedAnalyses::none();
     markBypassedScopes(module);
     moveAnnotatedLocals(module);
+    eraseOwnAnnotations(module);
     describeMarkers(module);
     describeLibrary(module, functionAnalyses(module, analyses));
     for (Function &function : module)
@@ -207,8 +211,10 @@ void requestGuards(Module &module) {
 void registerGuardPasses(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback(
       [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(PrepareGuards()); });
-  builder.registerPeepholeEPCallback(
-      [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(MarkerStep(pruneSafeMarkers)); });
+  builder.registerPeepholeEPCallback([](FunctionPassManager &passes, OptimizationLevel) {
+    passes.addPass(MarkerStep(pruneSafeMarkers));
+    passes.addPass(MarkerStep(keepCopiedLocalsApart));
+  });
   builder.registerScalarOptimizerLateEPCallback([](FunctionPassManager &passes, OptimizationLevel level) {
     if (level == OptimizationLevel::O0)
       return;

@@ -17,6 +17,8 @@ constexpr StringLiteral MarkerNames[] = {
 constexpr StringLiteral StopName = "__weavec_stop", StopInName = "__weavec_stop_in";
 constexpr StringLiteral FailureNames[] = {StopName, StopInName, "__weavec_report", "__weavec_report_in"};
 constexpr unsigned ObjectParameter = 4;
+// An attribute of the trap that a check calls in their place, which the program's own traps lack.
+constexpr StringLiteral CheckTrap = "weavec-check";
 
 Marker::Kind kindOf(const Function &function) {
   // The attribute is far cheaper to look up than the name, and rules out nearly every other function.
@@ -164,13 +166,18 @@ void createBias(IRBuilderBase &builder, Value *pointer, Value *origin, bool mayP
                 builder.getInt64(0), origin});
 }
 
+void tagCheckTraps(Function &helper) {
+  for (Instruction &instruction : instructions(helper))
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction); call && call->getIntrinsicID() == Intrinsic::trap)
+      call->addFnAttr(Attribute::get(helper.getContext(), CheckTrap));
+}
+
 bool isFailureBlock(const BasicBlock &block) {
   auto *end = dyn_cast<UnreachableInst>(block.getTerminator());
   auto *call = end ? dyn_cast_or_null<CallInst>(end->getPrevNode()) : nullptr;
   const Function *callee = call ? call->getCalledFunction() : nullptr;
   if (!callee ||
-      (callee->getName() != StopName && callee->getName() != StopInName &&
-       callee->getIntrinsicID() != Intrinsic::trap && callee->getIntrinsicID() != Intrinsic::ubsantrap))
+      (callee->getName() != StopName && callee->getName() != StopInName && !call->hasFnAttr(CheckTrap)))
     return false;
   return none_of(make_range(block.begin(), call->getIterator()), [](const Instruction &instruction) {
     return instruction.mayHaveSideEffects() && !instruction.isLifetimeStartOrEnd();

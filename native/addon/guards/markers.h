@@ -110,6 +110,9 @@ void describeQuery(llvm::Function &query);
 Marker createMarker(llvm::IRBuilderBase &builder, Marker::Kind kind, llvm::ArrayRef<llvm::Value *> operands);
 void createBias(llvm::IRBuilderBase &builder, llvm::Value *pointer, llvm::Value *origin, bool mayPassEnd);
 
+// For a function of the prelude, before it is inlined.
+void tagCheckTraps(llvm::Function &helper);
+
 // Whether the block does nothing but end the program after a failed check.
 bool isFailureBlock(const llvm::BasicBlock &block);
 

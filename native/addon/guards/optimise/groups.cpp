@@ -216,7 +216,7 @@ private:
     std::optional<int64_t> offset = marker.offsetFromRoot();
     if (!filterReaches(offset))
       return false;
-    if (*offset > WEAVEC_GRANULE || *offset + access.size <= -WEAVEC_GRANULE)
+    if (!cannotJumpGap(*offset))
       access.root = access.offset - *offset;
     return true;
   }
@@ -346,6 +346,13 @@ int64_t Group::filterBegin() const {
   SmallVector<int64_t, 4> stones = steppingStones();
   int64_t from = stones.empty() ? std::min(begin, root.value_or(begin)) : stones.back();
   return uint64_t(filterEnd() - from) > MaxFilteredBytes ? begin : from;
+}
+
+bool Group::isBelowRoots(int64_t offset) const {
+  return all_of(accesses, [&](const Access &access) {
+    int64_t own = access.root.value_or(access.offset);
+    return offset < own && !cannotJumpGap(own - offset);
+  });
 }
 
 Grouping groupGuards(Function &function, DominatorTree &dominators, bool merge) {

@@ -41,6 +41,8 @@ struct Group {
   int64_t filterEnd() const { return std::max(end, root.value_or(end)); }
   // Where the root is further back than one shadow byte reaches, the offsets that lead from it to the filter.
   llvm::SmallVector<int64_t, 4> steppingStones() const;
+  // Whether a gap may lie between the offset and every root, so that it may be in untracked memory.
+  bool isBelowRoots(int64_t offset) const;
 };
 
 struct Grouping {

@@ -1,5 +1,6 @@
 #include "optimise/hoist.h"
 
+#include "guards.h"
 #include "markers.h"
 #include "optimise/certainty.h"
 #include "optimise/effects.h"
@@ -9,6 +10,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -174,7 +176,10 @@ private:
     std::optional<int64_t> stride = strideUpTo(walk, MaxFilteredBytes);
     if (!size || *size == 0 || !stride)
       return;
-    bool sweeps = keepsObjects && lastIteration && *size <= MaxFilteredBytes;
+    // A walk down is held to its root, which only short steps allow where accesses may cross objects.
+    bool mayCross = guard.call->getModule()->getNamedMetadata(NoObjectBounds);
+    bool sweeps = keepsObjects && lastIteration && *size <= MaxFilteredBytes &&
+                  (*stride >= -WEAVEC_GRANULE || !mayCross);
     // From the first access on, the guards of short steps notice a gap.
     if (!sweeps && (!cannotJumpGap(*stride) || guard.offsetFromRoot()))
       return;
@@ -194,7 +199,7 @@ private:
       create(Marker::Sweep, lowest, lowest, expand(distance),
              static_cast<Value *>(builder.getInt64(*stride)));
       // A range is read from its lowest byte, which says nothing if the loop runs down into untracked memory.
-      if (*stride < 0 && (cannotJumpGap(*stride) || !guard.isNearRoot()))
+      if (*stride < 0)
         create(Marker::Root, lowest, root);
     }
     if (!guard.isNearRoot())

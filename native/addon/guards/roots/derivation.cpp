@@ -20,6 +20,19 @@ constexpr unsigned IndexDepth = 6;
 // lib/plan/rebases.ts calls this with the index of each step that may move a pointer to another object.
 constexpr StringLiteral RebaseCall = "__weavec_rebase";
 
+// A plug-in may read the program's annotations, so they stay.
+bool isPromotableButForAnnotations(AllocaInst &variable) {
+  auto annotations = to_vector(make_filter_range(make_pointer_range(variable.uses()), [](Use *use) {
+    return match(use->getUser(), m_Intrinsic<Intrinsic::var_annotation>());
+  }));
+  for (Use *use : annotations)
+    use->set(PoisonValue::get(variable.getType()));
+  bool isPromotable = !annotations.empty() && isAllocaPromotable(&variable);
+  for (Use *use : annotations)
+    use->set(&variable);
+  return isPromotable;
+}
+
 } // namespace
 
 void Derivations::takeRebases(Function &function) {
@@ -69,17 +82,21 @@ void hideRebasedPointers(Function &function, const Derivations &derivations) {
 
 Derivations::Derivations(Function &function, DominatorTree &dominators) : layout(function.getDataLayout()) {
   takeRebases(function);
-  SmallVector<AllocaInst *> promotable;
-  for (Instruction &instruction : function.getEntryBlock())
-    if (auto *local = dyn_cast<AllocaInst>(&instruction);
-        local && (local->getAllocatedType()->isPointerTy() || local->getAllocatedType()->isIntegerTy(64)) &&
-        !local->isArrayAllocation() && isAllocaPromotable(local))
-      promotable.push_back(local);
-  if (!function.hasOptNone())
-    PromoteMemToReg(promotable, dominators);
+  SmallVector<AllocaInst *> promoted, mirrored;
+  for (Instruction &instruction : function.getEntryBlock()) {
+    auto *local = dyn_cast<AllocaInst>(&instruction);
+    if (!local || local->isArrayAllocation() ||
+        !(local->getAllocatedType()->isPointerTy() || local->getAllocatedType()->isIntegerTy(64)))
+      continue;
+    if (isAllocaPromotable(local))
+      (function.hasOptNone() ? mirrored : promoted).push_back(local);
+    else if (isPromotableButForAnnotations(*local))
+      mirrored.push_back(local);
+  }
+  PromoteMemToReg(promoted, dominators);
   // After a `longjmp` a variable has its latest value, which its copy would not.
-  else if (!function.callsFunctionThatReturnsTwice())
-    mirror(promotable, dominators);
+  if (!mirrored.empty() && !function.callsFunctionThatReturnsTwice())
+    mirror(mirrored, dominators);
 }
 
 void Derivations::mirror(ArrayRef<AllocaInst *> originals, DominatorTree &dominators) {
@@ -155,8 +172,8 @@ Derivation Derivations::of(Value *pointer, Until until) const {
   auto isSum = [&](Value *index) { return match(index, m_ZExtOrSExtOrSelf(m_Add(m_Value(), m_Value()))); };
   for (unsigned steps = 0; steps < MostSteps; steps++) {
     Value *from;
-    if (auto *frozen = dyn_cast<FreezeInst>(result.base)) {
-      from = frozen->getOperand(0);
+    if (isa<FreezeInst>(result.base) || match(result.base, m_Intrinsic<Intrinsic::ptr_annotation>())) {
+      from = cast<User>(result.base)->getOperand(0);
     } else if (const APInt *mask;
                until != Until::Computed &&
                match(result.base, m_Intrinsic<Intrinsic::ptrmask>(m_Value(from), m_APInt(mask))) &&

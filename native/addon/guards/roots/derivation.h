@@ -25,7 +25,8 @@ struct Derivation {
 
 class Derivations {
 public:
-  // Puts the function's variables into SSA form. An unoptimised function keeps them, beside a copy that is.
+  // Puts the function's variables into SSA form. Those that are annotated or unoptimised stay, beside a copy
+  // that is.
   Derivations(llvm::Function &function, llvm::DominatorTree &dominators);
   ~Derivations();
 

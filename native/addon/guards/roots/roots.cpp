@@ -29,8 +29,12 @@ SmallVector<Arm, 2> armsOf(Instruction *join) {
   return arms;
 }
 
+// What a guard shows of a pointer near its bytes.
+enum class Place { Unknown, ObjectOrGap, ObjectOrEnd };
+
 // A cursor is a join of pointers. It can be its own root if each of them is a root, or too near a guarded
-// byte to have jumped a gap. Otherwise its root is the join of their roots, which takes a register.
+// byte to have jumped a gap. Otherwise it is stray, and its root is the join of their roots, which takes a
+// register. A root in a gap has no object, so a cursor that may lie in one serves only for its own bytes.
 class Roots {
 public:
   Roots(const Derivations &derivations, DominatorTree &dominators, ArrayRef<CallInst *> guards)
@@ -38,13 +42,14 @@ public:
     for (CallInst *guard : guards) {
       Derivation address = derivations.of(guard->getArgOperand(0), Derivations::Until::Computed);
       if (isGuardOfSomeBytes(*guard))
-        guardsOf[address.base].push_back({guard, address.offset});
+        guardsOf[address.base].push_back(
+            {guard, address.offset, cast<ConstantInt>(guard->getArgOperand(1))->getZExtValue()});
       noteJoin(derivations.of(address.base).base);
     }
     findStrayJoins();
   }
 
-  Value *of(Value *pointer, Instruction *at) {
+  Value *of(Value *pointer, Instruction *at, bool isAccessed) {
     Derivation derivation = derivations.of(pointer);
     // A number that is kept in memory may be a biased base, whose making no marker saw.
     if (auto *number = dyn_cast<IntToPtrInst>(derivation.base);
@@ -52,7 +57,10 @@ public:
         isa<LoadInst, Argument, CallInst>(derivations.definitionOf(number->getOperand(0))))
       return pointer;
     auto *join = dyn_cast<Instruction>(derivation.base);
-    if (!stray.contains(join))
+    if (!mayBeOutside.contains(join))
+      return derivation.nearBase;
+    if (!stray.contains(join) && ((isAccessed && derivation.isConstant() && derivation.offset == 0) ||
+                                  placeOf({join, at}) == Place::ObjectOrEnd))
       return derivation.nearBase;
     if (std::optional<int64_t> offset = commonOffset(join))
       return IRBuilder<>(at).CreateConstGEP1_64(Type::getInt8Ty(at->getContext()), derivation.nearBase,
@@ -74,7 +82,7 @@ public:
       for (auto [index, arm] : enumerate(armsOf(join))) {
         // A block that comes twice must give one value.
         Value *&root = found[{arm.pointer, arm.end}];
-        root = root ? root : of(arm.pointer, isa<PHINode>(join) ? arm.end : rootOfJoin[join]);
+        root = root ? root : of(arm.pointer, isa<PHINode>(join) ? arm.end : rootOfJoin[join], false);
         rootOfJoin[join]->setOperand(index + isa<SelectInst>(join), root);
       }
     }
@@ -84,6 +92,7 @@ private:
   struct Guard {
     CallInst *call;
     int64_t offset;
+    uint64_t size;
   };
 
   void noteJoin(Value *value) {
@@ -91,37 +100,52 @@ private:
       joins.insert(cast<Instruction>(value));
   }
 
-  bool isNearGuardedByte(Arm arm) const {
+  Place placeOf(Arm arm) const {
     Derivation pointer = derivations.of(arm.pointer, Derivations::Until::Computed);
     auto found = guardsOf.find(pointer.base);
     if (found == guardsOf.end())
-      return false;
-    auto vouches = [&](Guard guard) {
-      return cannotJumpGap(pointer.offset - guard.offset) && dominators.dominates(guard.call, arm.end);
-    };
+      return Place::Unknown;
     ArrayRef<Guard> guards = found->second;
-    return any_of(guards.take_front(MostGuardsSearched), vouches) ||
-           any_of(guards.take_back(MostGuardsSearched), vouches);
+    Place best = Place::Unknown;
+    for (ArrayRef<Guard> searched :
+         {guards.take_front(MostGuardsSearched), guards.take_back(MostGuardsSearched)})
+      for (Guard guard : searched)
+        if (int64_t step = pointer.offset - guard.offset;
+            cannotJumpGap(step) && dominators.dominates(guard.call, arm.end))
+          best = std::max(best, uint64_t(step) <= guard.size ? Place::ObjectOrEnd : Place::ObjectOrGap);
+    return best;
   }
 
   void findStrayJoins() {
-    DenseMap<Value *, SmallVector<Instruction *, 2>> copiesOf;
+    // By pointer, the joins that take it unchanged: all of them, and those for which no guard vouches.
+    DenseMap<Value *, SmallVector<Instruction *, 2>> copiesOf, unguardedCopiesOf;
     for (size_t index = 0; index < joins.size(); index++) {
       Instruction *join = joins[index];
       for (Arm arm : armsOf(join)) {
         Derivation pointer = derivations.of(arm.pointer);
         noteJoin(pointer.base);
-        if (!dominators.isReachableFromEntry(arm.end->getParent()) || isNearGuardedByte(arm))
+        if (!dominators.isReachableFromEntry(arm.end->getParent()))
           continue;
-        if (pointer.isConstant() && pointer.offset == 0)
+        Place place = placeOf(arm);
+        if (place == Place::ObjectOrEnd)
+          continue;
+        if (pointer.isConstant() && pointer.offset == 0) {
           copiesOf[pointer.base].push_back(join);
+          if (place == Place::Unknown)
+            unguardedCopiesOf[pointer.base].push_back(join);
+          continue;
+        }
+        mayBeOutside.insert(join);
         // Small steps add up, but not from a root.
-        else if (!pointer.isConstant() || isJoin(pointer.base) || !cannotJumpGap(pointer.offset))
+        if (place == Place::Unknown &&
+            (!pointer.isConstant() || isJoin(pointer.base) || !cannotJumpGap(pointer.offset)))
           stray.insert(join);
       }
     }
     for (size_t index = 0; index < stray.size(); index++)
-      stray.insert_range(copiesOf.lookup(stray[index]));
+      stray.insert_range(unguardedCopiesOf.lookup(stray[index]));
+    for (size_t index = 0; index < mayBeOutside.size(); index++)
+      mayBeOutside.insert_range(copiesOf.lookup(mayBeOutside[index]));
   }
 
   // `container_of` on each way into a loop leaves the cursor at one distance from its root.
@@ -135,7 +159,7 @@ private:
         continue;
       Derivation pointer = derivations.of(arm.pointer);
       if (!pointer.isConstant() || pointer.offset > 0 ||
-          stray.contains(dyn_cast<Instruction>(pointer.base)) ||
+          mayBeOutside.contains(dyn_cast<Instruction>(pointer.base)) ||
           common.value_or(pointer.offset) != pointer.offset)
         return std::nullopt;
       common = pointer.offset;
@@ -146,7 +170,7 @@ private:
   const Derivations &derivations;
   DominatorTree &dominators;
   DenseMap<Value *, SmallVector<Guard, 2>> guardsOf;
-  SmallSetVector<Instruction *, 16> joins, stray;
+  SmallSetVector<Instruction *, 16> joins, mayBeOutside, stray;
   DenseMap<Instruction *, std::optional<int64_t>> commonOffsets;
   DenseMap<Instruction *, Instruction *> rootOfJoin;
   SmallVector<Instruction *> unfinished;
@@ -167,7 +191,7 @@ void bindGuardsToRoots(Function &function, DominatorTree &dominators, const Deri
   if (derivations)
     roots.emplace(*derivations, dominators, calls);
   for (CallInst *call : calls) {
-    Value *address = call->getArgOperand(0), *root = roots ? roots->of(address, call) : address;
+    Value *address = call->getArgOperand(0), *root = roots ? roots->of(address, call, true) : address;
     auto create = [&](Marker::Kind kind, Value *site) {
       IRBuilder<> builder(call);
       return createMarker(builder, kind,

@@ -60,7 +60,7 @@ bool canPad(const GlobalVariable &global) {
          !hasFixedLayout(global) && !global.hasComdat() &&
          (!global.isThreadLocal() || canPadPerThread(global)) && global.getAddressSpace() == 0 &&
          !global.getName().starts_with("__llvm") && !global.getName().starts_with(LoanPrefix) &&
-         sizeOf(global) > 0 && isNearCode(global);
+         isNearCode(global);
 }
 
 struct Padded {

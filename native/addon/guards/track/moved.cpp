@@ -1,5 +1,6 @@
 #include "track/moved.h"
 
+#include "annotations.h"
 #include "guards.h"
 #include "markers.h"
 #include "optimise/effects.h"

@@ -1,10 +1,10 @@
 #include "track/scopes.h"
 
+#include "annotations.h"
 #include "guards.h"
 #include "objects.h"
 
 #include <llvm/ADT/StringMap.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -90,6 +90,24 @@ AllocaInst *markDynamicWitness(AllocaInst &array) {
   return witness;
 }
 
+bool mayBeUsedOutOfScope(AllocaInst &local) {
+  const AllocaInst *analysed[] = {&local};
+  StackLifetime lifetimes(*local.getFunction(), analysed, StackLifetime::LivenessType::Must);
+  lifetimes.run();
+  SmallSetVector<Value *, 8> pointers;
+  pointers.insert(&local);
+  for (size_t index = 0; index < pointers.size(); index++)
+    for (User *user : pointers[index]->users()) {
+      auto *use = cast<Instruction>(user);
+      if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(use))
+        pointers.insert(use);
+      else if (!use->isLifetimeStartOrEnd() && lifetimes.isReachable(use) &&
+               !lifetimes.isAliveAfter(&local, use))
+        return true;
+    }
+  return false;
+}
+
 } // namespace
 
 bool isAutomaticZeroing(const Instruction &instruction) {
@@ -98,26 +116,6 @@ bool isAutomaticZeroing(const Instruction &instruction) {
                                                 : nullptr;
   return isa_and_nonnull<Constant>(value) && cast<Constant>(value)->isNullValue() &&
          instruction.hasMetadata(LLVMContext::MD_annotation);
-}
-
-// A struct that is passed or returned in memory lives in the caller's frame, and has no alloca.
-MapVector<AllocaInst *, StringRef> takeAnnotations(Module &module, StringRef prefix) {
-  MapVector<AllocaInst *, StringRef> locals;
-  for (Function &annotate : module) {
-    if (annotate.getIntrinsicID() != Intrinsic::var_annotation)
-      continue;
-    for (User *user : make_early_inc_range(annotate.users())) {
-      auto *call = cast<CallBase>(user);
-      StringRef text;
-      if (!getConstantStringInfo(call->getArgOperand(1), text) || !text.consume_front(prefix))
-        continue;
-      if (auto *local = dyn_cast<AllocaInst>(call->getArgOperand(0));
-          local && (local->isStaticAlloca() || prefix == DynamicWitness))
-        locals[local] = text;
-      call->eraseFromParent();
-    }
-  }
-  return locals;
 }
 
 void markBypassedScopes(Module &module) {
@@ -140,6 +138,21 @@ void markBypassedScopes(Module &module) {
       cast<Instruction>(witness->user_back())->eraseFromParent();
     witness->eraseFromParent();
   }
+}
+
+bool keepCopiedLocalsApart(Function &function, FunctionAnalysisManager &) {
+  bool changed = false;
+  for (Instruction &instruction : instructions(function)) {
+    auto *copy = dyn_cast<MemTransferInst>(&instruction);
+    if (!copy || copy->isVolatile())
+      continue;
+    auto *to = dyn_cast<AllocaInst>(copy->getDest()), *from = dyn_cast<AllocaInst>(copy->getSource());
+    if (to && from && (mayBeUsedOutOfScope(*to) || mayBeUsedOutOfScope(*from))) {
+      copy->setVolatile(ConstantInt::getTrue(function.getContext()));
+      changed = true;
+    }
+  }
+  return changed;
 }
 
 void keepEmptyScopes(Function &function) {

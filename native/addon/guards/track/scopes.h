@@ -1,21 +1,21 @@
 // Keeps the starts and ends of locals' scopes where Clang or the optimiser would lose them.
 #pragma once
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassManager.h>
 
 namespace weavec {
 
 // Whether it is the zeroing of a local, not the program's own.
 bool isAutomaticZeroing(const llvm::Instruction &instruction);
 
-// Removes the annotations that start with `prefix`, and returns each local with the rest of its text.
-llvm::MapVector<llvm::AllocaInst *, llvm::StringRef> takeAnnotations(llvm::Module &module,
-                                                                     llvm::StringRef prefix);
-
 // Gives a local whose declaration a jump may bypass the lifetime markers of its block's witness.
 void markBypassedScopes(llvm::Module &module);
+
+// LLVM merges a local with one that it is copied into, and drops both scopes. Returns whether it changed
+// anything.
+bool keepCopiedLocalsApart(llvm::Function &function, llvm::FunctionAnalysisManager &);
 
 // LLVM drops the markers of a scope that does nothing, and with them the end of a local that a guard may look
 // up.

@@ -86,7 +86,14 @@ void testShadow(Assembly &code, const Group &group, Reading reading) {
     if (anchor == stones.back())
       shadow = formatv("{0}(%r11)", WEAVEC_SHADOW_OFFSET + (anchor - stones.front()) / WEAVEC_GRANULE);
   }
-  if (reading.exact)
+  if (group.isBelowRoots(anchor)) {
+    // A zero vouches for nothing there. In an exact reading it has become the place in the granule.
+    unsigned zeroes = reading.exact ? WEAVEC_GRANULE : 1;
+    if (kept.empty())
+      code.line("movzbl {0}, %r11d", lookUp(code, "%r11", group.base, anchor));
+    code.line("leal -{0}({1}), %r11d", zeroes, kept.empty() ? "%r11" : kept);
+    code.line("cmpl $${0}, %r11d", WEAVEC_SHADOW_DEAD - needed - zeroes);
+  } else if (reading.exact)
     code.line("cmpl $${0}, {1}", WEAVEC_SHADOW_DEAD - needed, Assembly::lowWord(kept));
   else
     code.line("cmpb $${0}, {1}", WEAVEC_SHADOW_DEAD - needed,
