@@ -47,7 +47,9 @@ function substitute(
 function overParameters(value: Value): LibraryTerm | undefined {
   if (value.op === Op.Constant)
     return value.constant < 2n ** 53n ? { kind: "constant", value: Number(value.constant) } : undefined;
-  if (value.op === Op.Parameter) return { kind: "argument", index: Number(value.constant) };
+  // A call passes 0 or 1 for a `bool`, whatever byte its argument holds.
+  if (value.op === Op.Parameter && value.type.shape !== "bool")
+    return { kind: "argument", index: Number(value.constant) };
   if (value.op !== Op.Convert) return undefined;
   const [to, from] = [value.type, (value.a as Value).type];
   // A negative number becomes a size that no allocation can have only if it is made that wide.
@@ -86,6 +88,9 @@ export class Allocators {
     private readonly effects: Effects,
     origins: ReadonlyMap<IrFunction, Origins>,
   ) {
+    for (const body of unit.functions)
+      for (const { instruction } of body.sites)
+        if (asksSize(instruction)) this.measured.add(origins.get(body)?.of(instruction.args[0]));
     for (const body of graph.bottomUp.flat()) {
       if (body.declaration.type.inner.shape !== "pointer" || body.irregular) continue;
       const returns = body.blocks
@@ -100,10 +105,6 @@ export class Allocators {
       if (first?.op === Op.Parameter && returns.every(({ a }) => a === first))
         this.identities.set(body, Number(first.constant));
     }
-    // Only now, since a wrapper that measures its blocks for statistics gives its callers no more than they ask.
-    for (const body of unit.functions)
-      for (const { instruction } of body.sites)
-        if (asksSize(instruction)) this.measured.add(origins.get(body)?.of(instruction.args[0]));
   }
 
   allocationOf(call: Value): Allocation | undefined {

@@ -2,7 +2,16 @@
 
 import type { Ast } from "../clang/ast";
 import { type Declaration, hasAttribute } from "../clang/declarations";
-import { type Block, calleeOf, Exit, type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
+import {
+  type Block,
+  calleeOf,
+  Exit,
+  type IrFunction,
+  type IrUnit,
+  Op,
+  resultOrigin,
+  type Value,
+} from "../ir/model";
 import { type Contract, isPlatformHeader } from "../library";
 import { entryOf } from "../support/collections";
 import { INFERENCE_LIMITS } from "../support/limits";
@@ -21,10 +30,18 @@ export const enum Effect {
   Unknown = Writes | Releases | Diverges,
 }
 
+/** What the library manages itself, such as a message or a locale, may replace the one that it gave before. */
+function mayReplaceResult(contract: Contract): boolean {
+  const origin = resultOrigin(contract);
+  if (!origin || contract.pure || "index" in origin) return false;
+  return origin.kind !== "fresh" || (origin.family !== "free" && origin.family !== "stack");
+}
+
 export function effectOfContract(contract: Contract): Effect {
   // A program may register its own conversions, which a format then calls.
   const callsBack = contract.format?.kind === "printf";
-  const releases = contract.mayRelease || contract.synchronises || callsBack ? Effect.Releases : Effect.None;
+  const frees = contract.mayRelease || mayReplaceResult(contract);
+  const releases = frees || contract.synchronises || callsBack ? Effect.Releases : Effect.None;
   const returns =
     contract.control === "returns" &&
     contract.exitsIf === undefined &&

@@ -68,7 +68,8 @@ function lengthWritten(use: Use, size: number): Value | undefined {
   const { call } = use;
   const { access, bytes, stops, filled } = parameterOf(use) ?? {};
   const result = call.contract?.result;
-  if (result?.kind === "int" && result.value?.kind === "length" && parameterOf(use)?.unit === 1) return call;
+  const measured = result?.kind === "int" && result.value?.kind === "length" ? result.value.index : undefined;
+  if (measured === use.index && parameterOf(use)?.unit === 1) return call;
   if (access !== "write") return undefined;
   if (call.contract?.format?.kind === "printf") {
     const capacity = argumentBehind(bytes, call);

@@ -14,11 +14,7 @@ function locatesVariable(contract: Contract): boolean {
 
 /** A guard from before such a call stands in for those after it, so any doubt counts against it. */
 function keepsObjects(contract: Contract): boolean {
-  if (effectOfContract(contract) & ~Effect.Writes) return false;
-  const origin = resultOrigin(contract);
-  if (!origin || contract.pure || "index" in origin) return true;
-  // What the library manages itself, such as a message or a locale, may replace the one that it gave before.
-  return origin.kind === "fresh" && origin.family === "free";
+  return (effectOfContract(contract) & ~Effect.Writes) === 0;
 }
 
 export function libraryTraits({ ast, contractOf }: IrUnit): LibraryTraits {

@@ -94,6 +94,10 @@ void NodeExporter::describeCast(CastExpr *conversion) {
     node.flags |= Explicit;
     addDimensions(written->getTypeAsWritten());
   }
+  // CodeGen gives null for any `nullptr_t`, whatever was stored in it.
+  Expr *operand = conversion->getSubExpr()->IgnoreParens();
+  if (kind == CK_NullToPointer && operand->getType()->isNullPtrType() && !isa<CXXNullPtrLiteralExpr>(operand))
+    return withChildren(Kind::Opaque, conversion);
   withChildren(kind == CK_LValueToRValue                                          ? Kind::Load
                : kind == CK_ArrayToPointerDecay                                   ? Kind::Decay
                : kind == CK_LValueToRValueBitCast                                 ? Kind::Opaque

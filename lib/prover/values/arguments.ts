@@ -63,6 +63,11 @@ export function argumentFacts(
   member?: bigint,
 ): ArgumentFacts {
   const argument = call.args[index];
+  if (argument.type.shape === "bool") {
+    // Whatever byte it holds, a call passes 0 or 1.
+    const { low, high } = values.integer(argument).range;
+    return numberFacts({ low: least(low, 1n), high: least(high, 1n) });
+  }
   if (argument.type.shape !== "pointer")
     return numberFacts(isInteger(argument.type) ? values.integer(argument).range : undefined);
   const pointer = values.pointer(argument);

@@ -1,6 +1,6 @@
 // What a library call establishes, and no more: its result, and the strings that it leaves behind.
 
-import type { Value } from "../../ir/model";
+import { calleeOf, type Value } from "../../ir/model";
 import type { Contract, LibraryTerm, Parameter, PointerValue } from "../../library";
 import { rangeOfType } from "../domains/interval";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
@@ -13,6 +13,14 @@ import type { Values } from "./values";
 const termForm = (values: Values, call: Value, term: LibraryTerm | undefined): Linear | undefined =>
   term && amountOf(values, call, term, "have")?.form;
 
+/** A cast, or a declaration of the program's own, may give the result another width or sign than the library does. */
+function hasLibrarysType(call: Value): boolean {
+  const callee = calleeOf(call);
+  if (!callee || !(callee.system || callee.builtin)) return false;
+  const { bits, signed } = callee.type.inner;
+  return call.type.bits === bits && call.type.signed === signed;
+}
+
 /** The integer that a call returns, within the bounds that its contract gives. */
 export function libraryResult(values: Values, call: Value): Linear {
   const { facts } = values;
@@ -22,6 +30,7 @@ export function libraryResult(values: Values, call: Value): Linear {
   const value = termForm(values, call, promised.value);
   if (value && facts.provesWithin(value, range)) return value;
   const result = facts.unknown(range);
+  if (!hasLibrarysType(call)) return result;
   const [min, max] = [termForm(values, call, promised.min), termForm(values, call, promised.max)];
   if (min?.isConstant) facts.assumeAtMost(min, result);
   // A negative size counts as zero, which the form does not say.

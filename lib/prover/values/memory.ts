@@ -8,6 +8,7 @@ import { isStore, Op, touchesBitField, type Value } from "../../ir/model";
 import { entryOf } from "../../support/collections";
 import { PROVER_LIMITS } from "../../support/limits";
 import type { Facts } from "../domains/facts";
+import { exactly, inType, rangeOfType } from "../domains/interval";
 import { constantForm, type Linear } from "../domains/linear";
 import type { Pointer } from "../domains/pointers";
 import type { Subject } from "../subject";
@@ -131,9 +132,7 @@ export class Memory {
       offset.constant < storage.size
     )
       value = BigInt(ast.literal(storage.node).charCodeAt(Number(offset.constant)) || 0);
-    return value === undefined
-      ? undefined
-      : constantForm(type.signed ? BigInt.asIntN(type.bits, value) : BigInt.asUintN(type.size * 8, value));
+    return value === undefined ? undefined : constantForm(inType(exactly(value), rangeOfType(type)).low);
   }
 
   /** An object of this call that only the pointers derived from it here can reach. */
