@@ -33,6 +33,11 @@ bool isGuardOfSomeBytes(const llvm::CallInst &call);
 // the same object or in none.
 inline bool cannotJumpGap(int64_t step) { return step >= -WEAVEC_GRANULE && step <= WEAVEC_GRANULE; }
 
+// A tolerated load vouches for its first byte only, and a vector not even for that.
+inline uint64_t bytesVouchedFor(uint64_t size, uint64_t site) {
+  return site & WEAVEC_SITE_TOLERATED ? size <= WEAVEC_GRANULE : size;
+}
+
 struct Marker {
   // But for a release, the operands start with (address, size, file, site, root).
   enum Kind {

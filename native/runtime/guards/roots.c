@@ -58,14 +58,9 @@ ARCH_NO_VECTORS static inline size_t bias_bit_of(uintptr_t end) {
   return end * GOLDEN_RATIO >> (64 - BIAS_BITS_SHIFT);
 }
 
-ARCH_NO_VECTORS static inline uint16_t *state_of_block(uintptr_t end) {
-  const struct span *span = span_at(end - 1);
-  return &states_of(span)[slot_at(span, end - 1)];
-}
-
 ARCH_NO_VECTORS static inline bool is_biased(uintptr_t end) {
   if (is_heap_address(end))
-    return *state_of_block(end) & SLOT_BIASED;
+    return *state_at(end - 1) & SLOT_BIASED;
   return __atomic_load_n(&crossings->biased[bias_bit_of(end) / 8], __ATOMIC_RELAXED) >> bias_bit_of(end) % 8 &
          1;
 }
@@ -98,10 +93,29 @@ may_cross(uintptr_t root, uintptr_t end, uintptr_t address) {
   return crossings->biased_from_untracked || (!is_heap_address(root) && address < root && is_huge(end));
 }
 
+// The root's slot holds no live byte. A program may add to a freed pointer the distance to the block's
+// successor, which has another size or comes from `realloc`.
+ARCH_NO_VECTORS ARCH_KEEPS_REGISTERS __attribute__((noinline)) static bool
+may_leave_empty_slot(uintptr_t root, uintptr_t address) {
+  const struct span *span = span_at(root);
+  size_t slot = slot_at(span, root);
+  uint16_t state = states_of(span)[slot];
+  uintptr_t end = slot_address(span, slot + 1) - (state & SLOT_SLACK);
+  if (!(state & (SLOT_LIVE | SLOT_WAITING)) || root > end)
+    return true;
+  bool may_be_successor = !is_heap_address(address) || span_at(address)->slot_size != span->slot_size ||
+                          *state_at(address) & SLOT_STEPPING;
+  return (may_be_successor && !(state & SLOT_LIVE)) || may_cross(root, end, address);
+}
+
 ARCH_NO_VECTORS ARCH_KEEPS_REGISTERS bool __weavec_stays_in_object(uintptr_t root, uintptr_t address) {
   if (likely(is_heap_address(root))) {
     struct live_block block = live_block_at(root);
-    if (likely(address - block.start <= block.size) || block.size == 0 || root - block.start > block.size)
+    if (likely(address - block.start <= block.size))
+      return true;
+    if (block.size == 0)
+      return may_leave_empty_slot(root, address);
+    if (root - block.start > block.size)
       return true;
     return may_cross(root, block.start + block.size, address);
   }
@@ -126,7 +140,7 @@ ARCH_NO_VECTORS ARCH_KEEPS_REGISTERS void __weavec_record_bias(uintptr_t pointer
       crossings->biased_from_untracked = true;
   } else if (end_of_object(pointer) != end && !is_biased(end)) {
     if (is_heap_address(end))
-      __atomic_fetch_or(state_of_block(end), SLOT_BIASED, __ATOMIC_RELAXED);
+      __atomic_fetch_or(state_at(end - 1), SLOT_BIASED, __ATOMIC_RELAXED);
     else
       __atomic_fetch_or(&crossings->biased[bias_bit_of(end) / 8], 1 << bias_bit_of(end) % 8,
                         __ATOMIC_RELAXED);

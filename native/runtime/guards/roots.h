@@ -9,7 +9,7 @@
 #define WEAVEC_CROSSINGS (WEAVEC_SHADOW_OFFSET - 0x8000)
 
 // Whether an address that was computed from `root` is not in some other object. It passes if the address is
-// dead, which the guard of its bytes reports, and if the root is in no live object.
+// dead, which the guard of its bytes reports, and if the root is in no object, live or in quarantine.
 ARCH_NO_VECTORS ARCH_KEEPS_REGISTERS bool __weavec_stays_in_object(uintptr_t root, uintptr_t address);
 
 // `pointer` was computed from `origin` and is kept. If it lies outside the origin's object, accesses may come

@@ -1,11 +1,6 @@
 // Allocating, finding, resizing and releasing a block of any size.
 #include "small.h"
 
-static uint16_t *state_at(uintptr_t address) {
-  const struct span *span = span_at(address);
-  return states_of(span) + slot_at(span, address);
-}
-
 struct heap_block __weavec_find_block(uintptr_t address) {
   if (!is_heap_address(address))
     return (struct heap_block){0};
@@ -159,7 +154,7 @@ static void *reallocate(struct heap_block block, size_t size) {
       return size <= block.size ? (void *)block.start : NULL;
     __builtin_memcpy(moved, (void *)block.start, kept);
   }
-  if (is_step)
+  if (is_step || span_at((uintptr_t)moved)->slot_size == span->slot_size)
     *state_at((uintptr_t)moved) |= SLOT_STEPPING;
   // A biased pointer is rebased with the others.
   if (block.biased)

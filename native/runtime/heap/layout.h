@@ -48,7 +48,7 @@ enum {
   SLOT_POOLED = 1 << 14,
   // Of a dead slot: it is in quarantine.
   SLOT_WAITING = 1 << 14,
-  // `realloc` made the block, by a small step.
+  // `realloc` made the block, by a small step or from a slot of the same size.
   SLOT_STEPPING = 1 << 13,
   // The program has kept a pointer that it made from this block and that lies outside it.
   SLOT_BIASED = 1 << 12,
@@ -105,5 +105,10 @@ ARCH_NO_VECTORS static inline uintptr_t slot_address(const struct span *span, si
 }
 
 ARCH_NO_VECTORS static inline uint16_t *states_of(const struct span *span) { return (uint16_t *)(span + 1); }
+
+ARCH_NO_VECTORS static inline uint16_t *state_at(uintptr_t address) {
+  const struct span *span = span_at(address);
+  return states_of(span) + slot_at(span, address);
+}
 
 #endif

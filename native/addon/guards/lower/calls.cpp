@@ -1,5 +1,7 @@
 #include "lower/calls.h"
 
+#include "optimise/effects.h"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -132,7 +134,7 @@ void fitAroundCalls(Function &function) {
     return;
   SpillSlots slots(function);
   // A value must still be in its slot when `setjmp` returns again.
-  bool shares = !function.callsFunctionThatReturnsTwice();
+  bool shares = !mayBeReentered(function);
   for (BasicBlock &block : make_early_inc_range(function)) {
     if (shares)
       slots.share(block);

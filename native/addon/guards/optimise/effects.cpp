@@ -6,6 +6,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
@@ -56,6 +57,14 @@ bool canGuardAhead(const Instruction &instruction) {
     return true;
   return !mayEndLifetimes(*call) && call->willReturn() && call->doesNotThrow() &&
          (isa<IntrinsicInst>(call) || call->onlyReadsMemory() || call->onlyAccessesArgMemory());
+}
+
+bool mayBeReentered(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    return call &&
+           (call->hasFnAttr(Attribute::ReturnsTwice) || call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp);
+  });
 }
 
 void declareKeepsObjects(Function &function) { function.addFnAttr(KeepsObjects); }

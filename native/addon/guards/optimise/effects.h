@@ -18,4 +18,7 @@ void inferKeepsObjects(llvm::Function &function);
 // For a function of the runtime that ends no lifetime but one that is about to end anyway.
 void declareKeepsObjects(llvm::Function &function);
 
+// Whether a jump may come back into the function, by a path that its graph does not show.
+bool mayBeReentered(const llvm::Function &function);
+
 } // namespace weavec

@@ -42,11 +42,9 @@ struct Origin {
   SmallVector<unsigned, 2> earlier;
 };
 
-// A tolerated load vouches for its first byte only, and a vector not even for that.
 int64_t certainEnd(const Access &access) {
-  if (access.marker.tolerated() && access.size > WEAVEC_GRANULE)
-    return INT64_MIN;
-  return access.offset + (access.marker.tolerated() ? 1 : access.size);
+  int64_t size = bytesVouchedFor(access.size, access.marker.site());
+  return size > 0 ? access.offset + size : INT64_MIN;
 }
 
 // Whether the group's test shows that the offset is in the object of its accesses.

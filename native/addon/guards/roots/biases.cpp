@@ -53,14 +53,15 @@ private:
       const Function *callee = call->getCalledFunction();
       if (!call->isArgOperand(&operand) || call->isByValArgument(operand.getOperandNo()))
         return false;
+      if (call->getIntrinsicID() == Intrinsic::ptrmask)
+        return true;
       // What is known of a mere declaration comes from LLVM's list of the C library, which indexes from 0.
       return !callee || !(callee->isIntrinsic() || callee->getName().starts_with("__weavec_") ||
                           (callee->isDeclaration() &&
                            callee->hasParamAttribute(operand.getOperandNo(), Attribute::Captures)));
     }
     if (isa<PtrToIntInst>(instruction))
-      return any_of(instruction.users(),
-                    [](const User *user) { return !isa<BinaryOperator, ICmpInst>(user); });
+      return any_of(instruction.users(), [](const User *user) { return !isa<SubOperator, ICmpInst>(user); });
     return isa<ReturnInst, InsertValueInst>(instruction) ||
            (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && operand.getOperandNo() > 0);
   }

@@ -1,6 +1,7 @@
 #include "roots/derivation.h"
 
 #include "abi.h"
+#include "optimise/effects.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/PatternMatch.h>
@@ -95,7 +96,7 @@ Derivations::Derivations(Function &function, DominatorTree &dominators) : layout
   }
   PromoteMemToReg(promoted, dominators);
   // After a `longjmp` a variable has its latest value, which its copy would not.
-  if (!mirrored.empty() && !function.callsFunctionThatReturnsTwice())
+  if (!mirrored.empty() && !mayBeReentered(function))
     mirror(mirrored, dominators);
 }
 

@@ -14,6 +14,13 @@ constexpr unsigned MostGuardsSearched = 8;
 
 bool isJoin(const Value *value) { return isa<PHINode, SelectInst>(value); }
 
+uint64_t certainBytes(const CallInst &guard) {
+  auto operand = [&](unsigned index) {
+    return cast<ConstantInt>(guard.getArgOperand(index))->getZExtValue();
+  };
+  return bytesVouchedFor(operand(1), operand(3));
+}
+
 // A pointer that reaches a join, and the last point before it does.
 struct Arm {
   Value *pointer;
@@ -41,9 +48,8 @@ public:
       : derivations(derivations), dominators(dominators) {
     for (CallInst *guard : guards) {
       Derivation address = derivations.of(guard->getArgOperand(0), Derivations::Until::Computed);
-      if (isGuardOfSomeBytes(*guard))
-        guardsOf[address.base].push_back(
-            {guard, address.offset, cast<ConstantInt>(guard->getArgOperand(1))->getZExtValue()});
+      if (uint64_t size = isGuardOfSomeBytes(*guard) ? certainBytes(*guard) : 0)
+        guardsOf[address.base].push_back({guard, address.offset, size});
       noteJoin(derivations.of(address.base).base);
     }
     findStrayJoins();

@@ -73,12 +73,12 @@ Padded pad(GlobalVariable &global) {
   IRBuilder<> builder(module.getContext());
   uint64_t size = sizeOf(global);
   Align alignment = std::max(module.getDataLayout().getPreferredAlign(&global), Align(WEAVEC_GRANULE));
-  // Literals lie side by side, where the gap after one is the gap before the next.
+  // Literals are many, so theirs are the narrowest gaps.
   bool isLiteral = global.hasPrivateLinkage();
   bool takesNoFileSpace =
       !global.isConstant() && !global.isThreadLocal() && global.getInitializer()->isNullValue();
-  bool hasGapBefore = !isLiteral && (alignment <= WidestGapInFile || takesNoFileSpace);
-  uint64_t before = hasGapBefore ? alignTo(gap_after(size), alignment) : 0;
+  bool hasGapBefore = alignment <= WidestGapInFile || takesNoFileSpace;
+  uint64_t before = hasGapBefore ? alignTo(isLiteral ? WEAVEC_GRANULE : gap_after(size), alignment) : 0;
   // Every thread's stack pays for a thread-local variable's gaps.
   uint64_t after = isLiteral                ? WEAVEC_GRANULE
                    : global.isThreadLocal() ? gap_after(size)

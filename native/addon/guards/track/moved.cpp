@@ -157,7 +157,9 @@ void move(AllocaInst &slot, StringRef loans, bool always) {
                    cyclic.contains(start->getParent()) &&
                    slot.getAllocationSize(slot.getDataLayout())->getFixedValue() <= LargestKeptHome;
   Value *none = Constant::getNullValue(slot.getType());
-  bool endsAtExits = keepsHome || !hasScope;
+  // Clang ends no scope before a `musttail` call.
+  bool skipsEnds = any_of(function, [](BasicBlock &block) { return block.getTerminatingMustTailCall(); });
+  bool endsAtExits = keepsHome || !hasScope || skipsEnds;
   // A new block is zero already, so where the move comes later the first zeroing stays with the slot.
   BasicBlock *first = hasScope ? start->getParent() : &function.getEntryBlock();
   auto laterUses = to_vector(make_filter_range(uses, [&](Use *use) {
@@ -199,6 +201,8 @@ void move(AllocaInst &slot, StringRef loans, bool always) {
     Value *home = homeAt(end);
     leaveScope(late ? SplitBlockAndInsertIfThen(IRBuilder<>(end).CreateIsNotNull(home), end, false) : end,
                slot, home, keepsHome);
+    if (skipsEnds && !keepsHome)
+      new StoreInst(none, cell, end->getIterator());
   }
   if (endsAtExits)
     for (Instruction *exit : exitsOf(function))

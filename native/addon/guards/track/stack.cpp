@@ -2,6 +2,7 @@
 
 #include "guards/lowered.h"
 #include "objects.h"
+#include "optimise/effects.h"
 #include "track/frame_shadow.h"
 #include "track/unwinding.h"
 
@@ -116,7 +117,7 @@ SmallVector<Frame, 1> assignFrames(Function &function, MutableArrayRef<Local> lo
   sort(locals, [](const Local &left, const Local &right) {
     return left.size != right.size ? left.size < right.size : left.alloca->comesBefore(right.alloca);
   });
-  bool mayOverlay = !function.hasOptNone() && !function.callsFunctionThatReturnsTwice();
+  bool mayOverlay = !function.hasOptNone() && !mayBeReentered(function);
   Frame shared;
   SmallVector<const Local *> overBudget;
   uint64_t total = 0;
@@ -158,7 +159,7 @@ void layOut(Function &function, Frame &frame) {
 // scope pay nothing.
 Instruction *setUpPoint(Function &function, ArrayRef<Frame> frames) {
   // A second return from `setjmp` reaches exits by a path that the graph does not show.
-  if (function.callsFunctionThatReturnsTwice())
+  if (mayBeReentered(function))
     return afterAllocas(function);
   DominatorTree dominators(function);
   Instruction *common = nullptr;
@@ -270,11 +271,9 @@ void forgetUpTo(Instruction *at, Value *end) {
 // such scope begins. Returns the stack pointer at the function's entry.
 Value *endDynamicScopes(Function &function) {
   SmallVector<Instruction *> saves, restores, growths;
-  bool mayJumpBack = function.callsFunctionThatReturnsTwice();
   for (Instruction &instruction : instructions(function)) {
     auto *call = dyn_cast<IntrinsicInst>(&instruction);
     Intrinsic::ID intrinsic = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
-    mayJumpBack |= intrinsic == Intrinsic::eh_sjlj_setjmp;
     if (intrinsic == Intrinsic::stacksave)
       saves.push_back(call);
     else if (intrinsic == Intrinsic::stackrestore)
@@ -287,7 +286,7 @@ Value *endDynamicScopes(Function &function) {
     entry = entry->getNextNode();
   IRBuilder<> builder(entry);
   Value *top = builder.CreateStackSave();
-  if (mayJumpBack || restores.empty()) {
+  if (mayBeReentered(function) || restores.empty()) {
     for (Instruction *restore : restores)
       forgetUpTo(restore, restore->getOperand(0));
     return top;
