@@ -47,6 +47,8 @@ export class Ast {
   /** One may be a table of a megabyte that thousands of subscripts read. */
   private readonly literals = new Map<NodeId, string>();
 
+  private callHolders: Uint8Array | undefined;
+
   constructor(private readonly unit: ExportedUnit) {
     ({ types: this.types, declarations: this.declarations } = linkTables(unit.tables));
     this.files = unit.files;
@@ -130,6 +132,19 @@ export class Ast {
   isCallee(name: NodeId): boolean {
     const call = this.parent(this.parent(name));
     return call >= 0 && this.kind(call) === Kind.Call && this.child(call, 0) === this.parent(name);
+  }
+
+  /** Whether the expression holds a call or a statement, and so may not come to its end. */
+  mayDiverge(expression: NodeId): boolean {
+    if (!this.callHolders) {
+      this.callHolders = new Uint8Array(this.nodeCount);
+      for (let node = this.nodeCount - 1; node >= 0; node--) {
+        if (this.kind(node) === Kind.Call || this.kind(node) === Kind.StatementValue)
+          this.callHolders[node] = 1;
+        if (this.callHolders[node] && this.parent(node) >= 0) this.callHolders[this.parent(node)] = 1;
+      }
+    }
+    return this.callHolders[expression] === 1;
   }
 
   /** Whether it is a label that an `asm goto` lists. */

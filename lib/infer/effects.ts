@@ -45,7 +45,7 @@ export function effectOfContract(contract: Contract): Effect {
   const returns =
     contract.control === "returns" &&
     contract.exitsIf === undefined &&
-    !contract.signals &&
+    !contract.mayNotReturn &&
     !contract.parameters.some(({ callback }) => callback);
   return (contract.pure ? Effect.None : Effect.Writes) | releases | (returns ? Effect.None : Effect.Diverges);
 }
@@ -126,7 +126,8 @@ export class Effects {
     if (call.site?.expands) return Effect.Writes;
     if (calledBody && !calledBody.declaration.interposable) return this.summaries.get(calledBody) as Effect;
     if (declaration && isDeclaredPure(declaration)) return Effect.None;
-    return this.isSystem(call) && !calleeOf(call)?.noreturn
+    // A function of the platform that has no row may send a signal, as `sigqueue` does.
+    return calleeOf(call)?.builtin && this.isSystem(call) && !calleeOf(call)?.noreturn
       ? Effect.Writes | Effect.Releases
       : Effect.Unknown;
   }

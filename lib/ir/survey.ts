@@ -1,7 +1,7 @@
 // What lowering must know about a function before it starts.
 import type { Ast } from "../clang/ast";
 import { type FunctionDeclaration, hasAttribute, isAggregate, type Variable } from "../clang/declarations";
-import { Kind, type NodeId } from "../clang/nodes";
+import { Flag, Kind, type NodeId } from "../clang/nodes";
 import type { Contract } from "../library/contract";
 
 export interface Survey {
@@ -14,7 +14,22 @@ export interface Survey {
 }
 
 const LOOPS = new Set([Kind.While, Kind.Do, Kind.For]);
-const STORING = new Set([Kind.Assign, Kind.Update, Kind.Step, Kind.StatementValue]);
+const STORING = new Set([Kind.Assign, Kind.Update, Kind.Step, Kind.StatementValue, Kind.Call, Kind.Atomic]);
+const ARITHMETIC = new Set([
+  Kind.Dimension,
+  Kind.Integer,
+  Kind.Name,
+  Kind.Member,
+  Kind.Load,
+  Kind.Cast,
+  Kind.Unary,
+  Kind.Binary,
+  Kind.And,
+  Kind.Or,
+  Kind.Conditional,
+  Kind.SizeOf,
+  Kind.Opaque,
+]);
 
 function usesValueOnly(ast: Ast, name: NodeId): boolean {
   const parent = ast.parent(name);
@@ -50,6 +65,20 @@ function mayStoreInInitialiser(ast: Ast, name: NodeId, list: NodeId | undefined)
   return stores && node === list;
 }
 
+function childrenOf(ast: Ast, node: NodeId): NodeId[] {
+  return Array.from({ length: ast.childCount(node) }, (_, index) => ast.child(node, index));
+}
+
+/** The lengths of array parameters are evaluated before the body, where none of our variables exists yet. */
+function actsBeforeBody(ast: Ast, root: NodeId): boolean {
+  const pending = ast.isExpression(root) ? [] : childrenOf(ast, root).slice(0, -1);
+  for (const node of pending) {
+    if (!ARITHMETIC.has(ast.kind(node)) || ast.has(node, Flag.Arrow)) return true;
+    pending.push(...childrenOf(ast, node));
+  }
+  return false;
+}
+
 export function surveyTree(
   ast: Ast,
   root: NodeId,
@@ -60,7 +89,7 @@ export function surveyTree(
   const lists = new Map<Variable, NodeId>();
   let unordered = false;
   let returnsTwice = false;
-  let foreign = false;
+  let foreign = actsBeforeBody(ast, root);
   let hasCleanups = false;
   for (let node = root, end = ast.treeEnd(root); node < end; node++) {
     const kind = ast.kind(node);

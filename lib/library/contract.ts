@@ -245,8 +245,8 @@ export interface Contract {
   readonly exitsIf?: number;
   /** The flags of a call that reads from its first argument, a socket. They may tell it to discard the data. */
   readonly receiveFlags?: number;
-  /** It sends a signal or waits for one, which may be meant to end the program. */
-  readonly signals?: true;
+  /** It may be meant not to return: it sends, unblocks or awaits a signal, or replaces or ends the program or the thread. */
+  readonly mayNotReturn?: true;
   /** This argument is a request, which tells what the variadic ones point to. */
   readonly request?: number;
   readonly guard?: Guard;

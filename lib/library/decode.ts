@@ -264,8 +264,8 @@ function readClause(reader: RowReader, contract: Draft<Contract>): void {
     case "returns-twice":
       contract.control = clause;
       return;
-    case "signals":
-      contract.signals = true;
+    case "may-not-return":
+      contract.mayNotReturn = true;
       return;
     case "keeps":
       contract.keeps = true;

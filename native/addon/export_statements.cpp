@@ -19,8 +19,15 @@ void NodeExporter::describeAttributed(AttributedStmt *statement) {
 }
 
 void NodeExporter::describeAsm(AsmStmt *statement) {
-  withChildren(Kind::Asm, statement);
+  node.kind = Kind::Asm;
   node.ref = statement->getNumOutputs();
+  for (auto [index, operand] : llvm::enumerate(statement->children())) {
+    Stmt **slot = &operand;
+    // An old extension allows casts on an output, which CodeGen takes off again.
+    while (index < statement->getNumOutputs() && isa<CastExpr>(cast<Expr>(*slot)->IgnoreParens()))
+      slot = &*cast<Expr>(*slot)->IgnoreParens()->child_begin();
+    add(*slot, slot);
+  }
   auto *gnu = dyn_cast<GCCAsmStmt>(statement);
   for (unsigned index = 0; gnu && index < gnu->getNumOutputs(); index++) {
     TargetInfo::ConstraintInfo constraint(gnu->getOutputConstraint(index), "");

@@ -196,6 +196,7 @@ private:
     // A dispatcher's body is empty, and stands for the versions that it chooses between.
     bool exported = hasBody && !isArithmeticIntrinsic(function) && !function->hasAttr<NakedAttr>() &&
                     !function->isCPUDispatchMultiVersion();
+    size_t firstNode = unit.origins.size();
     json.attribute("body", exported ? unit.exportFunction(*function) : -1);
     json.attributeArray("prototypes", [&] {
       for (const FunctionDecl *other : function->redecls())
@@ -206,6 +207,13 @@ private:
     json.attributeArray("mentions", [&] {
       if (hasBody && !exported)
         writeMentions(function->getBody());
+      // CodeGen may run a pure call in the operand of `__builtin_dynamic_object_size`, for example.
+      for (const ExportedUnit::Origin &origin : llvm::drop_begin(unit.origins, firstNode))
+        if (auto *call = dyn_cast_or_null<CallExpr>(origin.statement);
+            call && call->isUnevaluatedBuiltinCall(unit.context))
+          for (const Expr *operand : call->arguments())
+            if (holdsCall(operand))
+              writeMentions(operand);
     });
   }
 
@@ -222,6 +230,10 @@ private:
             json.object([&] { writeName(parameter); });
       });
     });
+  }
+
+  static bool holdsCall(const Stmt *statement) {
+    return statement && (isa<CallExpr>(statement) || llvm::any_of(statement->children(), holdsCall));
   }
 
   void writeMentions(const Stmt *statement) {

@@ -117,7 +117,15 @@ function lowerUpdate(builder: Builder, node: NodeId, operand: Value, computation
   const pointer = type.shape === "pointer";
   const widened = pointer ? old : builder.convert(old, computation, node);
   const result = combine(builder, node, widened, operand, type, operand.type, computation);
-  const stored = store(builder, place, pointer ? result : builder.convert(result, type, node), type, node);
+  // For an atomic integer, CodeGen does not convert to another type and back as C does.
+  const strays =
+    type.atomic && !pointer && (type.bits !== computation.bits || type.signed !== computation.signed);
+  const updated = pointer
+    ? result
+    : strays
+      ? builder.unknown(type, node)
+      : builder.convert(result, type, node);
+  const stored = store(builder, place, updated, type, node);
   return builder.ast.has(node, Flag.Postfix) ? old : stored;
 }
 

@@ -219,7 +219,7 @@ export class Process extends Interpreter {
     // It may wait for a thread, run the program's code, or write where we cannot tell.
     const mayWait = contract.synchronises && this.threads.all.length > 1;
     const isWild = parameters.some(({ callback, leadsTo }) => callback?.when === "sync" || leadsTo);
-    if (mayWait || isWild || contract.variadic || contract.signals || contract.control !== "returns")
+    if (mayWait || isWild || contract.variadic || contract.mayNotReturn || contract.control !== "returns")
       throw new Halt();
     parameters.forEach(({ access, bytes }, index) => {
       if ((access === "write" || access === "update") && args[index] !== 0)

@@ -2,7 +2,7 @@
 // lives, so it need not be sound: a missed escape leaves the local on the stack.
 
 import { isAggregate } from "../../clang/declarations";
-import { Operator } from "../../clang/nodes";
+import { Flag, Operator } from "../../clang/nodes";
 import type { CallGraph } from "../../infer/call-graph";
 import { type Binary, calleeOf, type IrFunction, type IrUnit, Op, rootOf, type Value } from "../../ir/model";
 import type { Contract, Origin } from "../../library/contract";
@@ -204,12 +204,15 @@ class FatePropagation {
   private call(call: Value): void {
     const { ast } = this.unit;
     const callee = call.calledBody;
+    const isTailCall = ast.isExpression(call.node) && ast.has(call.node, Flag.Pinned);
     const result = call.type.shape === "pointer" ? this.fates[call.id] : 0;
     const returned =
       call.type.holdsPointers && isAggregate(call.type) ? ofContents(this.fates[call.id]) : result;
     for (let index = 0; index < call.args.length; index++) {
       const argument = call.args[index];
       const parameter = callee?.parameters[index];
+      // The caller's locals have ended when a `musttail` call begins.
+      if (isTailCall && !this.hasStructAt(call, index + 1)) this.add(argument, withHeld(Fate.Stored));
       if (!callee || !parameter) {
         const byValue = ast.isExpression(call.node) && this.hasStructAt(call, index + 1);
         const loan = byValue ? undefined : this.loanOf(call, index);

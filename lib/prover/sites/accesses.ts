@@ -1,11 +1,11 @@
 // Loads, stores and subscripts.
 
-import { Kind, NO_NODE } from "../../clang/nodes";
+import { Kind, NO_NODE, type NodeId } from "../../clang/nodes";
 import { accessOutOfBounds, indexOutOfBounds, writeToLiteral } from "../../findings/bounds-messages";
 import { nullDereference } from "../../findings/messages";
 import type { Affine } from "../../infer/affine";
 import { isTolerated, type Requirement } from "../../infer/requirements";
-import { isConstantVariable, Op, type Site, type Value } from "../../ir/model";
+import { isConstantVariable, type Site, type Value } from "../../ir/model";
 import { constantForm, type Linear } from "../domains/linear";
 import { type Basis, type Extent, Grade, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
 import { type CheckTerm, integerTerm, valueTerm } from "../domains/terms";
@@ -149,12 +149,14 @@ function checkedByCallers({ subject }: Values, site: Site): boolean {
 }
 
 /** In `p->items[checked(p)]` the call comes after `p`, and may be what ends the program if `p` is null. */
-function callsBeforeAccess(values: Values, { instruction, pointerNode }: Site): boolean {
-  const { op, node } = instruction.memory as Value;
-  if (op !== Op.Call || !values.canSave(pointerNode)) return false;
-  for (let inner = node; inner > instruction.node; inner = values.ast.parent(inner))
-    if (values.ast.parent(inner) === instruction.node) return true;
-  return false;
+function placeOfNullCheck(values: Values, { anchor, pointerNode, guardedAfter }: Site): NodeId {
+  const { ast } = values;
+  if (!values.canSave(pointerNode)) return pointerNode;
+  if (guardedAfter !== NO_NODE) return guardedAfter;
+  for (let inner = pointerNode; inner > anchor; inner = ast.parent(inner))
+    for (let beside = ast.child(ast.parent(inner), 0); beside <= ast.lastChild(ast.parent(inner)); beside++)
+      if (beside !== inner && ast.mayDiverge(beside)) return anchor;
+  return pointerNode;
 }
 
 function judgePointer(scope: SiteScope, target: Pointer, guarded: boolean): NonnullJudgement {
@@ -164,7 +166,7 @@ function judgePointer(scope: SiteScope, target: Pointer, guarded: boolean): Nonn
   let claim = judgeNull(scope, value, (nullAt) => nullDereference(ast, site.pointerNode, nullAt));
   if (awaitsTest(claim) && checkedByCallers(values, site)) claim = PROVEN_CLAIM;
   const { fault, proof, reason } = claim;
-  const at = callsBeforeAccess(values, site) ? site.anchor : site.pointerNode;
+  const at = placeOfNullCheck(values, site);
   const testable = isCheckable(ast, site) || (!awaitsTest(claim) && !isCertain(proof));
   const behind = baseBehind(values, value, claim);
   const pointer = testable ? (behind ?? valueTerm(site.pointerNode)) : undefined;

@@ -23,7 +23,7 @@ import {
   sumTerm,
   valueTerm,
 } from "../domains/terms";
-import { CERTAIN, type Judgement } from "../judgements";
+import { CERTAIN, isCheckable, type Judgement } from "../judgements";
 import { argumentAmount, constantAmount } from "../values/amounts";
 import { pointerFacts } from "../values/arguments";
 import { assumeNonnull } from "../values/conditions";
@@ -210,11 +210,17 @@ export function judgeDeclaredArguments(judge: CallJudge): void {
 
 export function judgeFunctionPointer(judge: CallJudge): void {
   const { values, site } = judge;
+  const { ast } = values;
   const { pointer, pointerNode: at } = site;
   if (!pointer || at === NO_NODE) return;
-  const claim = judgeNull(judge, pointer, (nullAt) => nullDereference(values.ast, at, nullAt));
+  const claim = judgeNull(judge, pointer, (nullAt) => nullDereference(ast, at, nullAt));
   if (awaitsTest(claim)) assumeNonnull(values, pointer);
-  judge.add({ kind: "nonnull", ...claim, at, pointer: valueTerm(at) });
+  // An argument may be what ends the program if the pointer is null.
+  const waits =
+    values.canSave(at) &&
+    isCheckable(ast, site) &&
+    site.instruction.args.some((_, index) => ast.mayDiverge(ast.child(site.node, index + 1)));
+  judge.add({ kind: "nonnull", ...claim, at: waits ? undefined : at, pointer: valueTerm(at) });
 }
 
 /** What is said of the objects that a callee may end, until the ownership analysis says more. */

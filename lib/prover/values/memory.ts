@@ -4,7 +4,7 @@ import type { Ast } from "../../clang/ast";
 import { isInteger, type Type } from "../../clang/declarations";
 import { Kind } from "../../clang/nodes";
 import { Effect } from "../../infer/effects";
-import { isStore, Op, touchesBitField, type Value } from "../../ir/model";
+import { isConstantVariable, isStore, Op, touchesBitField, type Value } from "../../ir/model";
 import { entryOf } from "../../support/collections";
 import { PROVER_LIMITS } from "../../support/limits";
 import type { Facts } from "../domains/facts";
@@ -67,8 +67,11 @@ export class Memory {
 
   /** Notes that the place that a load or a store names now holds `value`. */
   note(access: Value, value: Value): void {
-    if (isPlain(access))
-      this.noteCell(this.cellOf(access), access.op === Op.Store ? access : (access.memory as Value), value);
+    if (!isPlain(access)) return;
+    const cell = this.cellOf(access);
+    // CodeGen may read a constant's initialiser in its place, whatever was written over it through a cast.
+    if (isConstantVariable(cell.at.base.value) && !access.declaration) return;
+    this.noteCell(cell, access.op === Op.Store ? access : (access.memory as Value), value);
   }
 
   noteCell(cell: Cell, memory: Value, value: Value | Linear): void {

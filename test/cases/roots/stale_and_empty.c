@@ -5,8 +5,6 @@
 
 long distance(const void *from, const void *to);
 
-static void (*volatile release)(void *) = free;
-
 __attribute__((noinline)) int rebased(const char *old, long moved) { return old[moved]; }
 
 __attribute__((noinline)) int stale(const char *old, long index) {
@@ -22,9 +20,10 @@ static int after_realloc(size_t size, size_t new_size) {
   return rebased(old, distance(old, fresh));
 }
 
-int main(void) {
+int main(int argc, char **argv) {
   int total = after_realloc(60, 64) + after_realloc(64, 128) + after_realloc(1000, 1001) + after_realloc(50000, 50001);
   char *volatile freed = calloc(64, 1), *volatile neighbour = calloc(64, 1), *volatile none = malloc(0);
-  release(freed);
+  if (argc)
+    free(freed);
   return total + stale(freed, distance(freed, neighbour)) + empty(none, distance(none, neighbour));
 }
