@@ -1,5 +1,4 @@
 // What follows a call that may be meant not to return is no error in the caller.
-// ALLOW: null-dereference
 #define _GNU_SOURCE
 #include <error.h>
 #include <pthread.h>
@@ -40,16 +39,16 @@ static void queued(int *failed) {
 void run(int which, const sigset_t *mask) {
   switch (which) {
   case 0:
-    return replaced(NULL);
+    return replaced(NULL); // BUG: null-dereference possible
   case 1:
-    return ended(NULL);
+    return ended(NULL); // BUG: null-dereference possible
   case 2:
-    return complained(NULL);
+    return complained(NULL); // BUG: null-dereference possible
   case 3:
-    return cancelled(NULL);
+    return cancelled(NULL); // BUG: null-dereference possible
   case 4:
-    return unblocked(NULL, mask);
+    return unblocked(NULL, mask); // BUG: null-dereference possible
   default:
-    return queued(NULL);
+    return queued(NULL); // BUG: null-dereference possible
   }
 }
