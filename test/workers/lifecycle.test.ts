@@ -140,9 +140,8 @@ test.each([
   const pool = new Pool({ "slow.c": '#include "slow.h"\n' });
   await pool.mustRun("cc -c a.c; mkfifo slow.h");
   // With job control the launcher has a process group that may be stopped, as at a terminal.
-  const ended = pool.shell(
-    "set -m; $WEAVEC_CC -c slow.c & echo $! >pid; while kill -0 $!; do sleep 0.1; done",
-  );
+  // A plain `wait` ends when the job stops, and so does a loop.
+  const ended = pool.shell("set -m; $WEAVEC_CC -c slow.c & echo $! >pid; wait -f $!");
   const header = await open(pool.folder.path("slow.h"), "w");
   await vi.waitUntil(() => pool.folder.has("pid") && pool.folder.text("pid"), 10_000);
   const [launcher, worker] = [Number(pool.folder.text("pid")), pool.workers[0]];
