@@ -123,7 +123,8 @@ export class Builder {
   }
 
   arithmetic(operator: Operator, a: Value, b: Value, type: Type, node: NodeId): Value {
-    if (!isInteger(type) || !isInteger(a.type) || !isInteger(b.type)) return this.unknown(type, node);
+    if (!isInteger(type) || !isInteger(a.type) || !isInteger(b.type))
+      return this.unknownFrom(type, node, [a, b]);
     if (a.op === Op.Constant && b.op === Op.Constant) {
       const known = evaluate(operator, a.constant, b.constant, type);
       if (known !== undefined) return this.constant(known, type, node);
@@ -150,7 +151,7 @@ export class Builder {
       return type.enumeration
         ? this.unknown(type, node)
         : this.compare(Operator.NotEqual, value, this.constant(0n, from), node, type);
-    if (!isInteger(type) || !isInteger(from)) return this.unknown(type, node);
+    if (!isInteger(type) || !isInteger(from)) return this.unknownFrom(type, node, [value]);
     if (from.bits === type.bits && from.signed === type.signed) return value;
     if (value.op === Op.Constant) return this.constant(wrap(value.constant, type), type, node);
     return this.emit(Op.Convert, type, node, value);

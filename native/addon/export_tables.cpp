@@ -255,7 +255,8 @@ private:
     json.attribute("external", variable->isExternallyVisible());
     json.attribute("defined", definition != nullptr);
     json.attribute("threadLocal", variable->getTLSKind() != VarDecl::TLS_None);
-    bool settled = definition && !variable->hasAttr<AliasAttr>() && (automatic || !isReplaceable(variable));
+    bool mayShareSymbol = variable->hasAttr<AliasAttr>() || variable->hasAttr<AsmLabelAttr>();
+    bool settled = definition && (automatic || !(mayShareSymbol || isReplaceable(variable)));
     json.attribute("size", settled ? sizeOfVariable(variable) : -1);
     auto *cleanup = variable->getAttr<CleanupAttr>();
     json.attribute("cleanup", cleanup ? unit.declarationId(cleanup->getFunctionDecl()) : -1);

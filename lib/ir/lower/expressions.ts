@@ -82,7 +82,7 @@ function combine(
       : builder.arithmetic(operator, a, b, type, node);
   if (right.shape !== "pointer") return builder.element(a, b, left.inner, sign, node);
   if (left.inner.size === 0 || (left.inner.size < 0 && left.inner.shape === "array"))
-    return builder.unknown(type, node);
+    return builder.unknownFrom(type, node, [a, b]);
   const difference = builder.emit(Op.Difference, type, node, a, b);
   difference.constant = BigInt(Math.max(left.inner.size, 1));
   return difference;

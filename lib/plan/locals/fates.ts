@@ -212,7 +212,8 @@ class FatePropagation {
       const argument = call.args[index];
       const parameter = callee?.parameters[index];
       // The caller's locals have ended when a `musttail` call begins.
-      if (isTailCall && !this.hasStructAt(call, index + 1)) this.add(argument, withHeld(Fate.Stored));
+      if (isTailCall)
+        this.add(argument, (this.hasStructAt(call, index + 1) ? toHeld : withHeld)(Fate.Stored));
       if (!callee || !parameter) {
         const byValue = ast.isExpression(call.node) && this.hasStructAt(call, index + 1);
         const loan = byValue ? undefined : this.loanOf(call, index);

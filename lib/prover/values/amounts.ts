@@ -22,6 +22,8 @@ import {
 import { formattedAmount } from "./format-facts";
 import type { Values } from "./values";
 
+const LARGEST_SIZE = constantForm(2n ** 64n - 1n);
+
 export function constantAmount(value: bigint): Amount {
   return { form: constantForm(value), term: integerTerm(value) };
 }
@@ -123,8 +125,12 @@ export function amountOf(
     term: left.term && right.term && combine(left.term, right.term),
   });
   switch (term.kind) {
-    case "add":
-      return combined(left.form.add(right.form), (a, b) => sumTerm(side, a, b));
+    case "add": {
+      const sum = left.form.add(right.form);
+      // The library's own sum may wrap, and it then allocates less.
+      const mayWrap = side === "have" && !values.facts.provesAtMost(sum, LARGEST_SIZE);
+      return mayWrap ? undefined : combined(sum, (a, b) => sumTerm(side, a, b));
+    }
     case "subtract":
       return combined(left.form.minus(right.form), differenceTerm);
     case "divide":

@@ -13,6 +13,9 @@ import { constantForm, type Linear } from "../domains/linear";
 import type { Pointer } from "../domains/pointers";
 import type { Subject } from "../subject";
 
+/** A ring buffer may map its pages twice, so that addresses this far apart name one byte. */
+const PAGE = 4096n;
+
 /** What memory needs to know of the values that name its cells. */
 export interface Evaluator {
   readonly ast: Ast;
@@ -195,6 +198,7 @@ export class Memory {
     const gap = cell.at.offset.constant - known.offset.constant - offset;
     // A bit-field's store may span the whole word, or start inside a byte and be as wide as its type.
     const size = touchesBitField(store) ? Math.max(16, store.type.size + 1) : store.type.size;
-    return gap < size && -gap < cell.type.size;
+    const mayMirror = !origin.storage && (gap + BigInt(cell.type.size) > PAGE || BigInt(size) - gap > PAGE);
+    return mayMirror || (gap < size && -gap < cell.type.size);
   }
 }

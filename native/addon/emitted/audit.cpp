@@ -148,7 +148,7 @@ SmallPtrSet<const Function *, 16> exemptFunctions(Module &module, ArrayRef<Strin
   for (const Function &function : module) {
     // CodeGen adds a suffix for the inline version of a library function.
     StringRef name = function.getName().rsplit(".inline").first;
-    if (name.starts_with("__weavec_") || is_contained(names, name))
+    if (name.starts_with("__weavec_") || name.starts_with("__os_log_helper") || is_contained(names, name))
       pending.push_back(&function);
   }
   SmallPtrSet<const Function *, 16> exempt(from_range, pending);

@@ -8,4 +8,16 @@ static int pair(int *value) {
   __attribute__((musttail)) return second(start);
 }
 
-int main(int argc, char **argv) { return pair(&argc); }
+struct view {
+  int *start;
+};
+
+__attribute__((noinline)) static int first(struct view view) { return *view.start; } // TRAP: object|live
+
+static int viewed(struct view given) {
+  int values[2] = {*given.start};
+  struct view view = {values};
+  __attribute__((musttail)) return first(view);
+}
+
+int main(int argc, char **argv) { return pair(&argc) + viewed((struct view){&argc}); }

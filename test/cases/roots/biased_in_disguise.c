@@ -1,4 +1,5 @@
-// A biased pointer is noted also when it leaves with a tag, or through an alignment builtin.
+// A biased pointer is noted also when it leaves with a tag, through an alignment builtin or as a number,
+// and when it is made from a local of a loop's body.
 // CLEAN
 #include <stdint.h>
 #include <stdlib.h>
@@ -8,12 +9,31 @@ static volatile long first = 20;
 __attribute__((noinline)) void set(int *base, long index) { base[index] = 1; }
 __attribute__((noinline)) void set_tagged(uintptr_t tagged, long index) { set((int *)(tagged & ~3ul), index); }
 
+__attribute__((noinline)) void keep_base(uintptr_t *base, int *block) { *base = (uintptr_t)block - first * sizeof *block; }
+
+__attribute__((noinline)) static int at(const int *base, int index) { return base[index]; }
+
+__attribute__((noinline)) long biased(int first, int rounds) {
+  long sum = 0;
+  for (int round = 0; round < rounds; round++) {
+    int one[16] = {round}, other[16] = {1, round};
+    sum += at(other - first, first + 1) + at(one - first, first);
+  }
+  return sum;
+}
+
 int main(void) {
-  int *volatile blocks[4];
-  for (int index = 0; index < 4; index++)
+  int *volatile blocks[6];
+  for (int index = 0; index < 6; index++)
     if (!(blocks[index] = calloc(16, sizeof(int))))
       abort();
   set_tagged((uintptr_t)(blocks[1] - 20) | 1, first);
   set(__builtin_align_down(blocks[3] - 20, 16), first);
-  return blocks[1][0] + blocks[3][0] - 2;
+  uintptr_t base;
+  keep_base(&base, blocks[5]);
+  set((int *)base, first);
+  for (volatile int offset = 1; offset < 40; offset++)
+    if (biased(offset, first) != 380)
+      abort();
+  return blocks[1][0] + blocks[3][0] + blocks[5][0] - 3;
 }

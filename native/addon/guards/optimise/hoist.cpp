@@ -91,14 +91,15 @@ private:
   Instruction *beforeLoop() const { return loop.getLoopPreheader()->getTerminator(); }
 
   // Returns whether control is certain to reach the end of the block.
-  bool collect(BasicBlock &block, SmallVectorImpl<Instruction *> &certain) const {
+  bool collect(BasicBlock &block, SmallVectorImpl<Instruction *> &certain) {
     // What an inner loop repeats has had its turn there.
     if (loops.getLoopFor(&block) != &loop)
       return false;
     for (Instruction &instruction : block) {
       if (!canGuardAhead(instruction))
         return false;
-      if (isa<LoadInst>(instruction) || Marker::of(&instruction) || failureOf(instruction))
+      scopeBegan |= instruction.isLifetimeStartOrEnd();
+      if (isa<LoadInst>(instruction) || (Marker::of(&instruction) && !scopeBegan) || failureOf(instruction))
         certain.push_back(&instruction);
     }
     return true;
@@ -257,6 +258,8 @@ private:
   SmallVector<Instruction *> writes;
   bool keepsObjects = true;
   bool quiet = true;
+  // A marker from here on may ask about a local that has no shadow before the loop.
+  bool scopeBegan = false;
   // A test that does not vary is still in the loop, and may be what protects a later load.
   bool testStayed = false;
   // The number of the last iteration, from 0, if every iteration is certain to run.

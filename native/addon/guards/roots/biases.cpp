@@ -27,9 +27,12 @@ public:
 
   void run(Function &function) {
     SmallVector<IntToPtrInst *> conversions;
+    SmallVector<Instruction *> bases;
     for (Instruction &instruction : instructions(function)) {
       if (auto *conversion = dyn_cast<IntToPtrInst>(&instruction); conversion && isPlainPointer(conversion))
         conversions.push_back(conversion);
+      if (isBaseKeptAsNumber(instruction))
+        bases.push_back(&instruction);
       if (auto *call = dyn_cast<CallInst>(&instruction); call && isGuardOfSomeBytes(*call))
         guarded.insert({derivations.definitionOf(call->getArgOperand(0)), call->getParent()});
       for (Use &operand : instruction.operands())
@@ -40,11 +43,26 @@ public:
       auto [pointer, use] = pending.pop_back_val();
       follow(pointer, use);
     }
+    for (Instruction *base : bases)
+      conversions.push_back(new IntToPtrInst(base, PointerType::getUnqual(base->getContext()), "",
+                                             std::next(base->getIterator())));
     for (IntToPtrInst *conversion : conversions)
       markArithmetic(*conversion);
   }
 
 private:
+  // `(uintptr_t)block - first * size`. An amount that is neither scaled nor widened may be an address.
+  bool isBaseKeptAsNumber(Instruction &instruction) const {
+    if (!isa<SubOperator>(instruction) ||
+        none_of(instruction.users(), IsaPred<StoreInst, CallBase, ReturnInst>))
+      return false;
+    auto *address = dyn_cast<PtrToIntOperator>(derivations.definitionOf(instruction.getOperand(0)));
+    return address && isPlainPointer(address->getPointerOperand()) &&
+           instruction.getType()->isIntegerTy(64) &&
+           isa<MulOperator, ShlOperator, SExtInst, ZExtInst, ConstantInt>(
+               derivations.definitionOf(instruction.getOperand(1)));
+  }
+
   // Whether other code, or a later load, may take the operand for a root.
   bool keeps(const Instruction &instruction, const Use &operand) const {
     if (auto *store = dyn_cast<StoreInst>(&instruction))
