@@ -14,7 +14,7 @@ import type { Pointer } from "../domains/pointers";
 import type { Subject } from "../subject";
 
 /** A ring buffer may map its pages twice, so that addresses this far apart name one byte. */
-const PAGE = 4096n;
+const PAGE = 4096;
 
 /** What memory needs to know of the values that name its cells. */
 export interface Evaluator {
@@ -198,7 +198,7 @@ export class Memory {
     const gap = cell.at.offset.constant - known.offset.constant - offset;
     // A bit-field's store may span the whole word, or start inside a byte and be as wide as its type.
     const size = touchesBitField(store) ? Math.max(16, store.type.size + 1) : store.type.size;
-    const mayMirror = !origin.storage && (gap + BigInt(cell.type.size) > PAGE || BigInt(size) - gap > PAGE);
+    const mayMirror = !origin.storage && Math.abs(Number(gap)) + size > PAGE / 2;
     return mayMirror || (gap < size && -gap < cell.type.size);
   }
 }

@@ -86,8 +86,12 @@ public:
       return each.isAtomic() && each.mayWriteToMemory() && !isa<LoadInst>(each);
     });
     findEpochJoins();
-    if (merge)
+    if (merge) {
       certainty.emplace(function);
+      for (Marker marker : markersIn(function))
+        if (marker.kind == Marker::Bias)
+          biased.insert(marker.address());
+    }
     SmallVector<std::pair<const DomTreeNode *, Position>> pending{
         {dominators.getRootNode(), {fresh(), fresh()}}};
     while (!pending.empty()) {
@@ -231,6 +235,9 @@ private:
       if (!merge || access.marker.proven() || test.position.run != position.run ||
           group.accesses.size() >= MaxAccessesInGroup)
         continue;
+      // The runtime may not yet have been told of the bias where the group is tested.
+      if (access.root && !group.root && biased.contains(access.marker.root()))
+        continue;
       if (std::optional<Group> wide = widened(group, access)) {
         group.accesses.push_back(access);
         group.begin = wide->begin;
@@ -306,6 +313,7 @@ private:
   unsigned nextNumber = 0;
   std::optional<Certainty> certainty;
   SmallPtrSet<const BasicBlock *, 32> joinsEpochs;
+  SmallPtrSet<const Value *, 8> biased;
   DenseMap<std::tuple<Value *, Value *, int64_t>, SmallVector<Tested, 1>> testsOfBase;
   DenseMap<std::tuple<Value *, Value *, Value *, unsigned>, SmallVector<Tested, 1>> testsOfOperands;
   // By root and base, the guards that have tested a root at a distance that is not constant.

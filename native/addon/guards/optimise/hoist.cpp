@@ -57,6 +57,8 @@ public:
       for (Instruction &instruction : *block) {
         keepsObjects = keepsObjects && !changesLifetimes(instruction);
         quiet = quiet && canGuardAhead(instruction);
+        hasLocals |= instruction.isLifetimeStartOrEnd();
+        biasesInLoop += Marker::of(&instruction).kind == Marker::Bias;
         if (instruction.mayWriteToMemory() && !Marker::of(&instruction))
           writes.push_back(&instruction);
       }
@@ -81,7 +83,7 @@ public:
       findLastIteration();
     for (Marker marker : varying) {
       const SCEVAddRecExpr *walk = walkOf(marker.address());
-      if (walk && marker.kind == Marker::Guard)
+      if (walk && marker.kind == Marker::Guard && !awaitsBias(marker))
         hoistWalk(marker, walk);
     }
     return changed;
@@ -91,15 +93,14 @@ private:
   Instruction *beforeLoop() const { return loop.getLoopPreheader()->getTerminator(); }
 
   // Returns whether control is certain to reach the end of the block.
-  bool collect(BasicBlock &block, SmallVectorImpl<Instruction *> &certain) {
+  bool collect(BasicBlock &block, SmallVectorImpl<Instruction *> &certain) const {
     // What an inner loop repeats has had its turn there.
     if (loops.getLoopFor(&block) != &loop)
       return false;
     for (Instruction &instruction : block) {
       if (!canGuardAhead(instruction))
         return false;
-      scopeBegan |= instruction.isLifetimeStartOrEnd();
-      if (isa<LoadInst>(instruction) || (Marker::of(&instruction) && !scopeBegan) || failureOf(instruction))
+      if (isa<LoadInst>(instruction) || (Marker::of(&instruction) && !hasLocals) || failureOf(instruction))
         certain.push_back(&instruction);
     }
     return true;
@@ -140,7 +141,14 @@ private:
     return marker.continues() || marker.proven() || marker.kind == Marker::Release;
   }
 
-  bool canMove(Marker marker) const { return !isPinned(marker) && (!marker.testsBytes() || keepsObjects); }
+  // The test of a root may pass only once the runtime has been told that the root is biased.
+  bool awaitsBias(Marker marker) const {
+    return biasesInLoop > 0 && marker.kind != Marker::Bias && !marker.isNearRoot();
+  }
+
+  bool canMove(Marker marker) const {
+    return !isPinned(marker) && !awaitsBias(marker) && (!marker.testsBytes() || keepsObjects);
+  }
 
   bool hoistMarker(Marker marker) {
     if (marker.kind == Marker::Witness)
@@ -152,6 +160,7 @@ private:
       return false;
     }
     marker.call->moveBefore(beforeLoop()->getIterator());
+    biasesInLoop -= marker.kind == Marker::Bias;
     return changed = true;
   }
 
@@ -258,8 +267,9 @@ private:
   SmallVector<Instruction *> writes;
   bool keepsObjects = true;
   bool quiet = true;
-  // A marker from here on may ask about a local that has no shadow before the loop.
-  bool scopeBegan = false;
+  unsigned biasesInLoop = 0;
+  // A marker may ask about one of the loop's own locals, which have no shadow before it.
+  bool hasLocals = false;
   // A test that does not vary is still in the loop, and may be what protects a later load.
   bool testStayed = false;
   // The number of the last iteration, from 0, if every iteration is certain to run.
