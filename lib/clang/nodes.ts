@@ -122,7 +122,7 @@ export const enum Flag {
   Postfix = 8,
   /** No rewrite may replace this node. */
   Pinned = 16,
-  /** A typedef promises less alignment than the canonical type has. */
+  /** Of a pointer: a typedef gives what it points to less alignment than the type has. */
   Underaligned = 32,
   InMacro = 64,
   Explicit = 128,

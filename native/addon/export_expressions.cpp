@@ -54,8 +54,6 @@ void NodeExporter::describeUnary(UnaryOperator *unary) {
     node.flags |= unary->isPostfix() ? Postfix : 0;
     return withChildren(Kind::Step, unary);
   }
-  if (kind == UO_Deref)
-    noteAlignment(unary->getType());
   node.op = kind == UO_Minus  ? Operator::Negate
             : kind == UO_Not  ? Operator::Complement
             : kind == UO_LNot ? Operator::Not
@@ -243,6 +241,8 @@ void NodeExporter::describeExpansion(PseudoObjectExpr *expansion) {
 void NodeExporter::describeExpression(Expr *expression) {
   node.type = unit.typeId(expression->getType());
   node.flags |= expression->isGLValue() ? Lvalue : 0;
+  if (expression->isPRValue() && expression->getType()->isPointerType())
+    noteAlignment(expression->getType()->getPointeeType());
   if (auto *conversion = dyn_cast<CastExpr>(expression))
     return describeCast(conversion);
   if (auto *name = dyn_cast<DeclRefExpr>(expression)) {
@@ -255,10 +255,7 @@ void NodeExporter::describeExpression(Expr *expression) {
   }
   if (auto *member = dyn_cast<MemberExpr>(expression)) {
     node.ref = unit.declarationId(member->getMemberDecl());
-    if (member->isArrow()) {
-      node.flags |= Arrow;
-      noteAlignment(member->getBase()->getType()->getPointeeType());
-    }
+    node.flags |= member->isArrow() ? Arrow : 0;
     return withChildren(Kind::Member, member);
   }
   if (auto *binary = dyn_cast<BinaryOperator>(expression))
@@ -271,7 +268,6 @@ void NodeExporter::describeExpression(Expr *expression) {
     if (!subscript->getBase()->getType()->isPointerType())
       return withChildren(Kind::Part, subscript, {subscript->getBase(), subscript->getIdx()});
     node.flags |= subscript->getBase() == subscript->getLHS() ? 0 : Swapped;
-    noteAlignment(subscript->getType());
     return withChildren(Kind::Subscript, subscript);
   }
   if (auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expression))

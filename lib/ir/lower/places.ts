@@ -98,7 +98,7 @@ export function placeAt(builder: Builder, node: NodeId, operand: NodeId, pointer
   // Bytes cast to a wider type are often not aligned for it.
   const source = ast.has(operand, Flag.Explicit) ? ast.type(ast.lastChild(operand)) : undefined;
   const fromBytes = source && source.inner.align === 1 && (source.inner.size === 1 || !isAggregate(pointee));
-  if (!fromBytes && !ast.has(node, Flag.Underaligned)) place.alignment = Math.min(pointee.align, 8);
+  if (!fromBytes && !ast.has(operand, Flag.Underaligned)) place.alignment = Math.min(pointee.align, 8);
   if (ast.kind(operand) === Kind.Binary && pointer.op === Op.Element && ast.kind(node) === Kind.Deref) {
     place.indexed = true;
     const plain = ast.operator(operand) === Operator.Add && pointee.size > 0;

@@ -11,6 +11,15 @@ __attribute__((noinline)) void set_tagged(uintptr_t tagged, long index) { set((i
 
 __attribute__((noinline)) void keep_base(uintptr_t *base, int *block) { *base = (uintptr_t)block - first * sizeof *block; }
 
+__attribute__((noinline)) int *sometimes(int *block) {
+  uintptr_t address = (uintptr_t)block;
+  if (first)
+    address -= first * sizeof *block;
+  return (int *)address;
+}
+
+__attribute__((noinline)) intptr_t relative(int *block, intptr_t origin) { return (intptr_t)(block - first) - origin; }
+
 __attribute__((noinline)) static int at(const int *base, int index) { return base[index]; }
 
 __attribute__((noinline)) long biased(int first, int rounds) {
@@ -23,8 +32,8 @@ __attribute__((noinline)) long biased(int first, int rounds) {
 }
 
 int main(void) {
-  int *volatile blocks[6];
-  for (int index = 0; index < 6; index++)
+  int *volatile blocks[10];
+  for (int index = 0; index < 10; index++)
     if (!(blocks[index] = calloc(16, sizeof(int))))
       abort();
   set_tagged((uintptr_t)(blocks[1] - 20) | 1, first);
@@ -32,8 +41,10 @@ int main(void) {
   uintptr_t base;
   keep_base(&base, blocks[5]);
   set((int *)base, first);
+  set(sometimes(blocks[7]), first);
+  set((int *)relative(blocks[9], first - 20), first);
   for (volatile int offset = 1; offset < 40; offset++)
     if (biased(offset, first) != 380)
       abort();
-  return blocks[1][0] + blocks[3][0] + blocks[5][0] - 3;
+  return blocks[1][0] + blocks[3][0] + blocks[5][0] + blocks[7][0] + blocks[9][0] - 5;
 }

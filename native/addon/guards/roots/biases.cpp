@@ -54,7 +54,7 @@ private:
   // `(uintptr_t)block - first * size`. An amount that is neither scaled nor widened may be an address.
   bool isBaseKeptAsNumber(Instruction &instruction) const {
     if (!isa<SubOperator>(instruction) ||
-        none_of(instruction.users(), IsaPred<StoreInst, CallBase, ReturnInst>))
+        none_of(instruction.users(), IsaPred<StoreInst, CallBase, ReturnInst, PHINode, SelectInst>))
       return false;
     auto *address = dyn_cast<PtrToIntOperator>(derivations.definitionOf(instruction.getOperand(0)));
     return address && isPlainPointer(address->getPointerOperand()) &&
@@ -79,7 +79,10 @@ private:
                            callee->hasParamAttribute(operand.getOperandNo(), Attribute::Captures)));
     }
     if (isa<PtrToIntInst>(instruction))
-      return any_of(instruction.users(), [](const User *user) { return !isa<SubOperator, ICmpInst>(user); });
+      return any_of(instruction.users(), [](const User *user) {
+        bool isDistance = isa<SubOperator>(user) && all_of(user->operands(), IsaPred<PtrToIntOperator>);
+        return !isDistance && !isa<ICmpInst>(user);
+      });
     return isa<ReturnInst, InsertValueInst>(instruction) ||
            (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && operand.getOperandNo() > 0);
   }
