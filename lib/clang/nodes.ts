@@ -128,6 +128,8 @@ export const enum Flag {
   Explicit = 128,
   /** An atomic operation that may store, or an output of assembly that CodeGen stores. */
   Writes = 256,
+  /** CodeGen may skip some of its operands, or evaluate them in another order. */
+  Erratic = 512,
 }
 
 /** A node's number, or `NO_NODE`. */

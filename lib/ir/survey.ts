@@ -93,6 +93,7 @@ export function surveyTree(
   let hasCleanups = false;
   for (let node = root, end = ast.treeEnd(root); node < end; node++) {
     const kind = ast.kind(node);
+    foreign ||= ast.has(node, Flag.Erratic);
     if (kind === Kind.Name) {
       const named = ast.declaration<Variable | FunctionDeclaration>(node);
       if (named.kind === "function")

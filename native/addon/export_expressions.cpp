@@ -218,6 +218,9 @@ void NodeExporter::describeAtomic(AtomicExpr *atomic) {
   if (atomic->isCmpXChg())
     std::swap(operands[3], operands[4]);
   node.kind = Kind::Atomic;
+  // A scope comes last here, and third there.
+  if (atomic->getScopeModel() && !atomic->getScope()->isEvaluatable(context))
+    node.flags |= Erratic;
   for (Stmt **operand : operands)
     add(*operand, operand);
   StringRef name = atomic->getOpAsString();
@@ -238,9 +241,36 @@ void NodeExporter::describeExpansion(PseudoObjectExpr *expansion) {
   }
 }
 
+static bool declaresLengths(const Stmt *statement) {
+  auto hasLength = [](const Decl *declaration) {
+    auto *name = dyn_cast<TypedefNameDecl>(declaration);
+    auto *variable = dyn_cast<VarDecl>(declaration);
+    return (name || variable) &&
+           (name ? name->getUnderlyingType() : variable->getType())->isVariablyModifiedType();
+  };
+  if (auto *group = dyn_cast_or_null<DeclStmt>(statement))
+    return llvm::any_of(group->decls(), hasLength);
+  return statement && llvm::any_of(statement->children(), declaresLengths);
+}
+
+// Clang's constant evaluator passes over the lengths in a type and the further operands of some builtins.
+// They then run only if nothing around them is folded.
+static bool mayFoldAwayOperands(Expr *expression, ASTContext &context) {
+  if (isa<ExplicitCastExpr, CompoundLiteralExpr>(expression))
+    return expression->getType()->isVariablyModifiedType() && expression->isEvaluatable(context);
+  if (isa<StmtExpr>(expression))
+    return expression->isEvaluatable(context) && declaresLengths(expression);
+  auto *call = dyn_cast<CallExpr>(expression);
+  Expr::EvalResult result;
+  return call && call->getBuiltinCallee() && call->EvaluateAsRValue(result, context) &&
+         result.Val.isLValue() &&
+         !llvm::all_of(call->arguments(), [&](Expr *operand) { return operand->isEvaluatable(context); });
+}
+
 void NodeExporter::describeExpression(Expr *expression) {
   node.type = unit.typeId(expression->getType());
   node.flags |= expression->isGLValue() ? Lvalue : 0;
+  node.flags |= mayFoldAwayOperands(expression, context) ? Erratic : 0;
   if (expression->isPRValue() && expression->getType()->isPointerType())
     noteAlignment(expression->getType()->getPointeeType());
   if (auto *conversion = dyn_cast<CastExpr>(expression))

@@ -9,7 +9,7 @@ import { BYTE, VOID } from "../integers";
 import { expandsToAccesses, touchesWholeObjects } from "../intrinsics";
 import { Block, Exit, Op, type Value } from "../model";
 import { valueTypeOf } from "../signatures";
-import { lowerCondition, lowerValue } from "./expressions";
+import { lowerCondition, lowerOperand, lowerValue } from "./expressions";
 import {
   accessPlace,
   type Lvalue,
@@ -71,7 +71,8 @@ export function lowerAtomic(builder: Builder, node: NodeId, pointer: NodeId, wri
     const { shape, inner } = ast.type(operand);
     // The generic forms pass their other values by address too.
     if (shape !== "pointer" || inner.name !== pointee.name) {
-      values.push(lowerValue(builder, operand));
+      // Sema leaves a scope as an lvalue, which CodeGen loads.
+      values.push(lowerOperand(builder, operand));
       return undefined;
     }
     const use = writes ? Use.Update : operand === pointer ? Use.Read : Use.Write;

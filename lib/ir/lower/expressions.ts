@@ -16,7 +16,7 @@ export function lowerChildren(builder: Builder, node: NodeId, end = builder.ast.
 }
 
 /** Some builtins, such as `__builtin_bit_cast`, read an lvalue with no load written around it. */
-function lowerOperand(builder: Builder, node: NodeId): Value {
+export function lowerOperand(builder: Builder, node: NodeId): Value {
   const { ast } = builder;
   if (!ast.has(node, Flag.Lvalue)) return lowerValue(builder, node);
   return load(builder, accessPlace(builder, node, Use.Read), ast.type(node), node);

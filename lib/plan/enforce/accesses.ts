@@ -1,5 +1,5 @@
 // The checks and guards of loads, stores and subscripts.
-import { Flag, NO_NODE } from "../../clang/nodes";
+import { Flag, Kind, NO_NODE } from "../../clang/nodes";
 import { unprovenIndex, unprovenRange } from "../../findings/bounds-messages";
 import { isError } from "../../findings/faults";
 import { isTolerated } from "../../infer/requirements";
@@ -40,7 +40,9 @@ export function enforceNonnull(enforcer: Enforcer, judgement: NonnullJudgement):
 export function enforceIndex(enforcer: Enforcer, judgement: JudgementOf<"index">): void {
   const { site, within } = enforcer;
   const { fault, proof, count } = judgement;
-  const wanted = proof ? within.verify && site.index?.op !== Op.Constant : isError(fault) || !site.unsafe;
+  const wanted = proof
+    ? within.verify && within.ast.kind(site.indexNode) !== Kind.Integer
+    : isError(fault) || !site.unsafe;
   const options = { at: site.indexNode, writes: site.writes, proven: proof !== undefined };
   const check = wanted && enforcer.place("index", [valueTerm(site.indexNode), count], options);
   enforcer.settle("spatial", judgement, { check, missing: () => unprovenIndex(within.ast, site) });

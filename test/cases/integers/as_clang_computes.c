@@ -38,3 +38,31 @@ int zeroed_afterwards(void) {
 __attribute__((pure)) static int at(long index) { return table[index]; } // NOT-PROVEN: spatial
 
 size_t called_for_a_size(char *bytes) { return at(1) + __builtin_dynamic_object_size(bytes + at(4), 0); }
+
+int length_in_a_constant(void) {
+  int index = 4;
+  void *rows[1] = {(char(*)[index = 1])table};
+  return table[index]; // NOT-PROVEN: spatial
+}
+
+int length_in_a_folded_block(void) {
+  int index = 4;
+  if (({
+        typedef char row[index = 1];
+        0;
+      }))
+    return 0;
+  return table[index]; // NOT-PROVEN: spatial
+}
+
+int hint_in_a_constant(void) {
+  int index = 4;
+  long words[2] = {__builtin_expect((long)table, index = 1), 1};
+  return table[index]; // NOT-PROVEN: spatial
+}
+
+void scope_before_value(int *to, int index) {
+  static int values[4], scopes[4];
+  __scoped_atomic_store_n(to, values[index], __ATOMIC_RELAXED,
+                          scopes[index]); // CHECKED: spatial
+}
