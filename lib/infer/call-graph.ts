@@ -4,6 +4,7 @@ import { Flag } from "../clang/nodes";
 import { type IrFunction, type IrUnit, Op, type Value } from "../ir/model";
 import { isPlatformHeader } from "../library";
 import { stronglyConnected } from "../support/graph";
+import { namedBySymbol } from "./symbols";
 
 export interface CallGraph {
   /** Each group calls only itself and those before it. */
@@ -40,12 +41,9 @@ export function buildCallGraph(unit: IrUnit): CallGraph {
   };
   unit.initialisers.forEach(scan);
   const exposed = new Set<unknown>();
-  const aliased = new Set<unknown>();
-  for (const declaration of ast.declarations) {
+  for (const declaration of ast.declarations)
     if (declaration.kind === "function") for (const mentioned of declaration.mentions) exposed.add(mentioned);
-    for (const { name, arguments: target } of declaration.attributes)
-      if (name === "alias" || name === "weakref" || name === "asm") aliased.add(target[0]);
-  }
+  const isAliased = namedBySymbol(ast);
 
   const callees = new Map<IrFunction, Set<IrFunction>>();
   for (const body of unit.functions) {
@@ -74,7 +72,7 @@ export function buildCallGraph(unit: IrUnit): CallGraph {
         !(declaration.system && isPlatformHeader(ast.files[declaration.file])) &&
         !addressTaken.has(declaration) &&
         !exposed.has(declaration) &&
-        !aliased.has(declaration.name) &&
+        !isAliased(declaration.name) &&
         !declaration.attributes.some(({ name }) => CALLED_FROM_OUTSIDE.has(name)),
     ),
   );

@@ -16,6 +16,7 @@ import {
 import { isRelease, type Operand, parseFormat } from "../library";
 import { append } from "../support/collections";
 import { findRepresentatives, type Representatives } from "./representatives";
+import { namedBySymbol } from "./symbols";
 
 /** What a call of the printf family converts its argument as, if its format is a literal. */
 export function printedOperands(
@@ -152,12 +153,7 @@ export function privateStatics(unit: IrUnit, origins: Iterable<Origins>): Set<De
     if (each.kind === "function") for (const mentioned of each.mentions) hidden.delete(mentioned);
     if (each.attributes.some(({ name }) => name === "alias") && each.kind === "variable") hidden.clear();
   }
-  // Another declaration may reach one by its assembler name.
-  const labels = new Set<unknown>(
-    unit.ast.declarations.flatMap(({ attributes }) =>
-      attributes.filter(({ name }) => name === "asm").map(({ arguments: [label] }) => label),
-    ),
-  );
-  for (const each of hidden) if (labels.has(each.name)) hidden.delete(each);
+  const isAliased = namedBySymbol(unit.ast);
+  for (const each of hidden) if (isAliased(each.name)) hidden.delete(each);
   return hidden;
 }

@@ -4,7 +4,7 @@ import { overlappingCopy } from "../../findings/bounds-messages";
 import type { IrFunction, Value } from "../../ir/model";
 import type { Contract, Conversion, Format, FormatAmount } from "../../library";
 import { constantForm, type Linear } from "../domains/linear";
-import { type Amount, Grade, Nullness } from "../domains/pointers";
+import { type Amount, Grade, Nullness, type Pointer } from "../domains/pointers";
 import { computedTerm, minimumTerm, NO_LIMIT } from "../domains/terms";
 import { type Destination, isCertain, isForwardable, type PrintfJudgement } from "../judgements";
 import { judgeRange, roomTerm } from "../sites/bounds";
@@ -143,11 +143,19 @@ function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Format
     literalAt(values, values.pointer(call.args[format.index]), unit) === "%s\n";
   if (line && first < call.args.length) operands.nonnull({ argument: first });
 
+  const stored: Pointer[] = [];
   for (const conversion of known?.conversions ?? []) {
     const { argument, operand } = conversion;
     const index = first + (argument as number);
-    if (operand?.kind === "string") judgePrintedString(operands, format, unit, conversion);
-    else if (operand?.kind === "store" && !writesLiteral(operands, index)) {
+    if (operand?.kind === "string") {
+      // No test before the call sees what an earlier `%n` makes of the string.
+      const text = operands.pointer(index);
+      if (stored.some((each) => !areApart(values, each, text)))
+        judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
+      if (stored.every(({ base }) => base !== text.base))
+        judgePrintedString(operands, format, unit, conversion);
+    } else if (operand?.kind === "store" && !writesLiteral(operands, index)) {
+      stored.push(operands.pointer(index));
       operands.nonnull({ argument: index });
       operands.touches(index, constantAmount(BigInt(operand.bytes)), true);
     }

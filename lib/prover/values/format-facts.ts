@@ -50,8 +50,12 @@ export function knownFormat(
 }
 
 function measureFormat(values: Values, call: Value, format: KnownFormat, given: readonly Value[]): Linear {
+  const firstStore = format.conversions.findIndex(({ operand }) => operand?.kind === "store");
+  // A `%n` may change the strings that are printed after it.
+  const afterStore = firstStore < 0 ? [] : format.conversions.slice(firstStore);
   const stringAt = (argument: number): { length: Linear; nonnull: boolean } | undefined => {
-    if (given.at(argument)?.type.shape !== "pointer") return undefined;
+    if (given.at(argument)?.type.shape !== "pointer" || afterStore.some((each) => each.argument === argument))
+      return undefined;
     const pointer = values.pointer(given[argument]);
     const { length } = values.strings.at(pointer, 1, call.memory as Value);
     return { length, nonnull: pointer.base.nullness === Nullness.Nonnull };

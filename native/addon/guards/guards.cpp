@@ -211,10 +211,8 @@ void requestGuards(Module &module) {
 void registerGuardPasses(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback(
       [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(PrepareGuards()); });
-  builder.registerPeepholeEPCallback([](FunctionPassManager &passes, OptimizationLevel) {
-    passes.addPass(MarkerStep(pruneSafeMarkers));
-    passes.addPass(MarkerStep(keepCopiedLocalsApart));
-  });
+  builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(MarkerStep(pruneSafeMarkers)); });
   builder.registerScalarOptimizerLateEPCallback([](FunctionPassManager &passes, OptimizationLevel level) {
     if (level == OptimizationLevel::O0)
       return;

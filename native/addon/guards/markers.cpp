@@ -39,9 +39,10 @@ void describeMarker(Function &marker) {
   attributes.addMemoryAttr(MemoryEffects::inaccessibleMemOnly());
   marker.setAttributes(AttributeList::get(context, AttributeList::FunctionIndex, attributes));
   hideFromInliner(marker);
+  // The address matters, so LLVM may not put a local's original or its copy in its place.
   for (Argument &parameter : marker.args())
     if (parameter.getType()->isPointerTy())
-      parameter.addAttr(Attribute::getWithCaptureInfo(context, CaptureInfo::none()));
+      parameter.addAttr(Attribute::getWithCaptureInfo(context, CaptureInfo(CaptureComponents::Address)));
 }
 
 } // namespace

@@ -46,3 +46,16 @@ cpu_set_t *wrapped_size(void) {
 }
 
 int main(int argc, char **argv) { return added_to_number() + rows_from_null(argc); }
+
+__attribute__((overloadable)) static int at(int index) { return table[index]; } // NOT-PROVEN: spatial
+int at_by_symbol(int) __attribute__((alias("_ZL2ati")));
+int only_call(void) { return at(1); }
+
+extern int same_local __asm__("static_local.own");
+
+int static_local(void) {
+  static int own;
+  own = 1;
+  same_local = 5;
+  return table[own]; // NOT-PROVEN: spatial
+}

@@ -31,7 +31,12 @@ __attribute__((noinline)) long biased(int first, int rounds) {
   return sum;
 }
 
+int before[128], table[16];
+extern int same_table[16] __attribute__((alias("table")));
+int *from_alias = same_table - 40;
+
 int main(void) {
+  set(from_alias, first + 20);
   int *volatile blocks[10];
   for (int index = 0; index < 10; index++)
     if (!(blocks[index] = calloc(16, sizeof(int))))

@@ -73,9 +73,11 @@ private:
         return false;
       if (call->getIntrinsicID() == Intrinsic::ptrmask)
         return true;
-      // What is known of a mere declaration comes from LLVM's list of the C library, which indexes from 0.
+      // What only the declaration says, unlike `noescape`, comes from LLVM's list of the C library, which
+      // indexes from 0.
       return !callee || !(callee->isIntrinsic() || callee->getName().starts_with("__weavec_") ||
                           (callee->isDeclaration() &&
+                           !call->getAttributes().hasParamAttr(operand.getOperandNo(), Attribute::Captures) &&
                            callee->hasParamAttribute(operand.getOperandNo(), Attribute::Captures)));
     }
     if (isa<PtrToIntInst>(instruction))
@@ -162,16 +164,16 @@ void markBiasedPointers(Function &function, const Derivations &derivations) {
 
 void noteBiasedInitialisers(Module &module) {
   const DataLayout &layout = module.getDataLayout();
-  SmallVector<std::pair<Constant *, GlobalVariable *>> biased;
-  for (GlobalVariable &global : module.globals()) {
+  SmallVector<std::pair<Constant *, GlobalValue *>> biased;
+  for (GlobalValue &global : concat<GlobalValue>(module.globals(), module.aliases())) {
     for (User *user : global.users()) {
       auto *pointer = dyn_cast<ConstantExpr>(user);
       std::optional<int64_t> offset =
           pointer && isPlainPointer(pointer) ? pointer->getPointerOffsetFrom(&global, layout) : std::nullopt;
       if (!offset || none_of(pointer->users(), IsaPred<Constant>))
         continue;
-      if (*offset < 0 ||
-          (global.hasInitializer() && uint64_t(*offset) > layout.getTypeAllocSize(global.getValueType())))
+      if (*offset < 0 || (!global.isDeclaration() && global.getValueType()->isSized() &&
+                          uint64_t(*offset) > layout.getTypeAllocSize(global.getValueType())))
         biased.push_back({pointer, &global});
     }
   }

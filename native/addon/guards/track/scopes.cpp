@@ -90,24 +90,6 @@ AllocaInst *markDynamicWitness(AllocaInst &array) {
   return witness;
 }
 
-bool mayBeUsedOutOfScope(AllocaInst &local) {
-  const AllocaInst *analysed[] = {&local};
-  StackLifetime lifetimes(*local.getFunction(), analysed, StackLifetime::LivenessType::Must);
-  lifetimes.run();
-  SmallSetVector<Value *, 8> pointers;
-  pointers.insert(&local);
-  for (size_t index = 0; index < pointers.size(); index++)
-    for (User *user : pointers[index]->users()) {
-      auto *use = cast<Instruction>(user);
-      if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(use))
-        pointers.insert(use);
-      else if (!use->isLifetimeStartOrEnd() && lifetimes.isReachable(use) &&
-               !lifetimes.isAliveAfter(&local, use))
-        return true;
-    }
-  return false;
-}
-
 } // namespace
 
 bool isAutomaticZeroing(const Instruction &instruction) {
@@ -138,21 +120,6 @@ void markBypassedScopes(Module &module) {
       cast<Instruction>(witness->user_back())->eraseFromParent();
     witness->eraseFromParent();
   }
-}
-
-bool keepCopiedLocalsApart(Function &function, FunctionAnalysisManager &) {
-  bool changed = false;
-  for (Instruction &instruction : instructions(function)) {
-    auto *copy = dyn_cast<MemTransferInst>(&instruction);
-    if (!copy || copy->isVolatile())
-      continue;
-    auto *to = dyn_cast<AllocaInst>(copy->getDest()), *from = dyn_cast<AllocaInst>(copy->getSource());
-    if (to && from && (mayBeUsedOutOfScope(*to) || mayBeUsedOutOfScope(*from))) {
-      copy->setVolatile(ConstantInt::getTrue(function.getContext()));
-      changed = true;
-    }
-  }
-  return changed;
 }
 
 void keepEmptyScopes(Function &function) {

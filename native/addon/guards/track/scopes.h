@@ -3,7 +3,6 @@
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/PassManager.h>
 
 namespace weavec {
 
@@ -12,10 +11,6 @@ bool isAutomaticZeroing(const llvm::Instruction &instruction);
 
 // Gives a local whose declaration a jump may bypass the lifetime markers of its block's witness.
 void markBypassedScopes(llvm::Module &module);
-
-// LLVM merges a local with one that it is copied into, and drops both scopes. Returns whether it changed
-// anything.
-bool keepCopiedLocalsApart(llvm::Function &function, llvm::FunctionAnalysisManager &);
 
 // LLVM drops the markers of a scope that does nothing, and with them the end of a local that a guard may look
 // up.
