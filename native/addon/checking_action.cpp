@@ -67,6 +67,15 @@ static SmallVector<StringRef> symbolsOf(const ExportedUnit &unit, CodeGenerator 
   return symbols;
 }
 
+// CodeGen converts to such a type by keeping the lowest bit, which looks just like its load of a `bool`.
+static bool isOneBitInteger(const Type *type) {
+  if (auto *enumeration = dyn_cast<EnumType>(type))
+    return enumeration->castAsEnumDecl()->isFixed() &&
+           enumeration->castAsEnumDecl()->getIntegerType()->isBooleanType();
+  auto *integer = dyn_cast<BitIntType>(type);
+  return integer && integer->getNumBits() == 1;
+}
+
 // These are set after parsing, so that Clang's warnings and precompiled headers stay as they are.
 void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object result) {
   CompilerInstance &compiler = getCompilerInstance();
@@ -86,10 +95,7 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   CodeGenerator &generator = *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator();
   llvm::Module &module = *generator.GetModule();
   if (wants("wrapArithmetic"))
-    requestDefinedValues(module, llvm::any_of(compiler.getASTContext().getTypes(), [](const Type *type) {
-                           auto *integer = dyn_cast<BitIntType>(type);
-                           return integer && integer->getNumBits() == 1;
-                         }));
+    requestDefinedValues(module, llvm::any_of(compiler.getASTContext().getTypes(), isOneBitInteger));
   if (wants("zeroLocals"))
     requestZeroedLocals(module);
   if (Napi::Value exempt = result["unauditedFunctions"]; exempt.IsTypedArray())

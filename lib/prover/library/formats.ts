@@ -143,19 +143,24 @@ function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Format
     literalAt(values, values.pointer(call.args[format.index]), unit) === "%s\n";
   if (line && first < call.args.length) operands.nonnull({ argument: first });
 
-  const stored: Pointer[] = [];
+  const storedEnds: Pointer[] = [];
   for (const conversion of known?.conversions ?? []) {
     const { argument, operand } = conversion;
     const index = first + (argument as number);
     if (operand?.kind === "string") {
       // No test before the call sees what an earlier `%n` makes of the string.
       const text = operands.pointer(index);
-      if (stored.some((each) => !areApart(values, each, text)))
-        judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
-      if (stored.every(({ base }) => base !== text.base))
+      const reaching = storedEnds.filter((end) =>
+        end.base === text.base
+          ? !values.facts.provesAtMost(end.offset, text.offset)
+          : !areApart(values, end, text),
+      );
+      if (reaching.length > 0) judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
+      if (reaching.every(({ base }) => base !== text.base))
         judgePrintedString(operands, format, unit, conversion);
     } else if (operand?.kind === "store" && !writesLiteral(operands, index)) {
-      stored.push(operands.pointer(index));
+      const target = operands.pointer(index);
+      storedEnds.push(target.movedTo(target.offset.plus(BigInt(operand.bytes))));
       operands.nonnull({ argument: index });
       operands.touches(index, constantAmount(BigInt(operand.bytes)), true);
     }

@@ -138,6 +138,8 @@ export class Memory {
       offset.constant < storage.size
     )
       value = BigInt(ast.literal(storage.node).charCodeAt(Number(offset.constant)) || 0);
+    // What another byte means as a `bool` depends on how it is read.
+    if (type.shape === "bool" && value !== 0n && value !== 1n) return undefined;
     return value === undefined ? undefined : constantForm(inType(exactly(value), rangeOfType(type)).low);
   }
 

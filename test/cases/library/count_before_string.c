@@ -10,3 +10,12 @@ void terminates(void) {
   char text[4] = {'A', 'A', 'A', 'A'};
   printf("%hhn%s\n", (signed char *)text + 3, text); // UNRESOLVED: spatial
 }
+
+struct line {
+  int count;
+  char text[];
+};
+
+void lies_before(struct line *line) {
+  printf("%n%s", &line->count, line->text); // GUARDED: spatial
+}

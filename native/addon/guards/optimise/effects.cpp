@@ -24,9 +24,10 @@ bool synchronises(const Instruction &instruction) {
 }
 
 bool endsOwnLocals(const Instruction &instruction) {
-  auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  return call && (call->getIntrinsicID() == Intrinsic::lifetime_end ||
-                  call->getIntrinsicID() == Intrinsic::stackrestore);
+  auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee && (callee->getIntrinsicID() == Intrinsic::lifetime_end ||
+                    callee->getIntrinsicID() == Intrinsic::stackrestore || callee->getName() == LeaveLocal);
 }
 
 } // namespace

@@ -5,6 +5,9 @@
 
 namespace weavec {
 
+// The function of the runtime that ends a local which has moved to the heap.
+constexpr llvm::StringLiteral LeaveLocal = "__weavec_leave_local";
+
 // Whether bytes that were live before the instruction may be dead after it, here or through another thread.
 bool mayEndLifetimes(const llvm::Instruction &instruction);
 

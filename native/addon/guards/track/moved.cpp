@@ -63,8 +63,8 @@ Value *slotIfBorrowed(Instruction *at, AllocaInst &slot, Value *otherwise, Strin
 
 void leaveScope(Instruction *at, AllocaInst &slot, Value *home, bool keepsHome) {
   IRBuilder<> builder(at);
-  describe(*callRuntime(builder, "__weavec_leave_local", builder.getVoidTy(),
-                        {&slot, home, builder.getInt32(keepsHome)}));
+  describe(
+      *callRuntime(builder, LeaveLocal, builder.getVoidTy(), {&slot, home, builder.getInt32(keepsHome)}));
 }
 
 Instruction *placeOf(const Use &use) {
