@@ -1,6 +1,10 @@
 // Declarations and types as JSON. lib/clang/declarations.ts describes the rows.
 #include "exported_unit.h"
 
+#include <clang/Basic/TargetInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Support/Regex.h>
+
 using namespace clang;
 
 namespace weavec {
@@ -9,7 +13,8 @@ namespace {
 class TableWriter {
 public:
   explicit TableWriter(ExportedUnit &unit)
-      : unit(unit), context(unit.context), stream(unit.tables), json(stream) {}
+      : unit(unit), context(unit.context), stream(unit.tables), json(stream),
+        library(context.getTargetInfo().getTriple()) {}
 
   // Writing a row can add rows to either table, so they are interleaved in one list.
   void write() {
@@ -207,6 +212,8 @@ private:
     json.attributeArray("mentions", [&] {
       if (hasBody && !exported)
         writeMentions(function->getBody());
+      if (hasBody && mayBeCalledByCompiler(function))
+        json.value(unit.declarationId(function));
       // CodeGen may run a pure call in the operand of `__builtin_dynamic_object_size`, for example.
       for (const ExportedUnit::Origin &origin : llvm::drop_begin(unit.origins, firstNode))
         if (auto *call = dyn_cast_or_null<CallExpr>(origin.statement);
@@ -230,6 +237,14 @@ private:
             json.object([&] { writeName(parameter); });
       });
     });
+  }
+
+  // A builtin, a division or a copy may become a call of whatever function has the library's name for it.
+  bool mayBeCalledByCompiler(const FunctionDecl *function) const {
+    static const llvm::Regex support("^__([a-z]+[0-9]$|atomic_|sync_|(fix|float)[a-z]+$)");
+    llvm::LibFunc known;
+    StringRef name = function->getName();
+    return library.getLibFunc(name, known) || (name.starts_with("__") && support.match(name));
   }
 
   static bool holdsCall(const Stmt *statement) {
@@ -384,6 +399,7 @@ private:
   ASTContext &context;
   llvm::raw_string_ostream stream;
   llvm::json::OStream json;
+  llvm::TargetLibraryInfoImpl library;
 };
 
 } // namespace

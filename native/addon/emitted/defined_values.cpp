@@ -46,13 +46,13 @@ void defineDistance(Instruction &quotient) {
 bool comesFromAtomic(LoadInst &byte) {
   // It has a store for each order that the operation may have.
   constexpr unsigned MostUses = 8;
-  Value *place = byte.getPointerOperand();
-  auto storesAtomic = [](User *user) {
+  auto *place = dyn_cast<AllocaInst>(byte.getPointerOperand());
+  auto loadsOrStoresAtomic = [](User *user) {
     auto *value = isa<StoreInst>(user) ? dyn_cast<Instruction>(user->getOperand(0)) : nullptr;
-    return value && value->isAtomic();
+    return isa<LoadInst>(user) || (value && value->isAtomic());
   };
   return byte.isAtomic() ||
-         (isa<AllocaInst>(place) && !place->hasNUsesOrMore(MostUses) && any_of(place->users(), storesAtomic));
+         (place && !place->hasNUsesOrMore(MostUses) && all_of(place->users(), loadsOrStoresAtomic));
 }
 
 // A `bool` is the byte that it holds, and is true unless that is zero. Optimised code has always read it so.

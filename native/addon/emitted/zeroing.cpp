@@ -2,7 +2,9 @@
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
@@ -107,6 +109,17 @@ void zeroRemainingLocals(Function &function) {
     // LLVM moves what is so annotated onto the paths that use it.
     zeroing->addAnnotationMetadata("auto-init");
   }
+}
+
+void zeroWithoutCalls(Module &module) {
+  if (Function *own = module.getFunction("memset"); !own || own->isDeclaration())
+    return;
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *fill = dyn_cast<MemSetInst>(&instruction);
+          fill && (fill->hasMetadata(LLVMContext::MD_annotation) || isa<AllocaInst>(fill->getDest())))
+        fill->setCalledFunction(Intrinsic::getOrInsertDeclaration(
+            &module, Intrinsic::memset_inline, {fill->getDest()->getType(), fill->getLength()->getType()}));
 }
 
 } // namespace weavec

@@ -8,4 +8,7 @@ namespace weavec {
 // result of a function that ends without a `return`.
 void zeroRemainingLocals(llvm::Function &function);
 
+// In a unit that defines `memset`, the zeroing of a local must not call it: that may be `memset`'s own.
+void zeroWithoutCalls(llvm::Module &module);
+
 } // namespace weavec

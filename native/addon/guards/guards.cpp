@@ -1,6 +1,7 @@
 // Where each step runs in LLVM's pipeline.
 #include "guards.h"
 
+#include "../emitted/zeroing.h"
 #include "annotations.h"
 #include "library.h"
 #include "lower/calls.h"
@@ -189,6 +190,7 @@ struct LowerGuards : PassInfoMixin<LowerGuards> {
         fuseStringCalls(function, functionAnalyses(module, analyses));
       lowerModule(module, functionAnalyses(module, analyses), phase != ThinOrFullLTOPhase::None);
     }
+    zeroWithoutCalls(module);
     for (Function &function : module) {
       keepDispatchThreaded(function);
       fitAroundCalls(function);

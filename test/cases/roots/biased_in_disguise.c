@@ -1,5 +1,5 @@
 // A biased pointer is noted also when it leaves with a tag, through an alignment builtin or as a number,
-// and when it is made from a local of a loop's body.
+// and when it is made from a local of a loop's body, or before a call that never returns to its own access.
 // CLEAN
 #include <stdint.h>
 #include <stdlib.h>
@@ -31,14 +31,26 @@ __attribute__((noinline)) long biased(int first, int rounds) {
   return sum;
 }
 
+__attribute__((noinline)) static void set_and_exit(int *base, long index) {
+  set(base, index);
+  if (index)
+    exit(0);
+}
+
+__attribute__((noinline)) static void never_accessed(int *block, long lowest) {
+  int *base = block - lowest;
+  set_and_exit(base, lowest);
+  *base = 1;
+}
+
 int before[128], table[16];
 extern int same_table[16] __attribute__((alias("table")));
 int *from_alias = same_table - 40;
 
 int main(void) {
   set(from_alias, first + 20);
-  int *volatile blocks[10];
-  for (int index = 0; index < 10; index++)
+  int *volatile blocks[14];
+  for (int index = 0; index < 14; index++)
     if (!(blocks[index] = calloc(16, sizeof(int))))
       abort();
   set_tagged((uintptr_t)(blocks[1] - 20) | 1, first);
@@ -51,5 +63,7 @@ int main(void) {
   for (volatile int offset = 1; offset < 40; offset++)
     if (biased(offset, first) != 380)
       abort();
-  return blocks[1][0] + blocks[3][0] + blocks[5][0] + blocks[7][0] + blocks[9][0] - 5;
+  set((int *)(__attribute__((address_space(1))) int *)(blocks[11] - 20), first);
+  never_accessed(blocks[13], first);
+  return 1;
 }

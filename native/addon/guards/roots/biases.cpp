@@ -21,6 +21,10 @@ bool isPlainPointer(const Value *value) {
   return value->getType()->isPointerTy() && value->getType()->getPointerAddressSpace() == 0;
 }
 
+bool isIntrinsicOrHelper(const Function *callee) {
+  return callee && (callee->isIntrinsic() || callee->getName().starts_with("__weavec_"));
+}
+
 class BiasFinder {
 public:
   explicit BiasFinder(const Derivations &derivations) : derivations(derivations) {}
@@ -33,8 +37,8 @@ public:
         conversions.push_back(conversion);
       if (isBaseKeptAsNumber(instruction))
         bases.push_back(&instruction);
-      if (auto *call = dyn_cast<CallInst>(&instruction); call && isGuardOfSomeBytes(*call))
-        guarded.insert({derivations.definitionOf(call->getArgOperand(0)), call->getParent()});
+      if (auto *call = dyn_cast<CallBase>(&instruction))
+        noteCall(*call);
       for (Use &operand : instruction.operands())
         if (isPlainPointer(operand) && keeps(instruction, operand))
           pending.push_back({operand, &instruction});
@@ -51,6 +55,18 @@ public:
   }
 
 private:
+  // Calls come in the order of their blocks. One of the program's may never return to a later guard.
+  void noteCall(CallBase &call) {
+    if (auto *guard = dyn_cast<CallInst>(&call); guard && isGuardOfSomeBytes(*guard)) {
+      auto *step = dyn_cast<Instruction>(derivations.definitionOf(guard->getArgOperand(0)));
+      if (step && step->getParent() == guard->getParent() &&
+          !(lastCall && lastCall->getParent() == step->getParent() && step->comesBefore(lastCall)))
+        accessed.insert(step);
+    } else if (!isIntrinsicOrHelper(call.getCalledFunction())) {
+      lastCall = &call;
+    }
+  }
+
   // `(uintptr_t)block - first * size`. An amount that is neither scaled nor widened may be an address.
   bool isBaseKeptAsNumber(Instruction &instruction) const {
     if (!isa<SubOperator>(instruction) ||
@@ -75,7 +91,7 @@ private:
         return true;
       // What only the declaration says, unlike `noescape`, comes from LLVM's list of the C library, which
       // indexes from 0.
-      return !callee || !(callee->isIntrinsic() || callee->getName().starts_with("__weavec_") ||
+      return !callee || !(isIntrinsicOrHelper(callee) ||
                           (callee->isDeclaration() &&
                            !call->getAttributes().hasParamAttr(operand.getOperandNo(), Attribute::Captures) &&
                            callee->hasParamAttribute(operand.getOperandNo(), Attribute::Captures)));
@@ -85,7 +101,7 @@ private:
         bool isDistance = isa<SubOperator>(user) && all_of(user->operands(), IsaPred<PtrToIntOperator>);
         return !isDistance && !isa<ICmpInst>(user);
       });
-    return isa<ReturnInst, InsertValueInst>(instruction) ||
+    return isa<ReturnInst, InsertValueInst, AddrSpaceCastInst>(instruction) ||
            (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && operand.getOperandNo() > 0);
   }
 
@@ -96,7 +112,7 @@ private:
       return;
     Derivation derivation = derivations.of(value, Derivations::Until::Base);
     // One that is accessed on the spot is in its object.
-    bool isAccessed = step && guarded.contains({step, step->getParent()});
+    bool isAccessed = accessed.contains(step);
     bool mayPassEnd = derivation.subtracts || derivation.addsSeveral ||
                       (derivation.adds && derivation.offset > WEAVEC_GRANULE);
     if (!isAccessed && (!derivation.isConstant() || derivation.offset < 0))
@@ -153,7 +169,8 @@ private:
   const Derivations &derivations;
   SmallVector<std::pair<Value *, Instruction *>> pending;
   SmallPtrSet<const Value *, 32> followed;
-  DenseSet<std::pair<const Value *, const BasicBlock *>> guarded;
+  SmallPtrSet<const Value *, 32> accessed;
+  const Instruction *lastCall = nullptr;
 };
 
 } // namespace

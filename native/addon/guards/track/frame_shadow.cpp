@@ -18,6 +18,16 @@ constexpr uint64_t LargestRewritten = 16 << 10;
 
 uint64_t granules(uint64_t size) { return divideCeil(size, WEAVEC_GRANULE); }
 
+// Never by a call of `memset`: the program may have its own, whose guards would refuse the shadow.
+void fill(IRBuilderBase &builder, Value *shadow, Value *code, uint64_t count) {
+  constexpr uint64_t MostFilledInline = 256;
+  if (count <= MostFilledInline)
+    builder.CreateMemSetInline(shadow, Align(1), code, builder.getInt64(count), true);
+  else
+    callRuntime(builder, "__weavec_shadow_fill", builder.getVoidTy(), {shadow, code, builder.getInt64(count)})
+        ->addParamAttr(1, Attribute::ZExt);
+}
+
 } // namespace
 
 Value *FrameShadow::createMask(Instruction *at) {
@@ -87,14 +97,13 @@ void FrameShadow::markDead(Instruction *at, uint64_t offset, uint64_t size) {
   IRBuilder<> builder(at);
   if (size <= LargestMarkedInline / 2)
     return store(builder, offset, SmallVector<uint8_t, 32>(granules(size), WEAVEC_SHADOW_DEAD));
-  builder.CreateMemSet(shadowAt(builder, offset), builder.CreateTrunc(mask, builder.getInt8Ty()),
-                       granules(size), Align(1), true);
+  fill(builder, shadowAt(builder, offset), builder.CreateTrunc(mask, builder.getInt8Ty()), granules(size));
 }
 
 // The whole frame, since a pool allocator may have left marks inside an array.
 void FrameShadow::clear(Instruction *at, uint64_t size) {
   IRBuilder<> builder(at);
-  builder.CreateMemSet(shadowAt(builder, 0), builder.getInt8(0), granules(size), Align(1), true);
+  fill(builder, shadowAt(builder, 0), builder.getInt8(0), granules(size));
 }
 
 } // namespace weavec
