@@ -76,6 +76,17 @@ static bool isOneBitInteger(const Type *type) {
   return integer && integer->getNumBits() == 1;
 }
 
+// CodeGen leaves further bits in it, which a failed exchange then copies into a plain `bool`.
+static bool updatesAtomicBool(const ExportedUnit::Origin &origin) {
+  auto *step = dyn_cast_or_null<UnaryOperator>(origin.statement);
+  auto *update = dyn_cast_or_null<CompoundAssignOperator>(origin.statement);
+  const Expr *place = update                                   ? update->getLHS()
+                      : step && step->isIncrementDecrementOp() ? step->getSubExpr()
+                                                               : nullptr;
+  return place && place->getType()->isAtomicType() &&
+         place->getType().getAtomicUnqualifiedType()->isBooleanType();
+}
+
 // These are set after parsing, so that Clang's warnings and precompiled headers stay as they are.
 void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object result) {
   CompilerInstance &compiler = getCompilerInstance();
@@ -95,7 +106,8 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   CodeGenerator &generator = *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator();
   llvm::Module &module = *generator.GetModule();
   if (wants("wrapArithmetic"))
-    requestDefinedValues(module, llvm::any_of(compiler.getASTContext().getTypes(), isOneBitInteger));
+    requestDefinedValues(module, llvm::any_of(compiler.getASTContext().getTypes(), isOneBitInteger) ||
+                                     llvm::any_of(unit.origins, updatesAtomicBool));
   if (wants("zeroLocals"))
     requestZeroedLocals(module);
   if (Napi::Value exempt = result["unauditedFunctions"]; exempt.IsTypedArray())

@@ -112,7 +112,7 @@ void zeroRemainingLocals(Function &function) {
 }
 
 void zeroWithoutCalls(Module &module) {
-  if (Function *own = module.getFunction("memset"); !own || own->isDeclaration())
+  if (GlobalValue *own = module.getNamedValue("memset"); !own || own->isDeclaration())
     return;
   for (Function &function : module)
     for (Instruction &instruction : instructions(function))

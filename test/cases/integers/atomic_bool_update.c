@@ -7,5 +7,7 @@ static atomic_bool dirty;
 
 int main(int argc, char **argv) {
   dirty |= argc + 2;
-  printf("%d %d\n", (int)dirty, atomic_load(&dirty));
+  _Bool expected = 0;
+  atomic_compare_exchange_strong(&dirty, &expected, 0);
+  printf("%d %d %d\n", (int)dirty, atomic_load(&dirty), expected);
 }
