@@ -258,7 +258,7 @@ export interface IrFunction {
   readonly locals: readonly Value[];
   /** It calls `setjmp` or the like. */
   readonly returnsTwice: boolean;
-  /** It has an OpenMP region, a block, a parameter whose length has effects, or another construct whose control flow we do not model. */
+  /** It has a construct whose order we do not model: an OpenMP region, a block, or a parameter's length with effects. */
   readonly foreign: boolean;
   /** SSA form, or the ends of its scopes, would be far larger than the function. */
   readonly oversized: boolean;

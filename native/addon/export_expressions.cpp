@@ -259,7 +259,7 @@ static bool mayFoldAwayOperands(Expr *expression, ASTContext &context) {
   if (isa<ExplicitCastExpr, CompoundLiteralExpr>(expression))
     return expression->getType()->isVariablyModifiedType() && expression->isEvaluatable(context);
   if (isa<StmtExpr>(expression))
-    return expression->isEvaluatable(context) && declaresLengths(expression);
+    return declaresLengths(expression) && expression->isEvaluatable(context);
   auto *call = dyn_cast<CallExpr>(expression);
   Expr::EvalResult result;
   return call && call->getBuiltinCallee() && call->EvaluateAsRValue(result, context) &&

@@ -108,6 +108,12 @@ function lowerUnary(builder: Builder, node: NodeId): Value {
   }
 }
 
+/** For an atomic integer, CodeGen does not convert to another type and back as C does. */
+function convertUpdated(builder: Builder, node: NodeId, result: Value, type: Type, computation: Type): Value {
+  const isSameType = type.bits === computation.bits && type.signed === computation.signed;
+  return type.atomic && !isSameType ? builder.unknown(type, node) : builder.convert(result, type, node);
+}
+
 /** `x op= operand`, and `x++` as `x += 1`. */
 function lowerUpdate(builder: Builder, node: NodeId, operand: Value, computation: Type): Value {
   const target = builder.ast.child(node, 0);
@@ -117,15 +123,8 @@ function lowerUpdate(builder: Builder, node: NodeId, operand: Value, computation
   const pointer = type.shape === "pointer";
   const widened = pointer ? old : builder.convert(old, computation, node);
   const result = combine(builder, node, widened, operand, type, operand.type, computation);
-  // For an atomic integer, CodeGen does not convert to another type and back as C does.
-  const strays =
-    type.atomic && !pointer && (type.bits !== computation.bits || type.signed !== computation.signed);
-  const updated = pointer
-    ? result
-    : strays
-      ? builder.unknown(type, node)
-      : builder.convert(result, type, node);
-  const stored = store(builder, place, updated, type, node);
+  const converted = pointer ? result : convertUpdated(builder, node, result, type, computation);
+  const stored = store(builder, place, converted, type, node);
   return builder.ast.has(node, Flag.Postfix) ? old : stored;
 }
 

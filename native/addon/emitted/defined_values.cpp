@@ -87,7 +87,7 @@ void replacePoisonOperands(Instruction &instruction) {
 
 } // namespace
 
-void defineValues(Function &function, bool hasOneBitIntegers) {
+void defineValues(Function &function, bool keepsLowestBit) {
   SmallVector<WeakVH> all;
   for (Instruction &instruction : instructions(function))
     all.emplace_back(&instruction);
@@ -107,7 +107,7 @@ void defineValues(Function &function, bool hasOneBitIntegers) {
     else if (auto *call = dyn_cast<IntrinsicInst>(instruction))
       defineIntrinsic(*call);
     else if (auto *truth = dyn_cast<TruncInst>(instruction);
-             truth && truth->getType()->isIntegerTy(1) && !hasOneBitIntegers)
+             truth && truth->getType()->isIntegerTy(1) && !keepsLowestBit)
       if (auto *byte = dyn_cast<LoadInst>(truth->getOperand(0));
           byte && byte->getType()->isIntegerTy(8) && !comesFromAtomic(*byte))
         defineBool(*truth, *byte);

@@ -49,7 +49,7 @@ struct CompleteEmittedCode : PassInfoMixin<CompleteEmittedCode> {
     for (Function &function : module) {
       if (function.isDeclaration())
         continue;
-      defineValues(function, /*hasOneBitIntegers=*/define->getNumOperands() > 0);
+      defineValues(function, /*keepsLowestBit=*/define->getNumOperands() > 0);
       probeDynamicAllocations(function);
       if (zero)
         zeroRemainingLocals(function);
@@ -63,9 +63,9 @@ struct CompleteEmittedCode : PassInfoMixin<CompleteEmittedCode> {
 
 } // namespace
 
-void requestDefinedValues(Module &module, bool hasOneBitIntegers) {
+void requestDefinedValues(Module &module, bool keepsLowestBit) {
   NamedMDNode *request = module.getOrInsertNamedMetadata(DefineRequest);
-  if (hasOneBitIntegers)
+  if (keepsLowestBit)
     request->addOperand(MDNode::get(module.getContext(), {}));
 }
 

@@ -11,8 +11,8 @@ class PassBuilder;
 
 namespace weavec {
 
-// `hasOneBitIntegers` says that the unit uses `_BitInt(1)`, whose code looks like that of a `bool`.
-void requestDefinedValues(llvm::Module &module, bool hasOneBitIntegers);
+// `keepsLowestBit` says that the unit has code which looks like the load of a `bool`, but needs that one bit.
+void requestDefinedValues(llvm::Module &module, bool keepsLowestBit);
 void requestZeroedLocals(llvm::Module &module);
 // The `exempt` functions have no sites on purpose.
 void requestAudit(llvm::Module &module, llvm::ArrayRef<llvm::StringRef> exempt);

@@ -63,8 +63,6 @@ void promoteVariables(Function &helper) {
   PromoteMemToReg(variables, dominators);
 }
 
-bool isHelper(const Function &function) { return function.getName().starts_with("__weavec_"); }
-
 // Before any optimisation, so that the roots are the source's at every level.
 void findRoots(Function &function) {
   Module &module = *function.getParent();

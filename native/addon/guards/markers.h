@@ -35,7 +35,9 @@ inline bool cannotJumpGap(int64_t step) { return step >= -WEAVEC_GRANULE && step
 
 // A tolerated load vouches for its first byte only, and a vector not even for that.
 inline uint64_t bytesVouchedFor(uint64_t size, uint64_t site) {
-  return site & WEAVEC_SITE_TOLERATED ? size <= WEAVEC_GRANULE : size;
+  if (!(site & WEAVEC_SITE_TOLERATED))
+    return size;
+  return size <= WEAVEC_GRANULE ? 1 : 0;
 }
 
 struct Marker {
@@ -114,6 +116,9 @@ void describeQuery(llvm::Function &query);
 
 Marker createMarker(llvm::IRBuilderBase &builder, Marker::Kind kind, llvm::ArrayRef<llvm::Value *> operands);
 void createBias(llvm::IRBuilderBase &builder, llvm::Value *pointer, llvm::Value *origin, bool mayPassEnd);
+
+// A function of the prelude or the runtime.
+inline bool isHelper(const llvm::Function &function) { return function.getName().starts_with("__weavec_"); }
 
 // For a function of the prelude, before it is inlined.
 void tagCheckTraps(llvm::Function &helper);

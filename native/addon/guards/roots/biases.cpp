@@ -22,7 +22,7 @@ bool isPlainPointer(const Value *value) {
 }
 
 bool isIntrinsicOrHelper(const Function *callee) {
-  return callee && (callee->isIntrinsic() || callee->getName().starts_with("__weavec_"));
+  return callee && (callee->isIntrinsic() || isHelper(*callee));
 }
 
 class BiasFinder {
