@@ -76,15 +76,13 @@ static bool isOneBitInteger(const Type *type) {
   return integer && integer->getNumBits() == 1;
 }
 
-// CodeGen leaves further bits in it, which a failed exchange then copies into a plain `bool`.
-static bool updatesAtomicBool(const ExportedUnit::Origin &origin) {
-  auto *step = dyn_cast_or_null<UnaryOperator>(origin.statement);
-  auto *update = dyn_cast_or_null<CompoundAssignOperator>(origin.statement);
-  const Expr *place = update                                   ? update->getLHS()
-                      : step && step->isIncrementDecrementOp() ? step->getSubExpr()
-                                                               : nullptr;
-  return place && place->getType()->isAtomicType() &&
-         place->getType().getAtomicUnqualifiedType()->isBooleanType();
+// CodeGen's updates of one, in any unit, leave further bits in it, which only its loads drop.
+static bool usesAtomicBool(const ExportedUnit::Origin &origin) {
+  auto *expression = dyn_cast_or_null<Expr>(origin.statement);
+  if (!expression || expression->getType().isNull())
+    return false;
+  auto *atomic = expression->getType()->getPointeeOrArrayElementType()->getAs<AtomicType>();
+  return atomic && atomic->getValueType()->isBooleanType();
 }
 
 // These are set after parsing, so that Clang's warnings and precompiled headers stay as they are.
@@ -107,7 +105,7 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   llvm::Module &module = *generator.GetModule();
   if (wants("wrapArithmetic"))
     requestDefinedValues(module, llvm::any_of(compiler.getASTContext().getTypes(), isOneBitInteger) ||
-                                     llvm::any_of(unit.origins, updatesAtomicBool));
+                                     llvm::any_of(unit.origins, usesAtomicBool));
   if (wants("zeroLocals"))
     requestZeroedLocals(module);
   if (Napi::Value exempt = result["unauditedFunctions"]; exempt.IsTypedArray())

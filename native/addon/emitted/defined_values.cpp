@@ -41,20 +41,6 @@ void defineDistance(Instruction &quotient) {
     replace(quotient, IRBuilder<>(&quotient).CreateAShr(quotient.getOperand(0), size->logBase2()));
 }
 
-// CodeGen's own updates leave further bits in an atomic `bool`. A builtin's result passes through a
-// temporary.
-bool comesFromAtomic(LoadInst &byte) {
-  // It has a store for each order that the operation may have.
-  constexpr unsigned MostUses = 8;
-  auto *place = dyn_cast<AllocaInst>(byte.getPointerOperand());
-  auto loadsOrStoresAtomic = [](User *user) {
-    auto *value = isa<StoreInst>(user) ? dyn_cast<Instruction>(user->getOperand(0)) : nullptr;
-    return isa<LoadInst>(user) || (value && value->isAtomic());
-  };
-  return byte.isAtomic() ||
-         (place && !place->hasNUsesOrMore(MostUses) && all_of(place->users(), loadsOrStoresAtomic));
-}
-
 // A `bool` is the byte that it holds, and is true unless that is zero. Optimised code has always read it so.
 void defineBool(TruncInst &truth, LoadInst &byte) {
   IRBuilder<> builder(&truth);
@@ -108,8 +94,7 @@ void defineValues(Function &function, bool keepsLowestBit) {
       defineIntrinsic(*call);
     else if (auto *truth = dyn_cast<TruncInst>(instruction);
              truth && truth->getType()->isIntegerTy(1) && !keepsLowestBit)
-      if (auto *byte = dyn_cast<LoadInst>(truth->getOperand(0));
-          byte && byte->getType()->isIntegerTy(8) && !comesFromAtomic(*byte))
+      if (auto *byte = dyn_cast<LoadInst>(truth->getOperand(0)); byte && byte->getType()->isIntegerTy(8))
         defineBool(*truth, *byte);
   }
 }

@@ -112,9 +112,12 @@ void zeroRemainingLocals(Function &function) {
 }
 
 void zeroWithoutCalls(Module &module) {
-  if (GlobalValue *own = module.getNamedValue("memset"); !own || own->isDeclaration())
-    return;
-  for (Function &function : module)
+  GlobalValue *own = module.getNamedValue("memset");
+  auto mayServeMemset = [&](Function &function) {
+    return (own && !own->isDeclaration()) || function.hasFnAttribute("no-builtins") ||
+           function.hasFnAttribute("no-builtin-memset");
+  };
+  for (Function &function : make_filter_range(module, mayServeMemset))
     for (Instruction &instruction : instructions(function))
       if (auto *fill = dyn_cast<MemSetInst>(&instruction);
           fill && (fill->hasMetadata(LLVMContext::MD_annotation) || isa<AllocaInst>(fill->getDest())))

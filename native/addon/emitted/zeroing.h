@@ -8,7 +8,8 @@ namespace weavec {
 // result of a function that ends without a `return`.
 void zeroRemainingLocals(llvm::Function &function);
 
-// In a unit that defines `memset`, the zeroing of a local must not call it: that may be `memset`'s own.
+// The zeroing of a local must not call `memset` where it may be part of it: in a unit that defines it, or
+// that is told not to take it for the C library's.
 void zeroWithoutCalls(llvm::Module &module);
 
 } // namespace weavec
