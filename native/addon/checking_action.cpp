@@ -129,6 +129,10 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
       module.getOrInsertNamedMetadata(MovesAlways);
     for (StringRef loan : listFromJs(result["offeredLoans"]))
       defineLoan(module, loan.split(' ').first, loan.split(' ').second);
+    if (llvm::is_contained({frontend::EmitBC, frontend::EmitLLVM},
+                           compiler.getFrontendOpts().ProgramAction) &&
+        !options.DisableLLVMPasses)
+      module.getOrInsertNamedMetadata(OptimisedAgain);
     if (options.EmulatedTLS)
       module.getOrInsertNamedMetadata(EmulatedThreadLocals);
   } else if (wants("wrapArithmetic")) {

@@ -186,7 +186,11 @@ struct LowerGuards : PassInfoMixin<LowerGuards> {
       settleObjectSizes(module);
       for (Function &function : module)
         fuseStringCalls(function, functionAnalyses(module, analyses));
-      lowerModule(module, functionAnalyses(module, analyses), phase != ThinOrFullLTOPhase::None);
+      if (phase != ThinOrFullLTOPhase::None)
+        module.getOrInsertNamedMetadata(OptimisedAgain);
+      lowerModule(module, functionAnalyses(module, analyses));
+      if (module.getNamedMetadata(OptimisedAgain))
+        describeAllocationsAtCalls(module);
     }
     zeroWithoutCalls(module);
     for (Function &function : module) {

@@ -13,6 +13,8 @@ constexpr const char *IntelText = "weavec.intel";
 constexpr const char *NoObjectBounds = "weavec.no-object-bounds";
 // Named metadata: each guard is also tested where it was written, whatever the passes make of it.
 constexpr const char *Witnesses = "weavec.witnesses";
+// Named metadata: the output is LLVM's own code, which the linker or another tool may optimise again.
+constexpr const char *OptimisedAgain = "weavec.optimised-again";
 
 // Named metadata: thread-local variables are emulated.
 constexpr const char *EmulatedThreadLocals = "weavec.emulated-tls";

@@ -73,6 +73,23 @@ void describeLibrary(Module &module, FunctionAnalysisManager &analyses) {
   }
 }
 
+void describeAllocationsAtCalls(Module &module) {
+  for (Function &function : module) {
+    Attribute kind = function.getFnAttribute(Attribute::AllocKind);
+    if (!kind.isValid())
+      continue;
+    for (User *user : function.users()) {
+      auto *call = dyn_cast<CallBase>(user);
+      if (!call || call->getCalledFunction() != &function)
+        continue;
+      call->addFnAttr(kind);
+      // The `malloc` that would replace it has no such description.
+      if ((kind.getAllocKind() & AllocFnKind::Realloc) != AllocFnKind::Unknown)
+        call->addFnAttr(Attribute::NoBuiltin);
+    }
+  }
+}
+
 bool isResultOf(StringRef trait, const Value *value) {
   auto *call = dyn_cast<CallInst>(value);
   return call && call->hasFnAttr(trait);

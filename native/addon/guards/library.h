@@ -19,6 +19,9 @@ void requestTrait(llvm::Module &module, llvm::StringRef trait, llvm::ArrayRef<ll
 // Gives the declarations their traits, and the attributes that LLVM would infer later.
 void describeLibrary(llvm::Module &module, llvm::FunctionAnalysisManager &analyses);
 
+// A link keeps one unit's declaration of `malloc`, and that may say that a new block holds nothing.
+void describeAllocationsAtCalls(llvm::Module &module);
+
 bool isResultOf(llvm::StringRef trait, const llvm::Value *value);
 
 } // namespace weavec

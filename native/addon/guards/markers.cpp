@@ -1,5 +1,6 @@
 #include "markers.h"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -183,6 +184,16 @@ bool isFailureBlock(const BasicBlock &block) {
   return none_of(make_range(block.begin(), call->getIterator()), [](const Instruction &instruction) {
     return instruction.mayHaveSideEffects() && !instruction.isLifetimeStartOrEnd();
   });
+}
+
+CallInst *hideValue(IRBuilderBase &builder, Value *value) {
+  Type *type = value->getType();
+  CallInst *hidden =
+      builder.CreateCall(InlineAsm::get(FunctionType::get(type, type, false), "", "=r,0", false), value);
+  hidden->setDoesNotAccessMemory();
+  for (auto kind : {Attribute::NoUnwind, Attribute::NoFree, Attribute::NoSync, Attribute::WillReturn})
+    hidden->addFnAttr(kind);
+  return hidden;
 }
 
 Function *runtimeFunction(Module &module, StringRef name, Type *result, ArrayRef<Type *> parameters) {

@@ -127,6 +127,9 @@ void tagCheckTraps(llvm::Function &helper);
 bool isFailureBlock(const llvm::BasicBlock &block);
 
 // Declares a function that every executable and shared library has its own copy of.
+// A copy of a word, of which the optimiser knows nothing.
+llvm::CallInst *hideValue(llvm::IRBuilderBase &builder, llvm::Value *value);
+
 llvm::Function *runtimeFunction(llvm::Module &module, llvm::StringRef name, llvm::Type *result,
                                 llvm::ArrayRef<llvm::Type *> parameters);
 llvm::CallInst *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,

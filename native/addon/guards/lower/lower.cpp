@@ -1,5 +1,6 @@
 #include "lower/lower.h"
 
+#include "guards.h"
 #include "lower/calls.h"
 #include "lower/emit.h"
 #include "optimise/prune.h"
@@ -140,6 +141,19 @@ bool movesStackPointer(const Function &function) {
   });
 }
 
+// A jump clears the marks of the frames that it skips, so they must not end up in the frame where it lands.
+void keepOwnFrame(Function &function) {
+  function.removeFnAttr(Attribute::AlwaysInline);
+  function.addFnAttr(Attribute::NoInline);
+}
+
+// `flatten` would override `keepOwnFrame` in another unit.
+void inlineNothingByForce(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction))
+      call->removeFnAttr(Attribute::AlwaysInline);
+}
+
 // Resolvers run while the program is being relocated, before anything else has mapped the shadow.
 void mapShadowInResolvers(Module &module) {
   for (GlobalIFunc &indirect : module.ifuncs()) {
@@ -166,7 +180,8 @@ void requireRuntime(Module &module) {
 
 } // namespace
 
-void lowerModule(Module &module, FunctionAnalysisManager &analyses, bool optimisedAgain) {
+void lowerModule(Module &module, FunctionAnalysisManager &analyses) {
+  bool optimisedAgain = module.getNamedMetadata(OptimisedAgain);
   SmallPtrSet<const Value *, 32> bounded;
   std::vector<FunctionPlan> plans;
   for (Function &function : module) {
@@ -188,8 +203,13 @@ void lowerModule(Module &module, FunctionAnalysisManager &analyses, bool optimis
         plan.function->addFnAttr(FixedFrame);
     }
     emit(plan);
-    if (trackLocals(*plan.function, locals))
+    if (trackLocals(*plan.function, locals)) {
       forgetFramesWhenUnwound(*plan.function);
+      if (optimisedAgain)
+        keepOwnFrame(*plan.function);
+    }
+    if (optimisedAgain)
+      inlineNothingByForce(*plan.function);
     trackThreadLocals(*plan.function, threadLocals);
   }
   eraseMarkerDeclarations(module);

@@ -8,6 +8,6 @@ namespace weavec {
 constexpr llvm::StringLiteral FixedFrame = "weavec-fixed-frame";
 
 // Replaces every marker with code, and gives gaps to the locals and globals that guards may look up.
-void lowerModule(llvm::Module &module, llvm::FunctionAnalysisManager &analyses, bool optimisedAgain);
+void lowerModule(llvm::Module &module, llvm::FunctionAnalysisManager &analyses);
 
 } // namespace weavec

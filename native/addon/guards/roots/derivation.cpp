@@ -1,9 +1,9 @@
 #include "roots/derivation.h"
 
 #include "abi.h"
+#include "markers.h"
 #include "optimise/effects.h"
 
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -71,12 +71,7 @@ void hideRebasedPointers(Function &function, const Derivations &derivations) {
       continue;
     step->setNoWrapFlags(GEPNoWrapFlags::none());
     IRBuilder<> builder(step->getNextNode());
-    Type *type = step->getType();
-    CallInst *hidden =
-        builder.CreateCall(InlineAsm::get(FunctionType::get(type, type, false), "", "=r,0", false), step);
-    hidden->setDoesNotAccessMemory();
-    for (auto kind : {Attribute::NoUnwind, Attribute::NoFree, Attribute::NoSync, Attribute::WillReturn})
-      hidden->addFnAttr(kind);
+    CallInst *hidden = hideValue(builder, step);
     step->replaceUsesWithIf(hidden, [&](Use &use) { return use.getUser() != hidden; });
   }
 }

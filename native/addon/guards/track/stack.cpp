@@ -328,9 +328,11 @@ void trackDynamic(Function &function, ArrayRef<AllocaInst *> allocas) {
     Value *size = builder.CreateMul(
         builder.CreateZExtOrTrunc(alloca->getArraySize(), builder.getInt64Ty()),
         builder.getInt64(function.getDataLayout().getTypeAllocSize(alloca->getAllocatedType())));
+    // If the link found the size constant, it would move the array out of the stretch that gets cleared.
     AllocaInst *padded = builder.CreateAlloca(
         builder.getInt8Ty(),
-        builder.CreateAdd(size, builder.getInt64(before + WEAVEC_GRANULE + WEAVEC_DYNAMIC_GAP)));
+        hideValue(builder,
+                  builder.CreateAdd(size, builder.getInt64(before + WEAVEC_GRANULE + WEAVEC_DYNAMIC_GAP))));
     padded->setAlignment(alignment);
     callRuntime(builder, "__weavec_track_dynamic", builder.getVoidTy(),
                 {builder.CreateConstGEP1_64(builder.getInt8Ty(), padded, before), size});

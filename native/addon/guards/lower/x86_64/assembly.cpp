@@ -38,11 +38,13 @@ std::string Assembly::inputNumber(Value *value, StringRef constraint) {
 }
 
 // The back end copies each operand that is a register, and takes time in the square of one value's copies.
-// It may fold a segment into the address of anything but these, which `lea` would ignore.
-bool Assembly::isCrowded(const Value *base) {
+// It may fold a segment into the address of anything but these, which `lea` would ignore, and a later
+// optimisation may replace these too.
+bool Assembly::isCrowded(const Value *base) const {
   auto *load = dyn_cast<LoadInst>(base);
   return (isa<Argument>(base) || (load && load->getPointerAddressSpace() == 0)) &&
-         base->hasNUsesOrMore(MostCopies);
+         base->hasNUsesOrMore(MostCopies) &&
+         !builder.GetInsertBlock()->getModule()->getNamedMetadata(OptimisedAgain);
 }
 
 std::string Assembly::memory(Value *address) { return "$" + inputNumber(address, "*m"); }

@@ -35,7 +35,7 @@ public:
   std::string object(llvm::Value *start);
 
   // Whether the pointer is better given by `address` than by `input`.
-  static bool isCrowded(const llvm::Value *base);
+  bool isCrowded(const llvm::Value *base) const;
 
   void coldIf(llvm::StringRef condition);
   void beginCold();

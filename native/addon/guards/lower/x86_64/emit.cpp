@@ -41,7 +41,7 @@ void testExtent(Assembly &code, StringRef offset, uint64_t size, uint64_t extent
 std::string lookUp(Assembly &code, StringRef into, Value *base, int64_t offset) {
   // A move is free where `lea` is not, and whole granules fold into the displacement.
   bool folds = offset % WEAVEC_GRANULE == 0 && offset >= 0 && offset < MaxFoldedOffset &&
-               !isa<GetElementPtrInst>(base) && !Assembly::isCrowded(base);
+               !isa<GetElementPtrInst>(base) && !code.isCrowded(base);
   if (folds)
     code.line("movq {0}, {1}", code.input(base), into);
   else
