@@ -46,7 +46,7 @@ export function inferUnit(unit: IrUnit): Inference {
     allocators,
     slots: new Slots(unit, allocators),
     requirements: new Requirements(unit, graph, effects, origins, hidden),
-    invariants: new Invariants(unit, allocators),
+    invariants: new Invariants(unit, allocators, effects),
     concurrent: unit.ast.declarations.some(
       (each) =>
         each.kind === "function" &&

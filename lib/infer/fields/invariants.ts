@@ -8,6 +8,7 @@ import { INFERENCE_LIMITS } from "../../support/limits";
 import { type Affine, affineOf, constantAffine, scaled } from "../affine";
 import type { Allocators } from "../allocators";
 import { elementSize, type Size } from "../declared-kinds";
+import { Effect, type Effects } from "../effects";
 import { punnedFields } from "./punning";
 import { overwrittenRecords } from "./slots";
 
@@ -53,9 +54,11 @@ function sameValue(a: Value | undefined, b: Value | undefined): boolean {
   return COMPUTED.has(a.op) && sameValue(a.a, b.a) && sameValue(a.b, b.b);
 }
 
-/** A conversion that leaves any likely count as it is. One that is cut to a byte or two may be less than the block's. */
+/** A conversion that leaves as it is any count that an allocation can have. */
 function keepsCount({ op, type, a }: Value): boolean {
-  return op === Op.Convert && (type.bits >= 32 || type.bits > (a as Value).type.bits);
+  if (op !== Op.Convert) return false;
+  const from = (a as Value).type;
+  return type.bits >= 64 || type.bits > from.bits || (type.bits === from.bits && from.signed);
 }
 
 /** A conversion that turns a negative number into a size that an allocation can have. */
@@ -130,6 +133,7 @@ export class Invariants {
   constructor(
     private readonly unit: IrUnit,
     private readonly allocators: Allocators,
+    private readonly effects: Effects,
   ) {
     for (const value of unit.initialisers) this.scan(value);
     for (const body of unit.functions) for (const value of body.values) this.scan(value);
@@ -212,6 +216,13 @@ export class Invariants {
     return isCount(bytes.variable) && bytes.scale === size.unit && bytes.constant === size.extra;
   }
 
+  /** Whether an instruction between a pair's stores may see one without the other, or leave the struct so. */
+  private showsHalfPair(value: Value, pointer: Field, count: Field): boolean {
+    if (value.op === Op.Store) return fieldAt(value.a) === pointer || fieldAt(value.a) === count;
+    if (value.op === Op.Load && value.type.shape === "pointer") return false;
+    return mayRead(value, pointer) || (this.effects.of(value) & Effect.Diverges) !== 0;
+  }
+
   private infer(pointer: Field, count: Field, allocations: readonly Value[]): Size<Field> | undefined {
     const groups = (this.stores.get(count) ?? []).map(
       (store) => [store, groupedStore(store, pointer)] as const,
@@ -231,12 +242,7 @@ export class Invariants {
     );
     if (!size) return undefined;
     const torn = (groups as [Value, Value][]).flatMap(([store, partner]) => between(store, partner));
-    if (
-      torn.some(
-        (value) => !(value.op === Op.Load && value.type.shape === "pointer") && mayRead(value, pointer),
-      )
-    )
-      return undefined;
+    if (torn.some((value) => this.showsHalfPair(value, pointer, count))) return undefined;
     for (const value of torn) if (value.op === Op.Load) this.unsettled.add(value);
     return size;
   }

@@ -48,7 +48,8 @@ export const ASSUMPTION_TEXTS: Readonly<Record<Assumption, Explanation>> = {
   },
   slot: {
     title: "A variable or field holds what is seen stored in it",
-    meaning: "No code out of sight stores anything else there.",
+    meaning:
+      "No code out of sight stores anything else there, and a size such as `sizeof *p + n` is at least its constant part.",
   },
   "field-invariant": {
     title: "A field's count is right",

@@ -86,10 +86,11 @@ export function assumeNonnull(values: Values, value: Value): void {
 
 function assumeNullness(values: Values, value: Value, isNull: boolean, node: NodeId): boolean {
   const { base, offset } = values.pointer(value);
-  const known = offset.isZero ? base.nullness : Nullness.Unknown;
-  if (known !== Nullness.Unknown) return (known === Nullness.Null) === isNull;
+  // Null plus an offset passes the program's test.
+  if (!offset.isZero) return true;
+  if (base.nullness !== Nullness.Unknown) return (base.nullness === Nullness.Null) === isNull;
   if (!isNull) assumeNonnull(values, value);
-  else if (offset.isZero) {
+  else {
     values.facts.set(base, "nullness", Nullness.Null);
     values.facts.set(base, "nullAt", node);
   }
