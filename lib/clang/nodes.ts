@@ -130,6 +130,8 @@ export const enum Flag {
   Writes = 256,
   /** CodeGen may skip some of its operands, or evaluate them in another order. */
   Erratic = 512,
+  /** Of `&&` and `||`: the left operand is a constant that leaves the result to the right one. */
+  RightDecides = 1024,
 }
 
 /** A node's number, or `NO_NODE`. */

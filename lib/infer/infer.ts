@@ -46,7 +46,7 @@ export function inferUnit(unit: IrUnit): Inference {
     allocators,
     slots: new Slots(unit, allocators),
     requirements: new Requirements(unit, graph, effects, origins, hidden),
-    invariants: new Invariants(unit, allocators, effects),
+    invariants: new Invariants(unit, allocators),
     concurrent: unit.ast.declarations.some(
       (each) =>
         each.kind === "function" &&

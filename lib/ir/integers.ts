@@ -32,6 +32,7 @@ function syntheticType(shape: Type["shape"], name: string, bits: number, signed:
 }
 
 export const VOID: Type = syntheticType("void", "void", 0, false);
+export const BOOL: Type = syntheticType("bool", "_Bool", 8, false);
 export const BYTE: Type = syntheticType("integer", "unsigned char", 8, false);
 export const INT: Type = syntheticType("integer", "int", 32, true);
 /** Wide enough for any size on any target. */

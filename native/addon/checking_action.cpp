@@ -67,13 +67,14 @@ static SmallVector<StringRef> symbolsOf(const ExportedUnit &unit, CodeGenerator 
   return symbols;
 }
 
-// CodeGen converts to such a type by keeping the lowest bit, which looks just like its load of a `bool`.
-static bool isOneBitInteger(const Type *type) {
+// CodeGen converts to one bit by keeping the lowest, which looks just like its load of a `bool`. And a few
+// bits could not hold a `bool`'s byte.
+static bool isBelowByte(const Type *type) {
   if (auto *enumeration = dyn_cast<EnumType>(type))
     return enumeration->castAsEnumDecl()->isFixed() &&
            enumeration->castAsEnumDecl()->getIntegerType()->isBooleanType();
   auto *integer = dyn_cast<BitIntType>(type);
-  return integer && integer->getNumBits() == 1;
+  return integer && integer->getNumBits() < CHAR_BIT;
 }
 
 // CodeGen's updates of one, in any unit, leave further bits in it, which only its loads drop.
@@ -104,7 +105,7 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   CodeGenerator &generator = *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator();
   llvm::Module &module = *generator.GetModule();
   if (wants("wrapArithmetic"))
-    requestDefinedValues(module, llvm::any_of(compiler.getASTContext().getTypes(), isOneBitInteger) ||
+    requestDefinedValues(module, llvm::any_of(compiler.getASTContext().getTypes(), isBelowByte) ||
                                      llvm::any_of(unit.origins, usesAtomicBool));
   if (wants("zeroLocals"))
     requestZeroedLocals(module);

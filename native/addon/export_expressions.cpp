@@ -77,6 +77,10 @@ void NodeExporter::describeBinary(BinaryOperator *binary) {
   }
   node.op = operatorOf(kind);
   bool vector = binary->getType()->isVectorType();
+  if (Expr::EvalResult left; binary->isLogicalOp() && !vector &&
+                             binary->getLHS()->EvaluateAsInt(left, context) &&
+                             left.Val.getInt().getBoolValue() == (kind == BO_LAnd))
+    node.flags |= RightDecides;
   withChildren(kind == BO_Assign  ? Kind::Assign
                : kind == BO_Comma ? Kind::Comma
                : vector           ? Kind::Opaque

@@ -21,7 +21,7 @@ enum class Operator : uint8_t {
 
 enum Flag : uint16_t {
   Lvalue = 1, Arrow = 2, Swapped = 4, Postfix = 8, Pinned = 16, Underaligned = 32, InMacro = 64,
-  Explicit = 128, Writes = 256, Erratic = 512,
+  Explicit = 128, Writes = 256, Erratic = 512, RightDecides = 1024,
 };
 // clang-format on
 

@@ -1,35 +1,42 @@
 // Counted fields: a pointer field whose allocation always has as many elements as a sibling field says.
 
 import { type Declaration, type Field, fieldsOf, isInteger } from "../../clang/declarations";
-import { calleeOf, type IrFunction, type IrUnit, isStore, isZero, Op, type Value } from "../../ir/model";
+import { type IrUnit, isStore, isZero, Op, type Value } from "../../ir/model";
 import type { LibraryTerm } from "../../library";
 import { append } from "../../support/collections";
 import { INFERENCE_LIMITS } from "../../support/limits";
 import { type Affine, affineOf, constantAffine, scaled } from "../affine";
 import type { Allocators } from "../allocators";
 import { elementSize, type Size } from "../declared-kinds";
-import { Effect, type Effects } from "../effects";
+import { Effect, effectOfContract } from "../effects";
 import { punnedFields } from "./punning";
 import { overwrittenRecords } from "./slots";
 
 const COMPUTED = new Set([Op.Arithmetic, Op.Compare, Op.Convert, Op.Field, Op.Element, Op.Load]);
 
-/** Whether a later instruction of its block would read what the load did. */
-function holdsUntil(load: Value, later: Value): boolean {
-  if (load.type.volatile || load.block !== later.block) return false;
-  const field = fieldAt(load.a);
-  const mayChange = (value: Value): boolean => {
-    if (value.op === Op.Call) return !isAllocatorShaped(value);
-    if (value.op === Op.Store) return !fieldAt(value.a) || fieldAt(value.a) === field;
-    return isStore(value) || value.op === Op.Asm || value.op === Op.Atomic;
-  };
-  return !between(load, later).some(mayChange);
+/** A pointer field and its count, in either order. */
+type Pair = readonly [Field, Field];
+
+/** Whether the instruction may write more than the place that it names, or not come back. */
+function isOpaque(value: Value): boolean {
+  const { op, contract, args } = value;
+  if (op !== Op.Call) return op === Op.Asm || op === Op.Atomic || (isStore(value) && op !== Op.Store);
+  if (!contract || contract.synchronises || effectOfContract(contract) & Effect.Diverges) return true;
+  return !contract.pure && !contract.mayRelease && args.some(({ type }) => type.shape === "pointer");
 }
 
-function isAllocatorShaped({ type, contract, args }: Value): boolean {
-  if (contract)
-    return contract.pure || contract.mayRelease || args.every((arg) => arg.type.shape !== "pointer");
-  return type.shape === "pointer" && args.every((arg) => arg.type.inner?.shape !== "record");
+/** Whether a later instruction of its block would read what the load did, if no pointer leads to the pair's fields. */
+function holdsUntil(load: Value, later: Value, pair: Pair): boolean {
+  if (load.block !== later.block) return false;
+  const isNamed = load.a?.op === Op.Field || load.a?.op === Op.Address;
+  const mayChange = (value: Value): boolean => {
+    if (value.op !== Op.Store) return isOpaque(value);
+    const field = fieldAt(value.a);
+    return (
+      field?.record !== pair[0].record || field === fieldAt(load.a) || !(isNamed || pair.includes(field))
+    );
+  };
+  return !between(load, later).some(mayChange);
 }
 
 function between(a: Value, b: Value): Value[] {
@@ -37,7 +44,7 @@ function between(a: Value, b: Value): Value[] {
 }
 
 /** Whether two values are the same, or are read from the same place by the same path. */
-function sameValue(a: Value | undefined, b: Value | undefined): boolean {
+function sameValue(a: Value | undefined, b: Value | undefined, pair: Pair): boolean {
   if (a === b) return true;
   if (
     !a ||
@@ -46,12 +53,14 @@ function sameValue(a: Value | undefined, b: Value | undefined): boolean {
     a.declaration !== b.declaration ||
     a.constant !== b.constant ||
     a.operator !== b.operator ||
-    (a.op === Op.Convert && (a.type.bits !== b.type.bits || a.type.signed !== b.type.signed))
+    a.type.bits !== b.type.bits ||
+    a.type.signed !== b.type.signed
   )
     return false;
   if (a.op === Op.Constant) return true;
-  if (a.op === Op.Load && a.memory !== b.memory && !holdsUntil(a, b)) return false;
-  return COMPUTED.has(a.op) && sameValue(a.a, b.a) && sameValue(a.b, b.b);
+  if (a.op === Op.Load && (a.type.volatile || (a.memory !== b.memory && !holdsUntil(a, b, pair))))
+    return false;
+  return COMPUTED.has(a.op) && sameValue(a.a, b.a, pair) && sameValue(a.b, b.b, pair);
 }
 
 /** A conversion that leaves as it is any count that an allocation can have. */
@@ -78,6 +87,7 @@ function recordOf(access: Value): Value | undefined {
 function neighbour(store: Value, field: Field, direction: 1 | -1): Value | undefined {
   const { instructions } = store.block;
   const position = instructions.indexOf(store);
+  const pair: Pair = [field, fieldAt(store.a) as Field];
   for (let distance = 1; distance < INFERENCE_LIMITS.storeDistance; distance++) {
     const other = instructions[position + direction * distance] as Value | undefined;
     if (
@@ -86,7 +96,11 @@ function neighbour(store: Value, field: Field, direction: 1 | -1): Value | undef
       (other.op === Op.Call && !other.contract && !other.type.holdsPointers)
     )
       break;
-    if (other.op === Op.Store && fieldAt(other.a) === field && sameValue(recordOf(other), recordOf(store)))
+    if (
+      other.op === Op.Store &&
+      fieldAt(other.a) === field &&
+      sameValue(recordOf(other), recordOf(store), pair)
+    )
       return other;
   }
   return undefined;
@@ -108,16 +122,10 @@ export function groupedStore(store: Value, field: Field): Value | undefined {
   return neighbour(store, field, after === 0 || (before % 2 === 1 && after % 2 === 0) ? -1 : 1);
 }
 
-/** Whether the instruction may read the field, or copy it with its struct. */
-function mayRead(value: Value, field: Field, seen = new Set<IrFunction>()): boolean {
-  const { op, calledBody, contract } = value;
-  if (op === Op.Load) return fieldAt(value.a) === field || value.type.shape === "record";
-  if (op === Op.Copy || contract?.copies || contract?.parameters.some(({ callback }) => callback))
-    return true;
-  if (!calledBody) return op === Op.Call && !contract && !calleeOf(value);
-  return (
-    seen.size < seen.add(calledBody).size && calledBody.values.some((each) => mayRead(each, field, seen))
-  );
+/** Whether an instruction between a pair's stores may see one without the other, or leave the struct so. */
+function showsHalfPair(value: Value, pair: Pair): boolean {
+  if (value.op === Op.Store) return pair.some((field) => field === fieldAt(value.a));
+  return value.op === Op.Load ? value.type.shape === "record" : isOpaque(value);
 }
 
 export class Invariants {
@@ -133,7 +141,6 @@ export class Invariants {
   constructor(
     private readonly unit: IrUnit,
     private readonly allocators: Allocators,
-    private readonly effects: Effects,
   ) {
     for (const value of unit.initialisers) this.scan(value);
     for (const body of unit.functions) for (const value of body.values) this.scan(value);
@@ -195,32 +202,28 @@ export class Invariants {
 
   private establishes(store: Value, count: Field, size: Size<Field>): boolean {
     const call = store.b as Value;
+    const pair: Pair = [fieldAt(store.a) as Field, count];
     const partner = groupedStore(store, count);
     const stored = partner?.b && keepsCount(partner.b) ? partner.b.a : partner?.b;
     const readsCount = (value: Value): boolean =>
       value.op === Op.Load &&
       fieldAt(value.a) === count &&
-      sameValue(recordOf(value), recordOf(store)) &&
-      (partner ? partner.id < value.id && partner.block === value.block : holdsUntil(value, store));
+      sameValue(recordOf(value), recordOf(store), pair) &&
+      (partner ? partner.id < value.id && partner.block === value.block : holdsUntil(value, store, pair));
     const isCount = (value: Value): boolean =>
       value === stored ||
       readsCount(value) ||
-      (dropsSign(value) && sameValue(value, partner?.b)) ||
-      (value.op !== Op.Load && value.op !== Op.Arithmetic && sameValue(value, stored));
+      (dropsSign(value) && sameValue(value, partner?.b, pair)) ||
+      (value.op !== Op.Load && value.op !== Op.Arithmetic && sameValue(value, stored, pair));
     const bytes = this.sizeOf(this.allocators.allocationOf(call)?.bytes as LibraryTerm, call, isCount);
     if (!bytes?.variable)
       return stored?.op === Op.Constant && bytes?.constant === stored.constant * size.unit + size.extra;
     // A signed sum that wraps is negative, and no allocation is that large.
     const failsIfWrapped = bytes.scale === 1n && bytes.variable.type.signed;
-    if (bytes.most !== undefined && !failsIfWrapped) this.wrapping.add(fieldAt(store.a) as Field);
+    // With -1 for `n`, a block of `n + 1` elements is empty, and an unsigned count is huge.
+    const mayBeNegative = bytes.variable.type.signed && !count.type.signed && bytes.constant > 0n;
+    if ((bytes.most !== undefined && !failsIfWrapped) || mayBeNegative) this.wrapping.add(pair[0]);
     return isCount(bytes.variable) && bytes.scale === size.unit && bytes.constant === size.extra;
-  }
-
-  /** Whether an instruction between a pair's stores may see one without the other, or leave the struct so. */
-  private showsHalfPair(value: Value, pointer: Field, count: Field): boolean {
-    if (value.op === Op.Store) return fieldAt(value.a) === pointer || fieldAt(value.a) === count;
-    if (value.op === Op.Load && value.type.shape === "pointer") return false;
-    return mayRead(value, pointer) || (this.effects.of(value) & Effect.Diverges) !== 0;
   }
 
   private infer(pointer: Field, count: Field, allocations: readonly Value[]): Size<Field> | undefined {
@@ -242,7 +245,7 @@ export class Invariants {
     );
     if (!size) return undefined;
     const torn = (groups as [Value, Value][]).flatMap(([store, partner]) => between(store, partner));
-    if (torn.some((value) => this.showsHalfPair(value, pointer, count))) return undefined;
+    if (torn.some((value) => showsHalfPair(value, [pointer, count]))) return undefined;
     for (const value of torn) if (value.op === Op.Load) this.unsettled.add(value);
     return size;
   }

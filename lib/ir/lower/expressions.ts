@@ -3,7 +3,7 @@
 import { isAggregate, isInteger, type Type } from "../../clang/declarations";
 import { Flag, Kind, type NodeId, Operator } from "../../clang/nodes";
 import type { Builder } from "../builder";
-import { INT, isComparison, isEquality, wrap } from "../integers";
+import { BOOL, INT, isComparison, isEquality, wrap } from "../integers";
 import { Block, Op, type Value } from "../model";
 import { identityOperand, lowerArgumentList, lowerAtomic, lowerCall } from "./calls";
 import { initialise } from "./initialisers";
@@ -166,6 +166,20 @@ function choose(
   return type.shape === "void" ? builder.nowhere : builder.read(result);
 }
 
+function lowerLogical(builder: Builder, node: NodeId, type: Type): Value {
+  const { ast } = builder;
+  if (!ast.has(node, Flag.RightDecides))
+    return choose(builder, type, (yes, no) => lowerCondition(builder, node, yes, no), [
+      () => builder.constant(1n, type),
+      () => builder.constant(0n, type),
+    ]);
+  // CodeGen only converts the operand, which lets the byte of a `bool` through.
+  lowerStatement(builder, ast.child(node, 0));
+  const right = lowerValue(builder, ast.child(node, 1));
+  const truth = builder.compare(Operator.NotEqual, right, builder.constant(0n, right.type), node, BOOL);
+  return builder.convert(truth, type, node);
+}
+
 function lowerElvis(builder: Builder, node: NodeId): Value {
   const type = builder.ast.type(node);
   const first = builder.ast.child(node, 0);
@@ -272,10 +286,7 @@ function evaluateNode(builder: Builder, node: NodeId, type: Type): Value {
     }
     case Kind.And:
     case Kind.Or:
-      return choose(builder, type, (yes, no) => lowerCondition(builder, node, yes, no), [
-        () => builder.constant(1n, type),
-        () => builder.constant(0n, type),
-      ]);
+      return lowerLogical(builder, node, type);
     case Kind.Conditional:
       return choose(builder, type, (yes, no) => lowerCondition(builder, first, yes, no), [
         () => lowerValue(builder, first + 1),

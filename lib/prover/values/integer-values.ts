@@ -1,6 +1,6 @@
 // What is known about each integer, with C's wrapping.
 
-import type { Type } from "../../clang/declarations";
+import { isInteger, type Type } from "../../clang/declarations";
 import { Operator } from "../../clang/nodes";
 import { Op, type Value } from "../../ir/model";
 import { PROVER_LIMITS } from "../../support/limits";
@@ -107,6 +107,13 @@ function evaluateLoad(values: Values, load: Value): Linear {
   return result;
 }
 
+/** Clang leaves out the conversion to `bool` of what was one before, so its byte may come through. */
+function largestTruth(values: Values, { type, a }: Value): bigint {
+  if (type.shape !== "bool" || !isInteger((a as Value).type)) return 1n;
+  const isTruth = contains({ low: 0n, high: 1n }, values.integer(a as Value).range);
+  return isTruth ? 1n : rangeOfType(type).high;
+}
+
 export function evaluateInteger(values: Values, value: Value): Linear {
   switch (value.op) {
     case Op.Constant:
@@ -117,7 +124,10 @@ export function evaluateInteger(values: Values, value: Value): Linear {
       return wrapped(values, values.integer(value.a as Value), value.type);
     case Op.Compare: {
       const known = decideComparison(values, value);
-      return values.facts.unknown({ low: known ? 1n : 0n, high: known === false ? 0n : 1n });
+      return values.facts.unknown({
+        low: known ? 1n : 0n,
+        high: known === false ? 0n : largestTruth(values, value),
+      });
     }
     case Op.Difference:
       return evaluateDifference(values, value);

@@ -1,5 +1,6 @@
 #include "zeroing.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -77,6 +78,13 @@ void zeroAsBytes(AllocaInst &local, uint64_t size) {
   }
 }
 
+// LLVM drops the annotation when it merges stores into a fill, and the local may have moved to the heap.
+bool mayZeroLocal(const MemSetInst &fill) {
+  return fill.hasMetadata(LLVMContext::MD_annotation) ||
+         isa<AllocaInst>(getUnderlyingObject(fill.getDest())) ||
+         (isa<ConstantInt>(fill.getLength()) && !fill.getFunction()->hasOptNone());
+}
+
 } // namespace
 
 void zeroRemainingLocals(Function &function) {
@@ -119,8 +127,7 @@ void zeroWithoutCalls(Module &module) {
   };
   for (Function &function : make_filter_range(module, mayServeMemset))
     for (Instruction &instruction : instructions(function))
-      if (auto *fill = dyn_cast<MemSetInst>(&instruction);
-          fill && (fill->hasMetadata(LLVMContext::MD_annotation) || isa<AllocaInst>(fill->getDest())))
+      if (auto *fill = dyn_cast<MemSetInst>(&instruction); fill && mayZeroLocal(*fill))
         fill->setCalledFunction(Intrinsic::getOrInsertDeclaration(
             &module, Intrinsic::memset_inline, {fill->getDest()->getType(), fill->getLength()->getType()}));
 }
