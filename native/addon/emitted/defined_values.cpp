@@ -41,6 +41,13 @@ void defineDistance(Instruction &quotient) {
     replace(quotient, IRBuilder<>(&quotient).CreateAShr(quotient.getOperand(0), size->logBase2()));
 }
 
+void forgetRange(LoadInst &load) {
+  // The back end crashes on the lowest bit of a non-temporal byte.
+  if (load.hasMetadata(LLVMContext::MD_range))
+    load.setMetadata(LLVMContext::MD_nontemporal, nullptr);
+  load.setMetadata(LLVMContext::MD_range, nullptr);
+}
+
 // A `bool` is the byte that it holds, and is true unless that is zero. Optimised code has always read it so.
 void defineBool(TruncInst &truth, LoadInst &byte) {
   IRBuilder<> builder(&truth);
@@ -88,8 +95,8 @@ void defineValues(Function &function, bool keepsLowestBit) {
       defineDistance(*instruction);
     else if (isa<FPToSIInst, FPToUIInst>(instruction))
       freeze(*instruction);
-    else if (isa<LoadInst>(instruction))
-      instruction->setMetadata(LLVMContext::MD_range, nullptr);
+    else if (auto *load = dyn_cast<LoadInst>(instruction))
+      forgetRange(*load);
     else if (auto *call = dyn_cast<IntrinsicInst>(instruction))
       defineIntrinsic(*call);
     else if (auto *truth = dyn_cast<TruncInst>(instruction);

@@ -6,11 +6,16 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace weavec {
 namespace {
+
+constexpr uint64_t ChunkBytes = 128;
 
 // The instructions that use the local, through any address that is computed from it.
 SmallVector<const Use *> usesOf(const AllocaInst &local) {
@@ -80,9 +85,29 @@ void zeroAsBytes(AllocaInst &local, uint64_t size) {
 
 // LLVM drops the annotation when it merges stores into a fill, and the local may have moved to the heap.
 bool mayZeroLocal(const MemSetInst &fill) {
-  return fill.hasMetadata(LLVMContext::MD_annotation) ||
-         isa<AllocaInst>(getUnderlyingObject(fill.getDest())) ||
-         (isa<ConstantInt>(fill.getLength()) && !fill.getFunction()->hasOptNone());
+  const Value *object = getUnderlyingObject(fill.getDest());
+  return fill.hasMetadata(LLVMContext::MD_annotation) || isa<AllocaInst>(object) ||
+         (isa<ConstantInt>(fill.getLength()) && !isa<Argument, GlobalValue>(object) &&
+          !fill.getFunction()->hasOptNone());
+}
+
+// The back end unrolls an inline fill however long it is, and from 1 MiB on loses stores.
+void fillByChunks(MemSetInst &fill) {
+  IRBuilder<> builder(&fill);
+  Value *start = fill.getDest(), *length = fill.getLength();
+  Value *chunk = ConstantInt::get(length->getType(), ChunkBytes);
+  Value *rest = builder.CreateURem(length, chunk), *count = builder.CreateUDiv(length, chunk);
+  builder.CreateMemSetInline(builder.CreatePtrAdd(start, builder.CreateSub(length, rest)), Align(1),
+                             fill.getValue(), rest, true);
+  if (!match(count, m_Zero())) {
+    Instruction *some = SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), &fill, false);
+    auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, some->getIterator());
+    builder.SetInsertPoint(body);
+    // Volatile, or a link-time optimiser would make a call of the loop again.
+    builder.CreateMemSetInline(builder.CreatePtrAdd(start, builder.CreateMul(index, chunk)), Align(1),
+                               fill.getValue(), chunk, true);
+  }
+  fill.eraseFromParent();
 }
 
 } // namespace
@@ -125,11 +150,14 @@ void zeroWithoutCalls(Module &module) {
     return (own && !own->isDeclaration()) || function.hasFnAttribute("no-builtins") ||
            function.hasFnAttribute("no-builtin-memset");
   };
+  SmallVector<MemSetInst *> fills;
   for (Function &function : make_filter_range(module, mayServeMemset))
     for (Instruction &instruction : instructions(function))
-      if (auto *fill = dyn_cast<MemSetInst>(&instruction); fill && mayZeroLocal(*fill))
-        fill->setCalledFunction(Intrinsic::getOrInsertDeclaration(
-            &module, Intrinsic::memset_inline, {fill->getDest()->getType(), fill->getLength()->getType()}));
+      if (auto *fill = dyn_cast<MemSetInst>(&instruction);
+          fill && !fill->isForceInlined() && mayZeroLocal(*fill))
+        fills.push_back(fill);
+  for (MemSetInst *fill : fills)
+    fillByChunks(*fill);
 }
 
 } // namespace weavec
