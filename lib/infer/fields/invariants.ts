@@ -128,6 +128,15 @@ function showsHalfPair(value: Value, pair: Pair): boolean {
   return value.op === Op.Load ? value.type.shape === "record" : isOpaque(value);
 }
 
+/** Whether the instruction takes the address in `a` no further than the member that it is in. */
+function staysInMember(value: Value): boolean {
+  const { op, a, type } = value;
+  const member = fieldAt(a)?.type;
+  if (op === Op.Load || op === Op.Field) return true;
+  if (op === Op.Element) return !member || member.shape === "array";
+  return isStore(value) && (!member || member.shape === "array" || type.size === member.size);
+}
+
 export class Invariants {
   readonly sizes = new Map<Declaration, Size<Field>>();
   /** Loads between two stores of a group, when the invariant does not hold. */
@@ -137,6 +146,7 @@ export class Invariants {
   private readonly stores = new Map<Field, Value[]>();
   /** Fields that something changes out of our sight. */
   private readonly exposed = new Set<Field>();
+  private readonly exposedRecords = new Set<Field["record"]>();
 
   constructor(
     private readonly unit: IrUnit,
@@ -150,6 +160,7 @@ export class Invariants {
         pointer.system ||
         pointer.record.union ||
         pointer.record.members.length > INFERENCE_LIMITS.fields ||
+        this.exposedRecords.has(pointer.record) ||
         this.exposed.has(pointer)
       )
         continue;
@@ -173,6 +184,7 @@ export class Invariants {
 
   private scan(value: Value): void {
     const field = fieldAt(value.a);
+    if (value.a && !staysInMember(value)) this.expose(value.a);
     if (field && value.op === Op.Store) append(this.stores, field, value);
     else if (field && value.op !== Op.Load) this.exposed.add(field);
     if (value.b) this.expose(value.b);
@@ -182,8 +194,12 @@ export class Invariants {
       for (const each of fieldsOf(record)) this.exposed.add(each);
   }
 
-  private expose({ op, declaration }: Value): void {
-    if (op === Op.Field) this.exposed.add(declaration as Field);
+  /** A pointer to a member may roam over the structs around it. */
+  private expose(pointer: Value): void {
+    for (let step = pointer; step.op === Op.Field || step.op === Op.Element; step = step.a as Value) {
+      const record = fieldAt(step)?.record;
+      if (record) this.exposedRecords.add(record);
+    }
   }
 
   /** The allocation's size in terms of the count: `isCount` tells the values that equal it. */
@@ -238,6 +254,9 @@ export class Invariants {
       )
     )
       return undefined;
+    // So must each allocation be the one that its count goes with.
+    const partners = new Set(groups.map(([, partner]) => partner));
+    if (allocations.some((store) => groupedStore(store, count) && !partners.has(store))) return undefined;
     const element = elementSize(pointer.type);
     const candidates = [element, 1n].flatMap((unit) => [0n, unit].map((extra) => ({ count, unit, extra })));
     const size = candidates.find((candidate) =>

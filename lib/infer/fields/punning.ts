@@ -54,6 +54,9 @@ export function punnedFields(unit: IrUnit, allocators: Allocators): Set<Field> {
     ast.kind(ast.parent(node)) === Kind.Cast ? converted(ast.parent(node)) : ast.type(node);
   for (const call of calls) {
     addAll(partlyWritten(unit, call));
+    // `va_arg` may take these for any type.
+    const named = call.calledBody?.parameters.length ?? call.args.length;
+    for (let index = named; index < call.args.length; index++) addAll(pointedRecord(unit, call, index));
     const index = returnedArgument(call);
     if (index === undefined || !used.has(call)) continue;
     const [from, to] = [pointedRecord(unit, call, index), pointee(converted(call.node))];

@@ -6,25 +6,25 @@ import { isEquality, isLess, negated } from "../../ir/integers";
 import { type Binary, type Block, type CaseRanges, Exit, isZero, Op, type Value } from "../../ir/model";
 import { greatest, least } from "../domains/interval";
 import { constantForm, type Linear, ZERO } from "../domains/linear";
-import { type Extent, Grade, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
+import { Grade, LARGEST_OBJECT, Nullness, type Pointer } from "../domains/pointers";
 import type { Values } from "./values";
 
 /** No object comes this close to either end of the address space. */
 const MARGIN = 64n;
 
 /** Whether the pointer's address is its base's plus its offset, with no wrapping. */
-function isOrdered({ facts, ast, subject }: Values, { base, offset }: Pointer): boolean {
+function isOrdered({ facts, ast }: Values, { base, offset }: Pointer): boolean {
   if (base.endOffset && base.endOffset.key === offset.key) return true;
   const exact = base.extentOf(Grade.Exact);
   const inObject = exact && base.nullness === Nullness.Nonnull;
   if (!facts.proves(offset.plus(inObject ? MARGIN : 0n))) return false;
-  // Only without the runtime is a pointer taken for an object's by default. It may be `MAP_FAILED`.
-  const isKnown = ({ grade, assumes }: Extent): boolean =>
-    grade !== Grade.Lower || !assumes || !subject.options.runtime;
-  const isObject = !base.raw && base.extents.some(isKnown);
+  // A pointer whose extent is only assumed may be `MAP_FAILED`.
+  const isObject = !base.raw && (!!base.endOffset || base.extents.some(({ assumes }) => !assumes));
   if (isObject && ast.pointerBits === 64 && offset.highest <= LARGEST_OBJECT + 4096n) return true;
-  const limit = inObject ? exact : base.extentOf(Grade.Declared);
-  return limit !== undefined && facts.provesAtMost(offset, limit.end.plus(MARGIN));
+  if (inObject) return facts.provesAtMost(offset, exact.end.plus(MARGIN));
+  // Its count is then zero, but an allocator's size is what was asked for.
+  const declared = base.value.op === Op.Call ? undefined : base.extentOf(Grade.Declared);
+  return declared !== undefined && facts.provesAtMost(offset, declared.end);
 }
 
 /** The two sides of a comparison as integers, if they can be had. */

@@ -56,3 +56,34 @@ void make_sound(struct sound **place, size_t count) {
   (*place)->count = count;
 }
 ITEM(sound) // PROVEN: spatial
+
+BUFFER(copied);
+void make_copied(struct copied *buffer, struct copied *copy, size_t count) {
+  buffer->bytes = malloc(count);
+  *copy = *buffer;
+  buffer->count = count;
+  buffer->bytes = 0;
+}
+ITEM(copied) // UNRESOLVED: spatial
+
+struct tagged { char *bytes; unsigned tag, count; };
+void make_tagged(struct tagged *buffer, unsigned count, unsigned *words) {
+  buffer->bytes = malloc(count);
+  buffer->count = count;
+  __builtin_memcpy(&buffer->tag, words, 2 * sizeof *words);
+}
+ITEM(tagged) // UNRESOLVED: spatial
+
+BUFFER(listed);
+static void clobber(int unused, ...) {
+  __builtin_va_list list;
+  __builtin_va_start(list, unused);
+  __builtin_va_arg(list, size_t *)[1] = 64;
+  __builtin_va_end(list);
+}
+void make_listed(struct listed *buffer, size_t count) {
+  buffer->bytes = malloc(count);
+  buffer->count = count;
+  clobber(0, buffer);
+}
+ITEM(listed) // UNRESOLVED: spatial
