@@ -122,6 +122,12 @@ export function isInteger(type: Type): boolean {
   return type.shape === "integer" || type.shape === "bool";
 }
 
+/** Whether a declaration of the type evaluates a length. */
+export function isVariablyModified({ shape, dimension, inner }: Type): boolean {
+  const derived = shape === "array" || shape === "pointer" || shape === "function";
+  return dimension >= 0 || (derived && isVariablyModified(inner));
+}
+
 export function isAggregate(type: Type): boolean {
   return type.shape === "record" || type.shape === "array";
 }

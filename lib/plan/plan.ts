@@ -1,5 +1,6 @@
 // From decisions to the rewrites that enforce them.
 import type { Ast } from "../clang/ast";
+import { isVariablyModified } from "../clang/declarations";
 import { Kind, NO_NODE, type NodeId } from "../clang/nodes";
 import { type Built, build, type FunctionRewrites } from "../clang/rewrites";
 import { isTolerated } from "../infer/requirements";
@@ -88,7 +89,10 @@ export function planFunction(
   if (options.runtime && !body.foreign)
     for (const address of body.locals) {
       const { kind, node, size } = address.storage as Storage;
-      const block = kind === "literal" && size > 0 ? blockOfLiteral(ast, node) : NO_NODE;
+      const block =
+        kind === "literal" && size > 0 && !isVariablyModified(ast.type(node))
+          ? blockOfLiteral(ast, node)
+          : NO_NODE;
       if (block !== NO_NODE) plan.house(node, block);
     }
   const results = body.sites.map((site) => decisions[site.id].instead && plan.replaceCall(site.node));

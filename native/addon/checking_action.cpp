@@ -107,6 +107,9 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
   if (wants("wrapArithmetic"))
     requestDefinedValues(module, llvm::any_of(compiler.getASTContext().getTypes(), isBelowByte) ||
                                      llvm::any_of(unit.origins, usesAtomicBool));
+  if (wants("wrapArithmetic") && !compiler.getCodeGenOpts().DisableLLVMPasses &&
+      llvm::is_contained({frontend::EmitBC, frontend::EmitLLVM}, compiler.getFrontendOpts().ProgramAction))
+    module.getOrInsertNamedMetadata(OptimisedAgain);
   if (wants("zeroLocals"))
     requestZeroedLocals(module);
   if (Napi::Value exempt = result["unauditedFunctions"]; exempt.IsTypedArray())
@@ -130,10 +133,6 @@ void CheckingAction::configureCodeGen(const ExportedUnit &unit, Napi::Object res
       module.getOrInsertNamedMetadata(MovesAlways);
     for (StringRef loan : listFromJs(result["offeredLoans"]))
       defineLoan(module, loan.split(' ').first, loan.split(' ').second);
-    if (llvm::is_contained({frontend::EmitBC, frontend::EmitLLVM},
-                           compiler.getFrontendOpts().ProgramAction) &&
-        !options.DisableLLVMPasses)
-      module.getOrInsertNamedMetadata(OptimisedAgain);
     if (options.EmulatedTLS)
       module.getOrInsertNamedMetadata(EmulatedThreadLocals);
   } else if (wants("wrapArithmetic")) {

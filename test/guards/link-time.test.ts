@@ -20,6 +20,17 @@ describe.each(["-flto", "-flto=thin"])("what is optimised again under %s", (lto)
     expect(outcome).toMatchObject({ status: 0, stderr: "" });
   });
 
+  test("keeps the check of an index that a pure function has checked", async () => {
+    const outcome = await outcomeOf({
+      "slot.c": `int weights[16];
+        __attribute__((pure, noinline)) long slot(long index) { return weights[index] < 0 ? index : index; }`,
+      "main.c": `__attribute__((pure)) long slot(long index);
+        volatile int counts[16], other[64];
+        int main(int argc, char **argv) { counts[slot(50 * argc)] = 1; }`,
+    });
+    expect(failedChecks(outcome.stderr)).toMatchObject([{ template: "index" }]);
+  });
+
   test("ends the scope of such an array", async () => {
     const outcome = await outcomeOf({
       "late.c": `char *volatile kept;

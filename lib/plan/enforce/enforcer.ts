@@ -104,9 +104,9 @@ export class Enforcer implements Decision {
 
   /** Whether something else can stand in for the call, which takes a variable of our own. */
   get replaceable(): boolean {
-    const { shape } = this.call.type;
+    const { shape, bits } = this.call.type;
     // A loose declaration, or a cast, may give the function another result.
-    const returns = shape === "integer" || shape === "pointer";
+    const returns = (shape === "integer" && bits <= 64) || shape === "pointer";
     return this.checkable && !this.within.body.foreign && returns;
   }
 

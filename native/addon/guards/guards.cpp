@@ -17,6 +17,7 @@
 #include "roots/roots.h"
 #include "track/moved.h"
 #include "track/scopes.h"
+#include "track/stack.h"
 
 #include <llvm/Analysis/MemoryBuiltins.h>
 #include <llvm/IR/InstIterator.h>
@@ -89,6 +90,7 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
       }
     for (Function &function : module)
       keepChecksAsCalls(function);
+    forgetPromisedReturns(module, /*ofOtherUnits=*/false);
     if (!module.getNamedMetadata(GuardRequest))
       return PreservedAnalyses::none();
     markBypassedScopes(module);
@@ -97,8 +99,10 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
     describeMarkers(module);
     describeLibrary(module, functionAnalyses(module, analyses));
     for (Function &function : module)
-      if (!function.isDeclaration())
+      if (!function.isDeclaration()) {
+        keepArraysDynamic(function);
         findRoots(function);
+      }
     noteBiasedInitialisers(module);
     return PreservedAnalyses::none();
   }
@@ -182,12 +186,14 @@ struct LowerGuards : PassInfoMixin<LowerGuards> {
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
     if (!withdraw(module, TuningRequest))
       return PreservedAnalyses::all();
+    if (phase != ThinOrFullLTOPhase::None)
+      module.getOrInsertNamedMetadata(OptimisedAgain);
+    if (module.getNamedMetadata(OptimisedAgain))
+      forgetPromisedReturns(module, /*ofOtherUnits=*/true);
     if (withdraw(module, GuardRequest)) {
       settleObjectSizes(module);
       for (Function &function : module)
         fuseStringCalls(function, functionAnalyses(module, analyses));
-      if (phase != ThinOrFullLTOPhase::None)
-        module.getOrInsertNamedMetadata(OptimisedAgain);
       lowerModule(module, functionAnalyses(module, analyses));
       if (module.getNamedMetadata(OptimisedAgain))
         describeAllocationsAtCalls(module);

@@ -68,6 +68,24 @@ bool mayBeReentered(const Function &function) {
   });
 }
 
+void forgetPromisedReturns(Module &module, bool ofOtherUnits) {
+  auto mayHoldChecks = [&](const Function *function) {
+    return !function ||
+           (!function->isIntrinsic() && !isHelper(*function) && function->isDeclaration() == ofOtherUnits);
+  };
+  for (Function &function : module) {
+    if (mayHoldChecks(&function)) {
+      function.removeFnAttr(Attribute::WillReturn);
+      // From this, LLVM would conclude it again.
+      function.removeFnAttr(Attribute::MustProgress);
+    }
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction);
+          call && !call->isInlineAsm() && mayHoldChecks(call->getCalledFunction()))
+        call->removeFnAttr(Attribute::WillReturn);
+  }
+}
+
 void declareKeepsObjects(Function &function) { function.addFnAttr(KeepsObjects); }
 
 void inferKeepsObjects(Function &function) {

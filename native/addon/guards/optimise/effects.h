@@ -24,4 +24,9 @@ void declareKeepsObjects(llvm::Function &function);
 // Whether a jump may come back into the function, by a path that its graph does not show.
 bool mayBeReentered(const llvm::Function &function);
 
+// Clang says that a `pure` or `const` function always returns, but its checks may stop it. LLVM would drop a
+// caller's check because of the callee's, and then the call. That takes sight of the body, so other units'
+// functions matter only to a link-time optimiser.
+void forgetPromisedReturns(llvm::Module &module, bool ofOtherUnits);
+
 } // namespace weavec

@@ -372,6 +372,20 @@ void gatherAllocas(Function &function) {
       alloca->moveBefore(first->getIterator());
 }
 
+void keepArraysDynamic(Function &function) {
+  auto endsInnerScope = [](const Instruction &instruction) {
+    auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    return call && call->getIntrinsicID() == Intrinsic::stackrestore && !leadsToReturn(call);
+  };
+  if (none_of(instructions(function), endsInnerScope))
+    return;
+  for (Instruction &instruction : instructions(function))
+    if (auto *array = dyn_cast<AllocaInst>(&instruction); array && array->isArrayAllocation()) {
+      IRBuilder<> builder(array);
+      array->setOperand(0, hideValue(builder, array->getArraySize()));
+    }
+}
+
 SmallVector<WeakVH> exposedLocals(Function &function, const SmallPtrSetImpl<const Value *> &bounded) {
   SmallVector<WeakVH> exposed;
   if (function.hasFnAttribute(Attribute::Naked) ||

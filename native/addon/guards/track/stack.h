@@ -23,4 +23,7 @@ llvm::SmallVector<llvm::WeakVH> exposedLocals(llvm::Function &function,
 // Returns whether the function now writes shadow.
 bool trackLocals(llvm::Function &function, llvm::ArrayRef<llvm::WeakVH> locals);
 
+// LLVM would give an array whose length turns out constant a place that outlasts its scope.
+void keepArraysDynamic(llvm::Function &function);
+
 } // namespace weavec

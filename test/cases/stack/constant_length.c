@@ -1,0 +1,13 @@
+// An array of variable length ends with its scope, also if the length turns out constant.
+// FLAGS: -w
+int *volatile kept;
+
+int main(void) {
+  int length = 10;
+  {
+    int numbers[length];
+    numbers[0] = 7;
+    kept = numbers;
+  }
+  return kept[0]; // TRAP: live|object
+}
