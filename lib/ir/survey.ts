@@ -56,13 +56,16 @@ function leavesHeader(ast: Ast, jump: NodeId): boolean {
   return false;
 }
 
-/** In `int a[2] = {a[1] = 9}`, CodeGen may zero the rest before that store or after it. */
-function mayStoreInInitialiser(ast: Ast, name: NodeId, list: NodeId | undefined): boolean {
-  if (list === undefined) return false;
-  let stores = false;
+/**
+ * In `int a[2] = {a[1] = 9}`, CodeGen may zero the rest before that store or after it. It also builds a literal or a
+ * call's result in the variable itself.
+ */
+function mayStoreInInitialiser(ast: Ast, name: NodeId, initialiser: NodeId | undefined): boolean {
+  if (initialiser === undefined) return false;
+  let stores = ast.kind(initialiser) !== Kind.List;
   let node = name;
-  for (; node > list; node = ast.parent(node)) stores ||= STORING.has(ast.kind(node));
-  return stores && node === list;
+  for (; node > initialiser; node = ast.parent(node)) stores ||= STORING.has(ast.kind(node));
+  return stores && node === initialiser;
 }
 
 function childrenOf(ast: Ast, node: NodeId): NodeId[] {
@@ -86,7 +89,7 @@ export function surveyTree(
 ): Survey {
   const addressTaken = new Set<Variable>();
   const labelNodes = new Map<number, NodeId>();
-  const lists = new Map<Variable, NodeId>();
+  const initialisers = new Map<Variable, NodeId>();
   let unordered = false;
   let returnsTwice = false;
   let foreign = actsBeforeBody(ast, root);
@@ -100,13 +103,14 @@ export function surveyTree(
         returnsTwice ||= named.returnsTwice || contractOf(named)?.control === "returns-twice";
       else if (!usesValueOnly(ast, node)) {
         addressTaken.add(named);
-        unordered ||= mayStoreInInitialiser(ast, node, lists.get(named));
+        unordered ||= mayStoreInInitialiser(ast, node, initialisers.get(named));
       }
     } else if (kind === Kind.Label) labelNodes.set(ast.ref(node), node);
-    else if (kind === Kind.Declare) hasCleanups ||= ast.declaration<Variable>(node).cleanup !== undefined;
-    else if (kind === Kind.List && ast.kind(ast.parent(node)) === Kind.Declare)
-      lists.set(ast.declaration<Variable>(ast.parent(node)), node);
-    else if (kind === Kind.Break || kind === Kind.Continue) foreign ||= leavesHeader(ast, node);
+    else if (kind === Kind.Declare) {
+      const variable = ast.declaration<Variable>(node);
+      hasCleanups ||= variable.cleanup !== undefined;
+      if (isAggregate(variable.type)) initialisers.set(variable, ast.lastChild(node));
+    } else if (kind === Kind.Break || kind === Kind.Continue) foreign ||= leavesHeader(ast, node);
     else if (kind === Kind.Foreign) foreign = true;
   }
   const irregular = returnsTwice || foreign || unordered;

@@ -35,6 +35,13 @@ void NodeExporter::describeAsm(AsmStmt *statement) {
         (constraint.allowsRegister() || !constraint.allowsMemory()))
       unit.nodes[node.firstChild + index].flags |= Writes;
   }
+  // CodeGen folds an operand that may be an immediate, whatever else it does.
+  for (unsigned index = 0; gnu && index < gnu->getNumInputs(); index++) {
+    Expr::EvalResult result;
+    if (Expr *input = gnu->getInputExpr(index);
+        input->EvaluateAsRValue(result, context, true) && result.HasSideEffects)
+      node.flags |= Erratic;
+  }
   for (unsigned index = 0; gnu && index < gnu->getNumLabels(); index++)
     add(gnu->getLabelExpr(index), nullptr);
 }

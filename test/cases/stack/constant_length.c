@@ -3,7 +3,7 @@
 int *volatile kept;
 
 int main(void) {
-  int length = 10;
+  const int length = 1;
   {
     int numbers[length];
     numbers[0] = 7;

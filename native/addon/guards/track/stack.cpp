@@ -379,11 +379,16 @@ void keepArraysDynamic(Function &function) {
   };
   if (none_of(instructions(function), endsInnerScope))
     return;
-  for (Instruction &instruction : instructions(function))
-    if (auto *array = dyn_cast<AllocaInst>(&instruction); array && array->isArrayAllocation()) {
+  // CodeGen puts all its other locals first.
+  bool isAmongFirst = true;
+  for (Instruction &instruction : instructions(function)) {
+    auto *array = dyn_cast<AllocaInst>(&instruction);
+    isAmongFirst &= array != nullptr;
+    if (array && !isAmongFirst) {
       IRBuilder<> builder(array);
       array->setOperand(0, hideValue(builder, array->getArraySize()));
     }
+  }
 }
 
 SmallVector<WeakVH> exposedLocals(Function &function, const SmallPtrSetImpl<const Value *> &bounded) {
