@@ -65,13 +65,23 @@ private:
     return builder.CreateZExtOrTrunc(mask, builder.getIntNTy(access.lanes));
   }
 
+  // As a step from the base where there is one, which makes that the guard's root.
+  Value *addressOfLane(const LaneAccess &access, unsigned lane) {
+    if (access.indexes) {
+      Value *index =
+          builder.CreateSExt(builder.CreateExtractElement(access.indexes, lane), builder.getInt64Ty());
+      return builder.CreatePtrAdd(access.base, builder.CreateMul(index, builder.getInt64(access.scale)));
+    }
+    auto *step = dyn_cast<GetElementPtrInst>(access.base);
+    if (!step || step->getNumIndices() != 1 || step->getPointerOperandType()->isVectorTy())
+      return builder.CreateExtractElement(access.base, lane);
+    return builder.CreateGEP(step->getSourceElementType(), step->getPointerOperand(),
+                             builder.CreateExtractElement(step->getOperand(1), lane));
+  }
+
   void guardScattered(const LaneAccess &access, Value *selected) {
-    Type *word = builder.getInt64Ty();
     for (unsigned lane = 0; lane < access.lanes; lane++) {
-      Value *address = builder.CreateExtractElement(access.indexes ? access.indexes : access.base, lane);
-      if (access.indexes)
-        address = builder.CreatePtrAdd(access.base, builder.CreateMul(builder.CreateSExt(address, word),
-                                                                      builder.getInt64(access.scale)));
+      Value *address = addressOfLane(access, lane);
       Value *isSelected = builder.CreateTrunc(builder.CreateLShr(selected, lane), builder.getInt1Ty());
       guard(address, builder.CreateSelect(isSelected, builder.getInt64(access.laneSize), builder.getInt64(0)),
             access.writes);
@@ -102,6 +112,12 @@ private:
     copy->setLinkage(GlobalValue::InternalLinkage);
     call.setCalledFunction(copy);
     guardAll(to_vector(make_pointer_range(instructions(*copy))));
+    // Before roots are found, so that they are the caller's.
+    InlineFunctionInfo info;
+    if (copy->hasFnAttribute(Attribute::AlwaysInline) &&
+        InlineFunction(call, info, /*MergeAttributes=*/true, nullptr, /*InsertLifetime=*/false).isSuccess() &&
+        copy->use_empty())
+      copy->eraseFromParent();
   }
 
   void guardCall(CallInst &call) {
