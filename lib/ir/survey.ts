@@ -72,6 +72,31 @@ function childrenOf(ast: Ast, node: NodeId): NodeId[] {
   return Array.from({ length: ast.childCount(node) }, (_, index) => ast.child(node, index));
 }
 
+function mayStore(ast: Ast, root: NodeId): boolean {
+  const nodes = [root];
+  for (const node of nodes) for (const child of childrenOf(ast, node)) nodes.push(child);
+  return nodes.some((node) => STORING.has(ast.kind(node)));
+}
+
+/** Those of the nodes that a jump within their block may come back to. */
+function afterLabels(ast: Ast, labels: Iterable<NodeId>, nodes: readonly NodeId[]): NodeId[] {
+  const firstLabelled = new Map<NodeId, NodeId>();
+  for (const label of labels)
+    for (
+      let node = label;
+      node < (firstLabelled.get(ast.parent(node)) ?? Infinity);
+      node = ast.parent(node)
+    ) {
+      if (ast.parent(node) < 0) break;
+      firstLabelled.set(ast.parent(node), node);
+    }
+  return nodes.filter((start) => {
+    let node = start;
+    while (ast.parent(node) >= 0 && ast.kind(ast.parent(node)) !== Kind.Block) node = ast.parent(node);
+    return (firstLabelled.get(ast.parent(node)) ?? Infinity) <= node;
+  });
+}
+
 /** The lengths of array parameters are evaluated before the body, where none of our variables exists yet. */
 function actsBeforeBody(ast: Ast, root: NodeId): boolean {
   const pending = ast.isExpression(root) ? [] : childrenOf(ast, root).slice(0, -1);
@@ -113,6 +138,11 @@ export function surveyTree(
     } else if (kind === Kind.Break || kind === Kind.Continue) foreign ||= leavesHeader(ast, node);
     else if (kind === Kind.Foreign) foreign = true;
   }
+  // Such an initialiser may reach its variable through a pointer that later code took.
+  const exposed = [...initialisers]
+    .filter(([variable]) => addressTaken.has(variable))
+    .map(([, node]) => node);
+  unordered ||= afterLabels(ast, labelNodes.values(), exposed).some((node) => mayStore(ast, node));
   const irregular = returnsTwice || foreign || unordered;
   return { addressTaken, labelNodes, hasCleanups, returnsTwice, foreign, irregular };
 }

@@ -3,6 +3,7 @@
 // RUN-INPUT: 0
 // RUN-INPUT: 1
 // RUN-INPUT: 2
+// RUN-INPUT: 3
 #include <stdlib.h>
 
 struct pair { int first, second; };
@@ -23,7 +24,18 @@ static int immediate(int index) {
   return table[index]; // TRAP: index
 }
 
+static int aliased(int unused) {
+  int *alias;
+  goto take;
+initialise:;
+  int pair[2] = {alias[1] = 9};
+  return table[pair[1] - 9]; // TRAP: index
+take:
+  alias = pair;
+  goto initialise;
+}
+
 int main(int argc, char **argv) {
-  int (*const functions[])(int) = {literal, statements, immediate};
+  int (*const functions[])(int) = {literal, statements, immediate, aliased};
   return functions[atoi(argv[1])](argc + 7);
 }
