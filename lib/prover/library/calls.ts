@@ -34,11 +34,9 @@ function freshFamily(judge: CallJudge, argument: number): string | undefined {
 }
 
 function judgeRelease(judge: CallJudge, argument: number, family: string): void {
-  const { index } = judge.call.block;
   const pointer = judge.pointer(argument);
   const fresh = freshFamily(judge, argument) === family;
-  const live =
-    pointer.isNull || (fresh && judge.isLive(argument) && judge.values.subject.earliestAfter[index] > index);
+  const live = pointer.isNull || (fresh && judge.isLive(argument));
   const assumed = pointer.offset.isZero && !pointer.base.raw ? SINGLE : undefined;
   const proof = pointer.isNull || fresh ? CERTAIN : assumed;
   judge.add({ kind: "release", argument, start: { proof, reason: "unknown-index" }, live, family });

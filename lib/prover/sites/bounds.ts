@@ -128,8 +128,7 @@ export function isLive(values: Values, base: Base, at: Value): boolean {
   if (values.epochOf(at.memory as Value) === values.epochOf(allocation)) return true;
   // While no other pointer to it exists, only this function can release it.
   const comesLater = (release: Value): boolean =>
-    release === at ||
-    (release.block === at.block && release.id > at.id && earliestAfter[at.block.index] > at.block.index) ||
-    (release.block !== at.block && earliestAfter[release.block.index] > at.block.index);
+    earliestAfter[release.block.index] > at.block.index &&
+    (release.block !== at.block || release.id >= at.id);
   return !origins.escaped.has(allocation) && (origins.releases.get(allocation) ?? []).every(comesLater);
 }
