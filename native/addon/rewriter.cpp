@@ -166,6 +166,9 @@ private:
   Expr *namedFunction(int32_t name) {
     if (!helpers[name])
       helpers[name] = findFunction(texts[name]);
+    // CodeGen would refuse to inline it where a processor's feature is off, though it needs none.
+    if (helpers[name] && function->hasAttr<TargetAttr>() && helpers[name]->getName().starts_with("__weavec_"))
+      helpers[name]->dropAttr<AlwaysInlineAttr>();
     return helpers[name] ? reference(helpers[name]) : checked(ExprError());
   }
 

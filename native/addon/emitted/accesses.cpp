@@ -62,7 +62,7 @@ LaneAccess LaneAccess::of(Value *data, Value *base, Value *mask, bool writes) {
   return {base, mask, type->getNumElements(), type->getScalarSizeInBits() / 8, writes};
 }
 
-std::optional<LaneAccess> laneAccessOf(CallInst &call) {
+std::optional<LaneAccess> laneAccessOf(CallBase &call) {
   Intrinsic::ID id = call.getIntrinsicID();
   LaneAccess access;
   if (is_contained({Intrinsic::masked_load, Intrinsic::masked_gather, Intrinsic::masked_expandload}, id))

@@ -37,10 +37,10 @@ struct LaneAccess {
   static LaneAccess of(llvm::Value *data, llvm::Value *base, llvm::Value *mask, bool writes);
 };
 
-std::optional<LaneAccess> laneAccessOf(llvm::CallInst &call);
+std::optional<LaneAccess> laneAccessOf(llvm::CallBase &call);
 
 // The same for the intrinsics that only one processor has.
-std::optional<LaneAccess> processorLaneAccessOf(llvm::CallInst &call);
+std::optional<LaneAccess> processorLaneAccessOf(llvm::CallBase &call);
 
 // Whether it is an intrinsic that may read or write the program's memory through an argument.
 bool isAccessingIntrinsic(const llvm::Instruction &instruction);

@@ -2,6 +2,7 @@
 
 #include "abi.h"
 #include "accesses.h"
+#include "markers.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -29,7 +30,7 @@ public:
       for (const PlainAccess &access : plainAccessesOf(*instruction))
         if (!isInsideVariable(access, module.getDataLayout()))
           guard(access.address, access.size, access.writes, isAlignedVectorLoad(*instruction));
-      if (auto *call = dyn_cast<CallInst>(instruction); call && !isa<MemIntrinsic>(call))
+      if (auto *call = dyn_cast<CallBase>(instruction); call && !isa<MemIntrinsic>(call))
         guardCall(*call);
     }
   }
@@ -106,13 +107,14 @@ private:
   }
 
   // An inline function of the compiler's headers gets a copy for this site, so that a report names the call.
-  void guardInsideCopy(CallInst &call) {
+  void guardInsideCopy(CallBase &call) {
     ValueToValueMapTy mapping;
     Function *copy = CloneFunction(call.getCalledFunction(), mapping);
     copy->setLinkage(GlobalValue::InternalLinkage);
     call.setCalledFunction(copy);
     guardAll(to_vector(make_pointer_range(instructions(*copy))));
     // Before roots are found, so that they are the caller's.
+    promoteVariables(*copy);
     InlineFunctionInfo info;
     if (copy->hasFnAttribute(Attribute::AlwaysInline) &&
         InlineFunction(call, info, /*MergeAttributes=*/true, nullptr, /*InsertLifetime=*/false).isSuccess() &&
@@ -120,7 +122,7 @@ private:
       copy->eraseFromParent();
   }
 
-  void guardCall(CallInst &call) {
+  void guardCall(CallBase &call) {
     Function *callee = call.getCalledFunction();
     if (std::optional<LaneAccess> access = laneAccessOf(call)) {
       if (access->indexes || access->base->getType()->isVectorTy())

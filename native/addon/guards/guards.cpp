@@ -32,7 +32,6 @@
 #include <llvm/Transforms/Scalar/LoopIdiomRecognize.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -53,15 +52,17 @@ FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager 
   return analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
 }
 
-// At -O0 every inlined check would otherwise add its helper's variables to the frame, and deep recursion
-// that fits the stack without checks would overflow it.
-void promoteVariables(Function &helper) {
-  SmallVector<AllocaInst *> variables;
-  for (Instruction &instruction : helper.getEntryBlock())
-    if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isAllocaPromotable(variable))
-      variables.push_back(variable);
-  DominatorTree dominators(helper);
-  PromoteMemToReg(variables, dominators);
+void prepareHelper(Function &helper) {
+  // At -O0 every inlined check would otherwise add its helper's variables to the frame, and deep recursion
+  // that fits the stack without checks would overflow it.
+  promoteVariables(helper);
+  tagCheckTraps(helper);
+  // The rewriter has taken the attribute off if a caller has a target of its own.
+  if (helper.hasLocalLinkage()) {
+    helper.removeFnAttr(Attribute::OptimizeNone);
+    helper.removeFnAttr(Attribute::NoInline);
+    helper.addFnAttr(Attribute::AlwaysInline);
+  }
 }
 
 // Before any optimisation, so that the roots are the source's at every level.
@@ -84,10 +85,8 @@ struct PrepareGuards : PassInfoMixin<PrepareGuards> {
     if (!module.getNamedMetadata(TuningRequest))
       return PreservedAnalyses::all();
     for (Function &function : module)
-      if (!function.isDeclaration() && isHelper(function)) {
-        promoteVariables(function);
-        tagCheckTraps(function);
-      }
+      if (!function.isDeclaration() && isHelper(function))
+        prepareHelper(function);
     for (Function &function : module)
       keepChecksAsCalls(function);
     forgetPromisedReturns(module, /*ofOtherUnits=*/false);

@@ -1,10 +1,12 @@
 #include "markers.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -184,6 +186,15 @@ bool isFailureBlock(const BasicBlock &block) {
   return none_of(make_range(block.begin(), call->getIterator()), [](const Instruction &instruction) {
     return instruction.mayHaveSideEffects() && !instruction.isLifetimeStartOrEnd();
   });
+}
+
+void promoteVariables(Function &function) {
+  SmallVector<AllocaInst *> variables;
+  for (Instruction &instruction : function.getEntryBlock())
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isAllocaPromotable(variable))
+      variables.push_back(variable);
+  DominatorTree dominators(function);
+  PromoteMemToReg(variables, dominators);
 }
 
 CallInst *hideValue(IRBuilderBase &builder, Value *value) {

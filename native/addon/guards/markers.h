@@ -127,6 +127,9 @@ void tagCheckTraps(llvm::Function &helper);
 bool isFailureBlock(const llvm::BasicBlock &block);
 
 // Declares a function that every executable and shared library has its own copy of.
+// Turns into values the locals that are only loaded and stored.
+void promoteVariables(llvm::Function &function);
+
 // A copy of a word, of which the optimiser knows nothing.
 llvm::CallInst *hideValue(llvm::IRBuilderBase &builder, llvm::Value *value);
 

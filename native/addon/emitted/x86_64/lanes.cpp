@@ -11,7 +11,7 @@ static unsigned narrowedSize(StringRef name) {
   return letter == 'b' ? 1 : letter == 'w' ? 2 : 4;
 }
 
-std::optional<LaneAccess> processorLaneAccessOf(CallInst &call) {
+std::optional<LaneAccess> processorLaneAccessOf(CallBase &call) {
   StringRef name = call.getCalledFunction()->getName();
   if (!name.consume_front("llvm.x86."))
     return std::nullopt;

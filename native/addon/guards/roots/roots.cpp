@@ -60,7 +60,7 @@ public:
     // A number that is kept in memory may be a biased base, whose making no marker saw.
     if (auto *number = dyn_cast<IntToPtrInst>(derivation.base);
         number && !derivation.isConstant() &&
-        isa<LoadInst, Argument, CallInst>(derivations.definitionOf(number->getOperand(0))))
+        isa<LoadInst, Argument, CallBase>(derivations.definitionOf(number->getOperand(0))))
       return pointer;
     auto *join = dyn_cast<Instruction>(derivation.base);
     if (!mayBeOutside.contains(join))
