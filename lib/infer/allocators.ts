@@ -117,7 +117,14 @@ export class Allocators {
     const result = call.contract?.result;
     if (result) {
       if (result.kind !== "pointer" || result.origin.kind !== "fresh") return undefined;
-      return { bytes: result.extent, basis: "exact", fresh: true, onStack: result.origin.family === "stack" };
+      // If the block stays in place, the old pointer holds it too.
+      const resizes = call.contract?.parameters.some(({ effect }) => effect?.kind === "realloc");
+      return {
+        bytes: result.extent,
+        basis: "exact",
+        fresh: !resizes,
+        onStack: result.origin.family === "stack",
+      };
     }
     const body = call.calledBody;
     const inferred = body && this.wrappers.get(body);

@@ -123,7 +123,9 @@ export class Origins {
       if (arg.type.shape !== "pointer") return;
       const effect = contract?.parameters.at(index)?.effect;
       if (isRelease(effect)) append(this.releases, this.of(arg), call);
-      else if (!keepsNothing || effect || mayPrintAddress(this.ast, call, index)) this.escape(arg);
+      // What is resized in place also goes by the result.
+      if (effect?.kind === "release") return;
+      if (!keepsNothing || effect || mayPrintAddress(this.ast, call, index)) this.escape(arg);
     });
   }
 }

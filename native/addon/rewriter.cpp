@@ -5,6 +5,7 @@
 #include "local_annotations.h"
 
 #include <clang/Basic/Builtins.h>
+#include <clang/Basic/TargetInfo.h>
 
 using namespace clang;
 
@@ -18,6 +19,17 @@ enum class Code {
 };
 enum TemporaryType { IntegerTemporary = -1, PointerTemporary = -2 };
 // clang-format on
+
+// Whether its `target` attribute turns off a feature of the processor.
+bool lacksUnitFeatures(const FunctionDecl &function) {
+  if (!function.hasAttr<TargetAttr>())
+    return false;
+  ASTContext &context = function.getASTContext();
+  llvm::StringMap<bool> own;
+  context.getFunctionFeatureMap(own, &function);
+  return llvm::any_of(context.getTargetInfo().getTargetOpts().FeatureMap,
+                      [&](const auto &feature) { return feature.second && !own.lookup(feature.first()); });
+}
 
 class Rewriter {
 public:
@@ -37,6 +49,9 @@ public:
       Sema::ContextRAII inFunction(sema, function);
       Sema::FunctionScopeRAII leaveScope(sema);
       sema.PushFunctionScope();
+      // CodeGen would refuse to force our helpers into such a function, though they need no feature.
+      if ((lacksFeatures = lacksUnitFeatures(*function)))
+        function->dropAttr<FlattenAttr>();
       temporaries.clear();
       for (int32_t count = next(); count > 0; count--)
         temporaries.push_back(createTemporary(next()));
@@ -166,8 +181,7 @@ private:
   Expr *namedFunction(int32_t name) {
     if (!helpers[name])
       helpers[name] = findFunction(texts[name]);
-    // CodeGen would refuse to inline it where a processor's feature is off, though it needs none.
-    if (helpers[name] && function->hasAttr<TargetAttr>() && helpers[name]->getName().starts_with("__weavec_"))
+    if (helpers[name] && lacksFeatures && helpers[name]->getName().starts_with("__weavec_"))
       helpers[name]->dropAttr<AlwaysInlineAttr>();
     return helpers[name] ? reference(helpers[name]) : checked(ExprError());
   }
@@ -331,6 +345,7 @@ private:
   // The bound operands that hold statements, of the sequences being built.
   std::vector<Expr *> jumping;
   SourceLocation location;
+  bool lacksFeatures = false;
   bool failed = false;
 };
 

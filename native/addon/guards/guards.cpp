@@ -57,7 +57,7 @@ void prepareHelper(Function &helper) {
   // that fits the stack without checks would overflow it.
   promoteVariables(helper);
   tagCheckTraps(helper);
-  // The rewriter has taken the attribute off if a caller has a target of its own.
+  // The rewriter has taken the attribute off if a caller lacks some of the processor's features.
   if (helper.hasLocalLinkage()) {
     helper.removeFnAttr(Attribute::OptimizeNone);
     helper.removeFnAttr(Attribute::NoInline);

@@ -8,6 +8,6 @@ __attribute__((target("general-regs-only"), noinline)) int in_handler(int *row, 
   return row ? row[index] : table[index]; // TRAP: index
 }
 
-__attribute__((target("arch=x86-64"), noinline)) int on_baseline(int index) { return table[index]; } // TRAP: index
+__attribute__((target("arch=x86-64"), flatten, noinline)) int on_baseline(int index) { return table[index]; } // TRAP: index
 
 int main(int argc, char **argv) { return argc > 1 ? on_baseline(argc + 3) : in_handler(0, argc + 3); }
