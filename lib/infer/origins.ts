@@ -43,7 +43,7 @@ function mayPrintAddress(ast: Ast, call: Value, index: number): boolean {
 export class Origins {
   /** Origins that memory, another pointer or a callee may hold. */
   readonly escaped = new Set<Value>();
-  /** Origins whose address is compared with another pointer, as after a `realloc` that may not have moved. */
+  /** Origins whose address may be compared with another, as after a `realloc` that may not have moved. */
   readonly compared = new Set<Value>();
   /** Origins that the function loads or stores through. */
   readonly accessed = new Set<Value>();
@@ -88,7 +88,7 @@ export class Origins {
     else if (value.op === Op.ToInteger || value.op === Op.Atomic || value.distance) this.escape(a);
     // Subtracting null, or another object, is a way to make an integer of a pointer.
     else if (value.op === Op.Difference && this.of(a) !== this.of(b))
-      this.escaped.add(this.of(a)).add(this.of(b));
+      for (const origins of [this.escaped, this.compared]) origins.add(this.of(a)).add(this.of(b));
     else if (
       value.op === Op.Compare &&
       isEquality(value.operator) &&
@@ -96,6 +96,7 @@ export class Origins {
       b.op !== Op.Constant
     )
       this.compared.add(this.of(a)).add(this.of(b));
+    if (value.op === Op.ToInteger) this.compared.add(this.of(a));
     // A local that is returned may be built in the caller's variable, whose address the caller may have passed.
     if (
       value.op === Op.Return &&

@@ -136,8 +136,14 @@ ARCH_NO_VECTORS static inline void test_access(const struct test *test, const st
 
 ARCH_NO_VECTORS static inline void test_root(const struct test *test, const struct access *access,
                                              uintptr_t root, uintptr_t address) {
-  if (unlikely(!__weavec_stays_in_object(root, address)))
-    fail(test, access, address, 0, &root);
+  if (likely(__weavec_stays_in_object(root, address)))
+    return;
+  // An aligned vector may start in the object before.
+  if (access->flags & WEAVEC_SITE_TOLERATED && (address & (access->size - 1)) == 0)
+    for (uintptr_t at = address + WEAVEC_GRANULE; at < address + access->size; at += WEAVEC_GRANULE)
+      if (bytes_inside(test, at, 1) && __weavec_stays_in_object(root, at))
+        return;
+  fail(test, access, address, 0, &root);
 }
 
 // All lie in the object of the first, on which the guards that were dropped for lying between them count.
@@ -170,6 +176,11 @@ ARCH_NO_VECTORS static inline void test_sweep(const struct test *test, const uin
     if (!(test->flags & WEAVEC_COLD_ONE_OBJECT))
       first = 0;
     test_fields(test, cursor, address, &first);
+    // A scan by aligned vectors goes on in the last object that its first one touches.
+    for (size_t skipped = WEAVEC_GRANULE; done == 0 && stride > 0 && skipped < test->span;
+         skipped += WEAVEC_GRANULE)
+      if (bytes_inside(test, address + skipped, 1))
+        first = address + skipped;
     size_t ahead = SKIPPED_ACCESSES * step;
     uintptr_t from = stride < 0 ? address - ahead : address;
     bool skips = bytes_inside(test, from, ahead + test->span) == ahead + test->span &&
@@ -206,6 +217,7 @@ static struct access access_at(const char *file, uint64_t site) {
 
 void __weavec_test_root(const void *address, size_t size, const char *file, uint64_t site, const void *root) {
   struct access access = access_at(file, site);
+  access.size = size;
   if (size > 0 && address != root)
     test_root(&(struct test){site & WEAVEC_COLD_CONTINUE}, &access, (uintptr_t)root, (uintptr_t)address);
 }

@@ -42,9 +42,10 @@ struct Origin {
   SmallVector<unsigned, 2> earlier;
 };
 
+bool standsAlone(Marker marker) { return marker.continues() || marker.vouchesForNothing(); }
+
 int64_t certainEnd(const Access &access) {
-  int64_t size = bytesVouchedFor(access.size, access.marker.site());
-  return size > 0 ? access.offset + size : INT64_MIN;
+  return access.offset + bytesVouchedFor(access.size, access.marker.site());
 }
 
 // Whether the group's test shows that the offset is in the object of its accesses.
@@ -144,8 +145,8 @@ private:
         std::optional<uint64_t> size = marker.constantSize();
         if (size && *size > 0 && *size <= MaxFilteredBytes)
           place(marker, *size, node, position);
-        else if (!marker.continues() &&
-                 is_contained({Marker::Guard, Marker::Root, Marker::Bias}, marker.kind))
+        // A root's test is never spared: it passes where there is no object, and one may come.
+        else if (!marker.continues() && is_contained({Marker::Guard, Marker::Bias}, marker.kind))
           dropIfRepeated(marker, node, position);
       } else if (endsEpoch(instruction)) {
         position = {fresh(), fresh()};
@@ -164,7 +165,6 @@ private:
   void dropIfRepeated(Marker marker, const DomTreeNode *node, Position position) {
     auto &tests = testsOfOperands[{marker.address(), marker.size(), marker.root(), marker.kind}];
     forgetOtherBranches(tests, node);
-    // Objects never move, so a test of a root holds for good.
     if (!tests.empty() && (!marker.testsBytes() || tests.back().position.epoch == position.epoch))
       result.redundant.push_back(marker);
     else if (!marker.testsBytes() || !marker.tolerated())
@@ -185,7 +185,7 @@ private:
     if (isFar)
       result.farFromRoot.push_back(marker);
     SmallVector<unsigned, 2> earlier;
-    if (!marker.continues()) {
+    if (!standsAlone(marker)) {
       auto &tests = testsOfBase[{base, marker.distance(), marker.stride()}];
       forgetOtherBranches(tests, node);
       if (!isFar && joinEarlier(access, ArrayRef(tests).take_back(MaxGroupsSearched), position))
@@ -206,7 +206,7 @@ private:
     auto filterReaches = [](std::optional<int64_t> offset) {
       return offset && *offset >= -int64_t(MaxFilteredBytes) && *offset <= int64_t(WEAVEC_DEEP_BYTES);
     };
-    if (!filterReaches(marker.offsetFromRoot()) && !marker.continues()) {
+    if (!filterReaches(marker.offsetFromRoot()) && !standsAlone(marker)) {
       auto &tests = testsOfRoot[{marker.root(), base}];
       while (!tests.empty() && !dominators.dominates(tests.back().first, node))
         tests.pop_back();

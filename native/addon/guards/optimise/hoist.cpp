@@ -147,7 +147,9 @@ private:
   }
 
   bool canMove(Marker marker) const {
-    return !isPinned(marker) && !awaitsBias(marker) && (!marker.testsBytes() || keepsObjects);
+    // A root's test passes where there is no object, and a call may put one there.
+    bool holds = marker.kind == Marker::Root ? quiet : !marker.testsBytes() || keepsObjects;
+    return !isPinned(marker) && !awaitsBias(marker) && holds;
   }
 
   bool hoistMarker(Marker marker) {

@@ -243,7 +243,10 @@ void emitRoot(Marker marker) {
   }
   testReach(code, length, backward);
   code.callCold(ColdRoot, backward ? from : formatv("({0},{1})", root, length).str(), {root});
-  code.finish(WEAVEC_COLD_ROOT, alone(marker), std::nullopt);
+  Group described = alone(marker);
+  if (isa<ConstantInt>(marker.size()) && marker.tolerated())
+    described.end = cast<ConstantInt>(marker.size())->getSExtValue();
+  code.finish(WEAVEC_COLD_ROOT, described, std::nullopt);
 }
 
 Value *emitReach(Instruction *before, Value *pointer) {
