@@ -87,7 +87,9 @@ struct Marker {
   Congruence alignment() const;
   bool tolerated() const { return site() & WEAVEC_SITE_TOLERATED; }
   // An aligned vector load, any part of which may lie outside its object, even in another.
-  bool vouchesForNothing() const { return constantSize() && bytesVouchedFor(*constantSize(), site()) == 0; }
+  bool vouchesForNothing() const {
+    return constantSize() > 0u && bytesVouchedFor(*constantSize(), site()) == 0;
+  }
   // Each such site reports for itself, so it is neither moved nor covered by another.
   bool continues() const { return site() & WEAVEC_SITE_CONTINUE; }
 

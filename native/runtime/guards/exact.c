@@ -134,16 +134,25 @@ ARCH_NO_VECTORS static inline void test_access(const struct test *test, const st
   fail(test, access, address, size, NULL);
 }
 
+// It may start in a gap or in the object before. If none of it is live, the test of its bytes says so.
+ARCH_NO_VECTORS static inline bool vector_stays(uintptr_t root, uintptr_t address, size_t size) {
+  bool touches_other = false;
+  for (uintptr_t at = address; at - address < size; at += WEAVEC_GRANULE) {
+    if (!bytes_inside(&(struct test){0}, at, 1))
+      continue;
+    if (__weavec_stays_in_object(root, at))
+      return true;
+    touches_other = true;
+  }
+  return !touches_other;
+}
+
 ARCH_NO_VECTORS static inline void test_root(const struct test *test, const struct access *access,
                                              uintptr_t root, uintptr_t address) {
-  if (likely(__weavec_stays_in_object(root, address)))
-    return;
-  // An aligned vector may start in the object before.
-  if (access->flags & WEAVEC_SITE_TOLERATED && (address & (access->size - 1)) == 0)
-    for (uintptr_t at = address + WEAVEC_GRANULE; at < address + access->size; at += WEAVEC_GRANULE)
-      if (bytes_inside(test, at, 1) && __weavec_stays_in_object(root, at))
-        return;
-  fail(test, access, address, 0, &root);
+  bool is_vector = access->flags & WEAVEC_SITE_TOLERATED && access->size > WEAVEC_GRANULE;
+  if (unlikely(is_vector ? !vector_stays(root, address, access->size)
+                         : !__weavec_stays_in_object(root, address)))
+    fail(test, access, address, 0, &root);
 }
 
 // All lie in the object of the first, on which the guards that were dropped for lying between them count.
@@ -176,11 +185,6 @@ ARCH_NO_VECTORS static inline void test_sweep(const struct test *test, const uin
     if (!(test->flags & WEAVEC_COLD_ONE_OBJECT))
       first = 0;
     test_fields(test, cursor, address, &first);
-    // A scan by aligned vectors goes on in the last object that its first one touches.
-    for (size_t skipped = WEAVEC_GRANULE; done == 0 && stride > 0 && skipped < test->span;
-         skipped += WEAVEC_GRANULE)
-      if (bytes_inside(test, address + skipped, 1))
-        first = address + skipped;
     size_t ahead = SKIPPED_ACCESSES * step;
     uintptr_t from = stride < 0 ? address - ahead : address;
     bool skips = bytes_inside(test, from, ahead + test->span) == ahead + test->span &&

@@ -186,7 +186,7 @@ private:
   void hoistWalk(Marker guard, const SCEVAddRecExpr *walk) {
     std::optional<uint64_t> size = guard.constantSize();
     std::optional<int64_t> stride = strideUpTo(walk, MaxFilteredBytes);
-    if (!size || *size == 0 || !stride)
+    if (!size || *size == 0 || guard.vouchesForNothing() || !stride)
       return;
     // A walk down is held to its root, which only short steps allow where accesses may cross objects.
     bool mayCross = guard.call->getModule()->getNamedMetadata(NoObjectBounds);

@@ -241,11 +241,19 @@ void emitRoot(Marker marker) {
     }
     code.line("imulq $$0x20000, {0}, %r11\nshrq $$20, %r11", root);
   }
-  testReach(code, length, backward);
-  code.callCold(ColdRoot, backward ? from : formatv("({0},{1})", root, length).str(), {root});
+  // A vector that starts at the object's end, or in a gap, would pass the guard of its bytes by reaching the
+  // next. So it goes straight to the exact test, with its size.
+  bool isVector = marker.vouchesForNothing();
+  testReach(code, isVector && !backward ? code.input(builder.CreateAdd(offset, builder.getInt64(1))) : length,
+            backward);
+  std::string address = backward ? from : formatv("({0},{1})", root, length).str();
   Group described = alone(marker);
-  if (isa<ConstantInt>(marker.size()) && marker.tolerated())
-    described.end = cast<ConstantInt>(marker.size())->getSExtValue();
+  if (isVector) {
+    code.callCold(ColdRange, address, {"$$0", root});
+    described.end = *marker.constantSize();
+  } else {
+    code.callCold(ColdRoot, address, {root});
+  }
   code.finish(WEAVEC_COLD_ROOT, described, std::nullopt);
 }
 
