@@ -50,11 +50,13 @@ void describeMarker(Function &marker) {
 
 } // namespace
 
-bool isGuardOfSomeBytes(const CallInst &call) {
+uint64_t certainBytes(const CallInst &call) {
   if (!call.getCalledFunction() || call.getCalledFunction()->getName() != GuardCall)
-    return false;
+    return 0;
   auto *size = dyn_cast<ConstantInt>(call.getArgOperand(1));
-  return size && !size->isZero();
+  return size
+             ? bytesVouchedFor(size->getZExtValue(), cast<ConstantInt>(call.getArgOperand(3))->getZExtValue())
+             : 0;
 }
 
 Marker Marker::of(const Value *value) {

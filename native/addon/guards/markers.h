@@ -26,8 +26,8 @@ struct Congruence {
 // What Sema inserts, until `bindGuardsToRoots` makes markers of it.
 constexpr llvm::StringLiteral GuardCall = "__weavec_guard", WithinCall = "__weavec_within";
 
-// Whether it is such a call of a guard, for a constant number of bytes other than 0.
-bool isGuardOfSomeBytes(const llvm::CallInst &call);
+// How many bytes it shows to be live, if it is such a call of a guard for a constant number of them.
+uint64_t certainBytes(const llvm::CallInst &call);
 
 // A dead granule lies on each side of an object, so a pointer that moves this little from a live byte is in
 // the same object or in none.

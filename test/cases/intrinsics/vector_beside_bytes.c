@@ -22,6 +22,16 @@ __attribute__((noinline)) int scan(char *bytes, long count) {
   return sum;
 }
 
+__attribute__((noinline)) int byte_at(char *aligned, long index) { return aligned[index]; }
+
+__attribute__((noinline)) int hand_on(char *bytes, long index) {
+  char *aligned = bytes - ((uintptr_t)bytes & 31);
+  int sum = _mm256_movemask_epi8(_mm256_load_si256((__m256i *)aligned));
+  return sum + byte_at(aligned, index);
+}
+
+__attribute__((noinline)) int by_builtin(char *bytes, long index) { return __builtin_align_down(bytes, 32)[index]; }
+
 static char *misaligned(size_t size) {
   char *volatile block;
   for (int round = 0; round < 9 || (uintptr_t)block % 32 != 16; round++)
@@ -33,5 +43,7 @@ int main(int argc, char **argv) {
   if (argc > 1)
     return store_before((char *)((uintptr_t)misaligned(36) & -32));
   scan(misaligned(40), argc + 1);
+  hand_on(misaligned(40), argc + 35);
+  by_builtin(misaligned(40), argc + 35);
   scan(misaligned(72), argc + 2);
 }

@@ -4,6 +4,7 @@
 // RUN-INPUT: 0 4
 // RUN-INPUT: 1 1
 // RUN-INPUT: 2 3
+// RUN-INPUT: 3 31
 #include <immintrin.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -23,8 +24,14 @@ __attribute__((noinline)) int scanned(__m256i *vectors, long count) {
   return sum;
 }
 
+__attribute__((noinline)) int after(char *bytes, long offset) {
+  return _mm256_movemask_epi8(_mm256_load_si256((__m256i *)(bytes + offset))); // TRAP: object
+}
+
+static int from_odd_root(__m256i *vectors, long offset) { return after((char *)vectors + 1, offset); }
+
 int main(int argc, char **argv) {
-  int (*const functions[])(__m256i *, long) = {indexed, second, scanned};
+  int (*const functions[])(__m256i *, long) = {indexed, second, scanned, from_odd_root};
   int kind = atoi(argv[1]);
   void *volatile blocks[20];
   for (int index = 0; index < 20; index++)

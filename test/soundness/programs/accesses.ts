@@ -133,6 +133,7 @@ function jump(b: Builder): Statement {
     of(m) {
       const [from, to] = [m.pointers[view.c].object, m.pointers[other.c].object];
       if (other.c !== view.c && (from === to || !to?.live || to.bytes.length < 8)) m.unspecified();
+      m.jumpTarget = other.c === view.c ? null : to;
       return 2 ** 30;
     },
   };

@@ -103,8 +103,11 @@ function farEnd(b: Builder): Statement {
   const [view, name, end] = [b.view(), b.name("i"), b.name("end")];
   const body = access(b, view, variable(name));
   const walk = counting(name, constant(0), binary(variable(name), "<", view.length), 1, body);
+  const beyond = b.pick([0, 5, 40, 5000]);
   return sequence(
-    simple(`${view.type.c} *${end} = ${view.c} + ${view.length.c} + ${b.pick([0, 5, 40, 5000])};`),
+    simple(`${view.type.c} *${end} = ${view.c} + ${view.length.c} + ${beyond};`, (m) => {
+      if (beyond > 0) m.noteBias(m.pointers[view.c]);
+    }),
     braced(
       `for (int ${name} = 0; ${name} < ${view.length.c} && before(${view.c} + ${name}, ${end}); ${name}++)`,
       body,

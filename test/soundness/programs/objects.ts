@@ -233,10 +233,10 @@ function biased(b: Builder): Statement {
   ]);
   const base = `${from.c} - ${bias.c}`;
   return sequence(
-    bind(view, `${from.type.c} *${view.c} = ${b.pick([base, `hidden(${base})`])};`, (m) => ({
-      ...element(m, from, -bias.of(m)),
-      biased: true,
-    })),
+    bind(view, `${from.type.c} *${view.c} = ${b.pick([base, `hidden(${base})`])};`, (m) => {
+      m.noteBias(m.pointers[from.c]);
+      return { ...element(m, from, -bias.of(m)), biased: true };
+    }),
     access(b, view, binary(b.perturbed(b.index(from)), "+", bias)),
   );
 }

@@ -11,6 +11,8 @@ export interface MemoryObject {
   live: boolean;
   /** An array in the middle of a struct. Only its own subscripts are held to it. */
   member?: boolean;
+  /** The program has kept a pointer outside it that it made from it. */
+  biased?: boolean;
 }
 
 export interface Pointer {
@@ -27,6 +29,8 @@ export type FaultKind = "bounds" | "jump" | "member" | "dead" | "null" | "releas
 export interface Fault {
   kind: FaultKind;
   line: Line;
+  /** A jump lands in an object that is `biased`. */
+  intoBiased?: boolean;
 }
 
 export interface Prediction {
@@ -51,6 +55,8 @@ export class Machine {
   sum = 0;
   /** Variables by name. No two in a program share one, and nothing recurses. */
   readonly pointers: Record<string, Pointer> = {};
+  /** Where the index of a jump leads. */
+  jumpTarget: MemoryObject | null = null;
   private output = "";
   private readonly faults: Fault[] = [];
   private steps = 0;
@@ -96,6 +102,10 @@ export class Machine {
     else this.faults.push({ kind: "release", line });
   }
 
+  noteBias({ object }: Pointer): void {
+    if (object) object.biased = true;
+  }
+
   /** The bytes of an access. A bad one is recorded, and gets scratch bytes. */
   touch(line: Line, { object, offset, biased }: Pointer, size: number, subscript = false): Buffer {
     if (size === 0 && !object?.live) this.unspecified();
@@ -104,7 +114,7 @@ export class Machine {
     if (inside && object.live) return object.bytes.subarray(offset, end);
     const record = (kind: FaultKind, promised = true): void => {
       if (!promised && this.faults.length === 0) this.unspecified();
-      this.faults.push({ kind, line });
+      this.faults.push({ kind, line, intoBiased: this.jumpTarget?.biased });
     };
     if (!object) record("null");
     else if (!inside) {

@@ -26,11 +26,7 @@ export const DEFAULT_EXPECTATIONS: Expectations = { knownMisses: false };
 /** What WeaveC should stop and does not. `source` holds the entry function and its helpers. */
 function isKnownMiss({ faults: [first] }: Run, source: string): boolean {
   if (!first) return false;
-  // A jump into an object past whose end a pointer has been handed out, which makes that pointer biased.
-  const target = first.kind === "jump" && /distance\(\w+, (\w+)\)/.exec(first.line.text)?.[1];
-  // A helper's parameter may be any object of its callers.
-  const names = target && (target.startsWith("p_") ? "[^ ]+" : target);
-  if (names) return new RegExp(`end_\\d+ = ${names} \\+ [^;]* \\+ [1-9]\\d*;`).test(source);
+  if (first.kind === "jump") return Boolean(first.intoBiased);
   // A use after scope, if `setjmp` is called in the scope or the local's address never leaves its function.
   const kept = first.kind === "dead" && /kept_\d+/.exec(first.line.text)?.[0];
   return Boolean(kept) && (source.includes("setjmp") || !source.includes(`${kept} = hidden(`));

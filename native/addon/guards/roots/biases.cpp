@@ -21,6 +21,12 @@ bool isPlainPointer(const Value *value) {
   return value->getType()->isPointerTy() && value->getType()->getPointerAddressSpace() == 0;
 }
 
+// A scan by vectors may start in the object before.
+bool alignsToVector(const Value *mask) {
+  auto *bits = dyn_cast<ConstantInt>(mask);
+  return bits && bits->getValue().slt(-WEAVEC_GRANULE) && bits->getValue().sge(-WidestVector);
+}
+
 bool isIntrinsicOrHelper(const Function *callee) {
   return callee && (callee->isIntrinsic() || isHelper(*callee));
 }
@@ -31,14 +37,18 @@ public:
 
   void run(Function &function) {
     SmallVector<IntToPtrInst *> conversions;
-    SmallVector<Instruction *> bases;
+    SmallVector<Instruction *> bases, alignments;
     for (Instruction &instruction : instructions(function)) {
       if (auto *conversion = dyn_cast<IntToPtrInst>(&instruction); conversion && isPlainPointer(conversion))
         conversions.push_back(conversion);
       if (isBaseKeptAsNumber(instruction))
         bases.push_back(&instruction);
-      if (auto *call = dyn_cast<CallBase>(&instruction))
+      if (auto *call = dyn_cast<CallBase>(&instruction)) {
         noteCall(*call);
+        if (call->getIntrinsicID() == Intrinsic::ptrmask && isPlainPointer(call) &&
+            alignsToVector(call->getArgOperand(1)))
+          alignments.push_back(call);
+      }
       for (Use &operand : instruction.operands())
         if (isPlainPointer(operand) && keeps(instruction, operand))
           pending.push_back({operand, &instruction});
@@ -47,6 +57,8 @@ public:
       auto [pointer, use] = pending.pop_back_val();
       follow(pointer, use);
     }
+    for (Instruction *aligned : alignments)
+      mark(aligned->getNextNode(), aligned, aligned->getOperand(0), false);
     for (Instruction *base : bases)
       conversions.push_back(new IntToPtrInst(base, PointerType::getUnqual(base->getContext()), "",
                                              std::next(base->getIterator())));
@@ -57,7 +69,7 @@ public:
 private:
   // Calls come in the order of their blocks. One of the program's may never return to a later guard.
   void noteCall(CallBase &call) {
-    if (auto *guard = dyn_cast<CallInst>(&call); guard && isGuardOfSomeBytes(*guard)) {
+    if (auto *guard = dyn_cast<CallInst>(&call); guard && certainBytes(*guard) > 0) {
       auto *step = dyn_cast<Instruction>(derivations.definitionOf(guard->getArgOperand(0)));
       if (step && step->getParent() == guard->getParent() &&
           !(lastCall && lastCall->getParent() == step->getParent() && step->comesBefore(lastCall)))
@@ -134,10 +146,7 @@ private:
       Value *right = derivations.definitionOf(step->getOperand(1));
       // A tag or an alignment.
       if (step->isBitwiseLogicOp() && isa<ConstantInt>(right)) {
-        // A scan by vectors may start in the object before.
-        auto mask = cast<ConstantInt>(right)->getValue();
-        moves |=
-            step->getOpcode() == Instruction::And && mask.slt(-WEAVEC_GRANULE) && mask.sge(-WidestVector);
+        moves |= step->getOpcode() == Instruction::And && alignsToVector(right);
         origin = left;
         continue;
       }

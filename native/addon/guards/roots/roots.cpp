@@ -14,13 +14,6 @@ constexpr unsigned MostGuardsSearched = 8;
 
 bool isJoin(const Value *value) { return isa<PHINode, SelectInst>(value); }
 
-uint64_t certainBytes(const CallInst &guard) {
-  auto operand = [&](unsigned index) {
-    return cast<ConstantInt>(guard.getArgOperand(index))->getZExtValue();
-  };
-  return bytesVouchedFor(operand(1), operand(3));
-}
-
 // A pointer that reaches a join, and the last point before it does.
 struct Arm {
   Value *pointer;
@@ -48,7 +41,7 @@ public:
       : derivations(derivations), dominators(dominators) {
     for (CallInst *guard : guards) {
       Derivation address = derivations.of(guard->getArgOperand(0), Derivations::Until::Computed);
-      if (uint64_t size = isGuardOfSomeBytes(*guard) ? certainBytes(*guard) : 0)
+      if (uint64_t size = certainBytes(*guard))
         guardsOf[address.base].push_back({guard, address.offset, size});
       noteJoin(derivations.of(address.base).base);
     }

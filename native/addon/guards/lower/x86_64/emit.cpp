@@ -150,6 +150,12 @@ void lookUpAny(Assembly &code, StringRef pointer) {
   code.coldIf("b");
 }
 
+// A shadow byte counts from the start of its granule.
+Value *reachToFirstByte(IRBuilderBase &builder, Value *root, Value *offset) {
+  Value *inGranule = builder.CreateAnd(builder.CreatePtrToInt(root, offset->getType()), WEAVEC_GRANULE - 1);
+  return builder.CreateAdd(builder.CreateAdd(offset, inGranule), builder.getInt64(1));
+}
+
 Group withoutRoot(Group group) {
   group.root.reset();
   return group;
@@ -244,7 +250,8 @@ void emitRoot(Marker marker) {
   // A vector that starts at the object's end, or in a gap, would pass the guard of its bytes by reaching the
   // next. So it goes straight to the exact test, with its size.
   bool isVector = marker.vouchesForNothing();
-  testReach(code, isVector && !backward ? code.input(builder.CreateAdd(offset, builder.getInt64(1))) : length,
+  testReach(code,
+            isVector && !backward ? code.input(reachToFirstByte(builder, marker.root(), offset)) : length,
             backward);
   std::string address = backward ? from : formatv("({0},{1})", root, length).str();
   Group described = alone(marker);
