@@ -156,8 +156,7 @@ function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Format
           : !areApart(values, end, text),
       );
       if (reaching.length > 0) judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
-      if (reaching.every(({ base }) => base !== text.base))
-        judgePrintedString(operands, format, unit, conversion);
+      else judgePrintedString(operands, format, unit, conversion);
     } else if (operand?.kind === "store" && !writesLiteral(operands, index)) {
       const target = operands.pointer(index);
       storedEnds.push(target.movedTo(target.offset.plus(BigInt(operand.bytes))));
