@@ -127,6 +127,29 @@ export function isAnsweredByCallers({ lists, inference }: Subject, body: IrFunct
   return forwarding?.call === call && forwarding.format.kind === "printf" && inference.graph.closed.has(body);
 }
 
+/** The strings that an earlier `%n` may write into. No test before the call sees what it makes of them. */
+export function stringsAfterCounts(
+  judge: CallJudge,
+  { first }: Format,
+  conversions: readonly Conversion[],
+): Set<Conversion> {
+  const { values } = judge;
+  const storedEnds: Pointer[] = [];
+  const found = new Set<Conversion>();
+  for (const conversion of conversions) {
+    const { argument, operand } = conversion;
+    if (operand?.kind !== "string" && operand?.kind !== "store") continue;
+    const target = judge.pointer(first + (argument as number));
+    const reaches = (end: Pointer): boolean =>
+      end.base === target.base
+        ? !values.facts.provesAtMost(end.offset, target.offset)
+        : !areApart(values, end, target);
+    if (operand.kind === "store") storedEnds.push(target.movedTo(target.offset.plus(BigInt(operand.bytes))));
+    else if (storedEnds.some(reaches)) found.add(conversion);
+  }
+  return found;
+}
+
 function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Formatting): void {
   const { values, call } = judge;
   const { first } = format;
@@ -143,23 +166,19 @@ function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Format
     literalAt(values, values.pointer(call.args[format.index]), unit) === "%s\n";
   if (line && first < call.args.length) operands.nonnull({ argument: first });
 
-  const storedEnds: Pointer[] = [];
-  for (const conversion of known?.conversions ?? []) {
-    const { argument, operand } = conversion;
+  const conversions = known?.conversions ?? [];
+  const rewritten = stringsAfterCounts(judge, format, conversions);
+  for (const conversion of conversions) {
+    const { argument, operand, precision } = conversion;
     const index = first + (argument as number);
-    if (operand?.kind === "string") {
-      // No test before the call sees what an earlier `%n` makes of the string.
-      const text = operands.pointer(index);
-      const reaching = storedEnds.filter((end) =>
-        end.base === text.base
-          ? !values.facts.provesAtMost(end.offset, text.offset)
-          : !areApart(values, end, text),
-      );
-      if (reaching.length > 0) judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
-      else judgePrintedString(operands, format, unit, conversion);
+    if (rewritten.has(conversion)) {
+      judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
+      // Its first character is read whatever the count.
+      const certain = typeof precision === "object" ? precision : Math.min(precision ?? 1, 1);
+      judgePrintedString(operands, format, unit, { ...conversion, precision: certain });
+    } else if (operand?.kind === "string") {
+      judgePrintedString(operands, format, unit, conversion);
     } else if (operand?.kind === "store" && !writesLiteral(operands, index)) {
-      const target = operands.pointer(index);
-      storedEnds.push(target.movedTo(target.offset.plus(BigInt(operand.bytes))));
       operands.nonnull({ argument: index });
       operands.touches(index, constantAmount(BigInt(operand.bytes)), true);
     }

@@ -8,7 +8,7 @@ import { CallJudge } from "../sites/call-judge";
 import type { Subject } from "../subject";
 import { type KnownFormat, knownFormat } from "../values/format-facts";
 import { matchFormat } from "./format-arguments";
-import { isAnsweredByCallers, judgePrintedString } from "./formats";
+import { isAnsweredByCallers, judgePrintedString, stringsAfterCounts } from "./formats";
 
 const usesAt = ({ lists, body }: Subject, instruction: Value): readonly ListUse[] =>
   lists.of(body).uses.get(instruction) ?? [];
@@ -70,6 +70,8 @@ function judgeForwarded(judge: CallJudge, { format, unit }: Forwarding, literal:
     if (conversion.operand?.kind === "string") judgePrintedString(operands, format, unit, conversion);
     else if (conversion.operand?.kind === "store") judge.defer(argument, "spatial", "inexpressible");
   }
+  if (stringsAfterCounts(judge, format, literal.conversions).size > 0)
+    judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
   for (const each of operands.judgements) {
     if (each.kind !== "string") continue;
     const { argument, range, live } = each;

@@ -40,7 +40,7 @@ private:
   static bool isAlignedVectorLoad(const Instruction &instruction) {
     auto *load = dyn_cast<LoadInst>(&instruction);
     uint64_t size = load ? load->getDataLayout().getTypeStoreSize(load->getType()).getKnownMinValue() : 0;
-    return size >= SmallestVector && load->getAlign().value() >= size;
+    return size >= SmallestVector && load->getType()->isVectorTy() && load->getAlign().value() >= size;
   }
 
   void guard(Value *address, Value *size, bool writes, bool tolerated = false) {

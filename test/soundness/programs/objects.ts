@@ -142,6 +142,7 @@ function reallocated(b: Builder): Statement {
     simple(`${grow} ZEROED(${grown.c} + ${old.length.c}, ${after.c} - ${before.c});`, (m, line) => {
       m.pointers[grown.c] = m.allocate(after.of(m));
       m.touch(line, m.pointers[old.c], before.of(m)).copy(m.touch(line, m.pointers[grown.c], after.of(m)));
+      if (m.pointers[old.c].object?.biased) m.noteBias(m.pointers[grown.c]);
       m.release(line, m.pointers[old.c]);
     }),
     when(b.bug(), access(b, inner, constant(0))),

@@ -134,6 +134,13 @@ void emit(const FunctionPlan &plan) {
     marker.erase();
 }
 
+// The back end crashes if a guard comes between such a load and the choice of a lane.
+void loadLanesPlainly(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (isa<LoadInst>(instruction) && any_of(instruction.users(), IsaPred<ExtractElementInst, BitCastInst>))
+      instruction.setMetadata(LLVMContext::MD_nontemporal, nullptr);
+}
+
 bool movesStackPointer(const Function &function) {
   return any_of(instructions(function), [](const Instruction &instruction) {
     auto *local = dyn_cast<AllocaInst>(&instruction);
@@ -203,6 +210,7 @@ void lowerModule(Module &module, FunctionAnalysisManager &analyses) {
         plan.function->addFnAttr(FixedFrame);
     }
     emit(plan);
+    loadLanesPlainly(*plan.function);
     if (trackLocals(*plan.function, locals)) {
       forgetFramesWhenUnwound(*plan.function);
       if (optimisedAgain)

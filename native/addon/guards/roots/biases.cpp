@@ -45,8 +45,7 @@ public:
         bases.push_back(&instruction);
       if (auto *call = dyn_cast<CallBase>(&instruction)) {
         noteCall(*call);
-        if (call->getIntrinsicID() == Intrinsic::ptrmask && isPlainPointer(call) &&
-            alignsToVector(call->getArgOperand(1)))
+        if (call->getIntrinsicID() == Intrinsic::ptrmask && isPlainPointer(call))
           alignments.push_back(call);
       }
       for (Use &operand : instruction.operands())
@@ -58,7 +57,8 @@ public:
       follow(pointer, use);
     }
     for (Instruction *aligned : alignments)
-      mark(aligned->getNextNode(), aligned, aligned->getOperand(0), false);
+      mark(aligned->getNextNode(), aligned,
+           derivations.of(aligned->getOperand(0), Derivations::Until::Base).nearBase, true);
     for (Instruction *base : bases)
       conversions.push_back(new IntToPtrInst(base, PointerType::getUnqual(base->getContext()), "",
                                              std::next(base->getIterator())));
@@ -144,6 +144,8 @@ private:
     while (auto *step = dyn_cast<BinaryOperator>(origin)) {
       Value *left = derivations.definitionOf(step->getOperand(0));
       Value *right = derivations.definitionOf(step->getOperand(1));
+      if (step->isBitwiseLogicOp() && isa<ConstantInt>(left))
+        std::swap(left, right);
       // A tag or an alignment.
       if (step->isBitwiseLogicOp() && isa<ConstantInt>(right)) {
         moves |= step->getOpcode() == Instruction::And && alignsToVector(right);
