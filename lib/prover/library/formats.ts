@@ -1,7 +1,8 @@
 // The printf and scanf families. A literal format is taken apart here; any other is left to the runtime, which reads
 // it as the call will.
 import { overlappingCopy } from "../../findings/bounds-messages";
-import type { IrFunction, Value } from "../../ir/model";
+import { Effect } from "../../infer/effects";
+import { type IrFunction, isLoopHead, type Value } from "../../ir/model";
 import type { Contract, Conversion, Format, FormatAmount } from "../../library";
 import { constantForm, type Linear } from "../domains/linear";
 import { type Amount, Grade, Nullness, type Pointer } from "../domains/pointers";
@@ -124,7 +125,18 @@ export function judgePrintedString(
 /** Whether `call` prints a format that `body` was given, and each of that function's callers has a row for it. */
 export function isAnsweredByCallers({ lists, inference }: Subject, body: IrFunction, call: Value): boolean {
   const { forwarding } = lists.of(body);
-  return forwarding?.call === call && forwarding.format.kind === "printf" && inference.graph.closed.has(body);
+  if (forwarding?.call !== call || forwarding.format.kind !== "printf" || !inference.graph.closed.has(body))
+    return false;
+  // The callers see the strings only as they were on entry.
+  const repeats = body.blocks.some(isLoopHead);
+  return !body.values.some(
+    (value) =>
+      value !== call &&
+      value.memory &&
+      (repeats || (value.block.index - call.block.index || value.id - call.id) < 0) &&
+      value.contract?.parameters[0]?.list === undefined &&
+      inference.effects.of(value) & (Effect.Writes | Effect.Releases),
+  );
 }
 
 /** The strings that an earlier `%n` may write into. No test before the call sees what it makes of them. */
@@ -168,6 +180,10 @@ function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Format
 
   const conversions = known?.conversions ?? [];
   const rewritten = stringsAfterCounts(judge, format, conversions);
+  // A wider count is stored in a number, unless it visibly shares the string's object.
+  const mayTerminate = ({ argument, operand }: Conversion, text: number): boolean =>
+    operand?.kind === "store" &&
+    (operand.bytes === 1 || judge.pointer(first + (argument as number)).base === judge.pointer(text).base);
   for (const conversion of conversions) {
     const { argument, operand, precision } = conversion;
     const index = first + (argument as number);
@@ -175,7 +191,8 @@ function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Format
       judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
       // Its first character is read whatever the count.
       const certain = typeof precision === "object" ? precision : Math.min(precision ?? 1, 1);
-      judgePrintedString(operands, format, unit, { ...conversion, precision: certain });
+      const tested = conversions.some((count) => mayTerminate(count, index)) ? certain : precision;
+      judgePrintedString(operands, format, unit, { ...conversion, precision: tested });
     } else if (operand?.kind === "string") {
       judgePrintedString(operands, format, unit, conversion);
     } else if (operand?.kind === "store" && !writesLiteral(operands, index)) {

@@ -41,9 +41,9 @@ void defineDistance(Instruction &quotient) {
     replace(quotient, IRBuilder<>(&quotient).CreateAShr(quotient.getOperand(0), size->logBase2()));
 }
 
-void forgetRange(LoadInst &load) {
-  // The back end crashes on the lowest bit of a non-temporal byte.
-  if (load.hasMetadata(LLVMContext::MD_range))
+void dropHints(LoadInst &load) {
+  // The back end crashes on a bit of a non-temporal scalar, for which there is no instruction anyway.
+  if (!load.getType()->isVectorTy())
     load.setMetadata(LLVMContext::MD_nontemporal, nullptr);
   load.setMetadata(LLVMContext::MD_range, nullptr);
 }
@@ -96,7 +96,7 @@ void defineValues(Function &function, bool keepsLowestBit) {
     else if (isa<FPToSIInst, FPToUIInst>(instruction))
       freeze(*instruction);
     else if (auto *load = dyn_cast<LoadInst>(instruction))
-      forgetRange(*load);
+      dropHints(*load);
     else if (auto *call = dyn_cast<IntrinsicInst>(instruction))
       defineIntrinsic(*call);
     else if (auto *truth = dyn_cast<TruncInst>(instruction);
