@@ -16,6 +16,7 @@ import {
   isStore,
   isZero,
   Op,
+  precedes,
   rootOf,
   type Site,
   type Value,
@@ -233,8 +234,7 @@ export class Requirements {
 
   /** After a write, the terminator may be the function's own, and its caller owes only the first byte. */
   private stringAt(site: Site, parameter: Value, witness: NodeId): Requirement {
-    const [write, read] = [this.firstWrite, site.instruction];
-    const follows = write && (write.block.index - read.block.index || write.id - read.id) < 0;
+    const follows = this.firstWrite && precedes(this.firstWrite, site.instruction);
     return follows ? firstByteAt(site, parameter, witness) : { parameter, string: true, witness, site };
   }
 

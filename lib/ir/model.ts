@@ -371,3 +371,8 @@ export function isConstantVariable({ storage }: Value): boolean {
   while (type.shape === "array" && !type.constant) type = type.inner;
   return type.constant;
 }
+
+/** Whether one instruction stands before another in the order of the blocks. In a loop it may also run later. */
+export function precedes(a: Value, b: Value): boolean {
+  return (a.block.index - b.block.index || a.id - b.id) < 0;
+}

@@ -2,7 +2,7 @@
 // it as the call will.
 import { overlappingCopy } from "../../findings/bounds-messages";
 import { Effect } from "../../infer/effects";
-import { type IrFunction, isLoopHead, type Value } from "../../ir/model";
+import { type IrFunction, isLoopHead, precedes, type Value } from "../../ir/model";
 import type { Contract, Conversion, Format, FormatAmount } from "../../library";
 import { constantForm, type Linear } from "../domains/linear";
 import { type Amount, Grade, Nullness, type Pointer } from "../domains/pointers";
@@ -133,7 +133,7 @@ export function isAnsweredByCallers({ lists, inference }: Subject, body: IrFunct
     (value) =>
       value !== call &&
       value.memory &&
-      (repeats || (value.block.index - call.block.index || value.id - call.id) < 0) &&
+      (repeats || precedes(value, call)) &&
       value.contract?.parameters[0]?.list === undefined &&
       inference.effects.of(value) & (Effect.Writes | Effect.Releases),
   );

@@ -130,13 +130,13 @@ void tagCheckTraps(llvm::Function &helper);
 // Whether the block does nothing but end the program after a failed check.
 bool isFailureBlock(const llvm::BasicBlock &block);
 
-// Declares a function that every executable and shared library has its own copy of.
 // Turns into values the locals that are only loaded and stored.
 void promoteVariables(llvm::Function &function);
 
 // A copy of a word, of which the optimiser knows nothing.
 llvm::CallInst *hideValue(llvm::IRBuilderBase &builder, llvm::Value *value);
 
+// Declares a function that every executable and shared library has its own copy of.
 llvm::Function *runtimeFunction(llvm::Module &module, llvm::StringRef name, llvm::Type *result,
                                 llvm::ArrayRef<llvm::Type *> parameters);
 llvm::CallInst *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
