@@ -191,7 +191,8 @@ function judgePrintf(judge: CallJudge, { contract, format, known, unit }: Format
       judge.add({ kind: "untested", facet: "spatial", reason: "inexpressible" });
       // Its first character is read whatever the count.
       const certain = typeof precision === "object" ? precision : Math.min(precision ?? 1, 1);
-      const tested = conversions.some((count) => mayTerminate(count, index)) ? certain : precision;
+      const earlier = conversions.slice(0, conversions.indexOf(conversion));
+      const tested = earlier.some((count) => mayTerminate(count, index)) ? certain : precision;
       judgePrintedString(operands, format, unit, { ...conversion, precision: tested });
     } else if (operand?.kind === "string") {
       judgePrintedString(operands, format, unit, conversion);

@@ -2,6 +2,7 @@
 // FLAGS: -w
 // RUN-INPUT:
 // RUN-INPUT: count
+// RUN-INPUT: later count
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,10 +23,18 @@ __attribute__((noinline)) void show(char **name) {
   printf("name: %n%s\n", &column, *name); // TRAP: object
 }
 
+__attribute__((noinline)) void show_and_count(char **name) {
+  int column;
+  signed char width;
+  printf("name: %n%s%hhn\n", &column, *name, &width); // TRAP: object
+}
+
 int main(int argc, char **argv) {
   char *volatile name = memset(malloc(8), 'a', 8);
   strcpy(shared, "abc");
-  if (argc > 1)
+  if (argc > 2)
+    show_and_count((char **)&name);
+  else if (argc > 1)
     show((char **)&name);
   else
     say("%s\n", shared);
